@@ -1,0 +1,1 @@
+"""Bundled diagrams, subsystems, studies and training recipes."""
