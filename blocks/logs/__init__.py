@@ -1,0 +1,7 @@
+"""Logs and tables as people save them: delimited text, Water Linked JSON lines and Parquet."""
+
+from .cases import read_table
+from .errors import LogError
+from .reading import Log, column_names, read_log
+
+__all__ = ["Log", "LogError", "column_names", "read_log", "read_table"]

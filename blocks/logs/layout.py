@@ -1,0 +1,120 @@
+"""Where a table starts in a text file, and what separates its cells."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import islice, takewhile
+from pathlib import Path
+from typing import NamedTuple
+
+from .errors import error_at
+from .header import spellings
+
+# The comma comes late because it may be a decimal mark; the first of equally good delimiters wins.
+_DELIMITERS = "\t;,|"
+_ROWS_SAMPLED = 500
+_NUMBER = re.compile(r"[-+\u2212]?[.,]?\d[\d.,:\s]*([eE][-+]?\d+)?")
+COMMENT = r"^#([^N]|N[^/]|N?$)"  # Not a spreadsheet's #N/A. Arrow's patterns cannot look ahead.
+
+
+class Row(NamedTuple):
+    line: int
+    end: int  # The position in the text after this row.
+    cells: list[str]
+
+
+class Layout(NamedTuple):
+    delimiter: str
+    header: Row
+    sample: list[Row]  # The first rows under the header.
+
+
+def split_rows(text: str, delimiter: str, start: int = 0) -> Iterator[Row]:
+    """The rows that are not empty. Slow, but it knows their lines: for the head of a file, and for messages."""
+    end = start
+
+    def lines() -> Iterator[str]:
+        nonlocal end
+        while end < len(text):
+            begin, end = end, text.find("\n", end) + 1 or len(text)
+            yield text[begin:end]
+
+    reader = csv.reader(lines(), delimiter=delimiter, skipinitialspace=True)
+    first_line = line = text.count("\n", 0, start) + 1
+    try:
+        for cells in reader:
+            if any(map(str.strip, cells)):
+                yield Row(line, end, [cell.strip() for cell in cells])
+            line = first_line + reader.line_num
+    except csv.Error:
+        yield Row(line, len(text), [text[end - 80 : end]])  # A cell without end, which no header's width matches.
+
+
+def data_rows(text: str, delimiter: str, header: Row) -> Iterator[Row]:
+    return (row for row in split_rows(text, delimiter, header.end) if not re.match(COMMENT, row.cells[0]))
+
+
+def find_layout(path: Path, text: str, expected: Sequence[str]) -> Layout:
+    """Try each delimiter. The best one finds the most `expected` names, then gives the most even rows."""
+    wanted = {spellings(name)[-1] for name in expected}
+    # Spaces also occur inside names and text, so they count as delimiters only where names can confirm it.
+    delimiters = _DELIMITERS + " " if wanted else _DELIMITERS
+    layouts = [layout for delimiter in delimiters if (layout := _layout_with(delimiter, text, wanted))]
+    if not layouts:
+        raise error_at(path, None, "the file is empty. It needs a row of column names and rows of values.")
+
+    def merit(layout: Layout) -> tuple[int, bool, int]:
+        width = len(layout.header.cells)
+        even_rows = sum(len(row.cells) == width for row in layout.sample)
+        return _names_found(layout.header, wanted), width > 1 and layout.delimiter != " ", even_rows
+
+    layout = max(layouts, key=merit)
+    if all(_NUMBER.fullmatch(cell) for cell in layout.header.cells if cell):
+        raise error_at(path, layout.header.line, "the columns have no names. Add a row of names above this line.")
+    return layout
+
+
+def usual_width(rows: Sequence[Row]) -> int:
+    return Counter(len(row.cells) for row in rows).most_common(1)[0][0]
+
+
+def _layout_with(delimiter: str, text: str, wanted: set[str]) -> Layout | None:
+    rows = [_uncommented(row, delimiter) for row in islice(split_rows(text, delimiter), _ROWS_SAMPLED)]
+    if not rows:
+        return None
+    best = max(_names_found(row, wanted) for row in rows)
+    candidates = [row for row in rows if _names_found(row, wanted) == best]
+    header = _likeliest_header(candidates, usual_width(rows))
+    return Layout(delimiter, header, list(islice(data_rows(text, delimiter, header), _ROWS_SAMPLED)))
+
+
+def _likeliest_header(rows: list[Row], width: int) -> Row:
+    """A title fills fewer cells than the header, or has an empty line after it; data has numbers."""
+    filled = [sum(map(bool, row.cells[:width])) for row in rows]
+    fullest = max(filled)
+    # One name may be missing: pandas and R leave the column of row numbers unnamed.
+    full = [
+        row for row, count in zip(rows, filled, strict=True) if count + (not row.cells[0]) >= fullest and count > 0
+    ] or rows
+    wordy = list(takewhile(lambda row: not any(map(_NUMBER.fullmatch, row.cells)), full))
+    if not wordy:
+        above = [row for row in rows if row.line < full[0].line]
+        return above[-1] if above else full[0]
+    if len(wordy) < len(full):
+        for upper, lower in zip(wordy[-2::-1], wordy[::-1], strict=False):
+            if lower.line > upper.line + 1:
+                return lower
+    return wordy[0]
+
+
+def _uncommented(row: Row, delimiter: str) -> Row:
+    """NumPy writes the header as a comment."""
+    first, *rest = row.cells
+    if first == "#" and delimiter == " " and rest:
+        return row._replace(cells=rest)
+    return row._replace(cells=[first.lstrip("# "), *rest])
+
+
+def _names_found(row: Row, wanted: set[str]) -> int:
+    return len(wanted.intersection(spellings(cell)[-1] for cell in row.cells if not _NUMBER.fullmatch(cell)))

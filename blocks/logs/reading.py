@@ -1,0 +1,62 @@
+"""Choosing a log's reader, and remembering what it read. Readers are imported on use, as pyarrow is slow to load."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from .errors import error_at
+from .files import checked_status
+from .header import TIME_NAMES
+
+
+class Log(NamedTuple):
+    """Rows of a log. The arrays are read-only, because readers of the same file share them."""
+
+    times: np.ndarray  # (n,) seconds, non-decreasing
+    values: np.ndarray  # (n, width), NaN where there is no measurement
+
+
+def read_log(path: Path, time: str | None, columns: Sequence[str], *, decimal: Literal[".", ","] | None = None) -> Log:
+    """Read `columns` of a log against its `time` column.
+
+    With `time=None` the format's own time is used, or a column called `time` or `t`. The name of a group or a
+    vector gives several columns of `values`. `decimal` settles numbers such as 1,234.
+    """
+    path = Path(path).absolute()
+    status = checked_status(path)
+    return _read(path, time, tuple(columns), decimal, (status.st_size, status.st_mtime_ns, status.st_ino))
+
+
+def column_names(path: Path) -> list[str]:
+    """The names of the columns of a log in delimited text."""
+    from .sheet import Sheet
+
+    return list(Sheet(Path(path), TIME_NAMES).header.names)
+
+
+@lru_cache(maxsize=32)
+def _read(
+    path: Path, time: str | None, columns: tuple[str, ...], decimal: Literal[".", ","] | None, _version: tuple[int, ...]
+) -> Log:
+    match path.suffix.lower():
+        case ".jsonl" | ".ndjson" | ".json":
+            from .water_linked import read_water_linked
+
+            times, values = read_water_linked(path, time, columns)
+        case ".parquet":
+            from .parquet import read_parquet
+
+            times, values = read_parquet(path, time, columns)
+        case ".xlsx" | ".xls" | ".ods" | ".mat" | ".npz" | ".gz" | ".zip":
+            raise error_at(path, None, f"a {path.suffix} file cannot be read as a log. Save it as CSV or Parquet.")
+        case _:
+            from .delimited import read_delimited
+
+            times, values = read_delimited(path, time, columns, decimal)
+    log = Log(times, np.column_stack(values) if values else np.empty((len(times), 0)))
+    for array in log:
+        array.flags.writeable = False
+    return log

@@ -1,0 +1,116 @@
+"""A result as a figure: a panel for each signal, over one time axis."""
+
+import textwrap
+from collections.abc import Mapping
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import matplotlib
+import matplotlib.style
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from .thinning import points_to_draw
+from .trace import Trace
+
+if TYPE_CHECKING:
+    from .result import Result
+
+MAX_PANELS = 12
+MAX_LINES = 32
+# Okabe and Ito's palette, which stays distinct under colour blindness, with grey for its pale yellow.
+_COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999"]
+_LARGEST_DRAWN = 1e300  # The last values of a run that diverged would overflow the scaling of the axes.
+_STYLE = {
+    "text.parse_math": False,  # A $ in a name is only a $.
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": "#666666",
+    "axes.grid": True,
+    "axes.titlesize": 10,
+    "axes.titlelocation": "left",
+    "axes.formatter.useoffset": False,
+    "axes.formatter.limits": (-4, 6),
+    "grid.color": "#E6E6E6",
+    "lines.linewidth": 1.2,
+    "legend.frameon": False,
+    "savefig.dpi": 150,
+    "agg.path.chunksize": 2000,  # Dense noise draws many times faster in pieces.
+}
+
+
+def save_figure(result: "Result", traces: Mapping[str, Trace], path: Path) -> None:
+    with matplotlib.style.context(["default", _STYLE]):
+        draw_figure(result, traces).savefig(path)
+
+
+def draw_figure(result: "Result", traces: Mapping[str, Trace]) -> Figure:
+    count = min(max(len(traces), 1), MAX_PANELS)
+    figure = Figure(figsize=(10, max(4, 0.9 + 1.6 * count)), layout="constrained")  # No pyplot, so no display.
+    panels = figure.subplots(count, sharex=True, squeeze=False)[:, 0]
+    for panel, (name, trace) in zip(panels, islice(traces.items(), count), strict=False):
+        _draw_panel(panel, name, trace, result.end_time)
+    if not traces:
+        _note(panels[0], "Nothing was recorded")
+    if result.end_time > 0:
+        panels[-1].set_xlim(0, result.end_time)
+    panels[-1].set_xlabel("Time [s]")
+    figure.align_ylabels()
+    title = result.provenance.title or result.provenance.diagram
+    status = "" if result.status == "ok" else f" ({result.status} at {result.end_time:g} s)"
+    figure.suptitle(textwrap.fill(title + status, 100, max_lines=3), fontsize=12, fontweight="bold")
+    if len(traces) > count:
+        note = f"The first {count} of {len(traces)} signals. Choose others with the diagram's `record`."
+        figure.supxlabel(note, fontsize=9, color="#666666")
+    return figure
+
+
+def _draw_panel(panel: Axes, name: str, trace: Trace, end_time: float) -> None:
+    width = trace.width or 1
+    count = min(width, MAX_LINES)
+    many = count > len(_COLOURS)
+    colours = matplotlib.colormaps["viridis"](np.linspace(0, 0.9, count)) if many else _COLOURS
+    drawn = [_draw_line(panel, trace.select(index), end_time, colours[index]) for index in range(count)]
+    if not any(drawn):
+        _note(panel, "No measurements")
+    panel.set_title(name if count == width else f"{name} (the first {count} of {width} elements)")
+    panel.set_ylabel(trace.unit)
+    if trace.width is not None:
+        labels = trace.components if len(trace.components) == width else [f"[{index}]" for index in range(width)]
+        listed = np.linspace(0, count - 1, 6 if many else count).round().astype(int)
+        lines = panel.get_lines()
+        panel.legend(
+            [lines[index] for index in listed],
+            [labels[index][:30] for index in listed],
+            loc="center left",
+            bbox_to_anchor=(1, 0.5),
+            labelspacing=0.2,
+        )
+
+
+def _draw_line(panel: Axes, trace: Trace, end_time: float, colour: Any) -> bool:
+    """Draw a scalar, and tell whether it had anything to show."""
+    kept = points_to_draw(trace.time, trace.values)
+    time, values = trace.time[kept], trace.values[kept]
+    if trace.before is not None and (not len(time) or time[0] > 0):
+        time, values = np.append(0.0, time), np.append(trace.before, values)
+    if trace.held and len(time) and time[-1] < end_time:
+        time, values = np.append(time, end_time), np.append(values, values[-1])
+    visible = np.abs(values) < _LARGEST_DRAWN
+    values = np.where(visible, values, np.nan)
+    if trace.held:
+        time, values = np.repeat(time, 2)[1:], np.repeat(values, 2)[:-1]
+    # A sample with a gap on both sides has no line, so it gets a dot.
+    around = np.pad(np.isfinite(values), 1)
+    alone = around[1:-1] & ~around[:-2] & ~around[2:]
+    dots: dict[str, Any] = {"marker": ".", "markersize": 3, "markevery": alone} if alone.any() else {}
+    panel.plot(time, values, color=colour, **dots)
+    return bool(visible.any())
+
+
+def _note(panel: Axes, text: str) -> None:
+    panel.text(0.5, 0.5, text, transform=panel.transAxes, ha="center", va="center", color="#666666")
+    panel.set_yticks([])

@@ -1,0 +1,31 @@
+"""A module for each file format, with `write(result, path)` and `read(path)`."""
+
+import zlib
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from zipfile import BadZipFile
+
+from ....blocks.logs import LogError
+from ..paths import RESULT_SUFFIXES, ResultFileError, check_suffix
+from ..result import Result
+
+
+def format_of(path: Path) -> ModuleType:
+    """Imported on use, as each format needs a different heavy library."""
+    check_suffix(path, RESULT_SUFFIXES)
+    return import_module(path.suffix.lower(), __name__)
+
+
+def read_result(path: Path) -> Result:
+    reader = format_of(path)
+    if not path.is_file():
+        raise ResultFileError(f"{path}: there is no such file. Check its name and folder.")
+    try:
+        return reader.read(path)
+    except LogError as error:
+        raise ResultFileError(str(error)) from None
+    except ResultFileError as error:
+        raise ResultFileError(f"{path}: {error}") from None
+    except (OSError, EOFError, ValueError, LookupError, TypeError, AttributeError, BadZipFile, zlib.error) as error:
+        raise ResultFileError(f"{path}: this is damaged, or not a result that seablocks saved ({error}).") from error

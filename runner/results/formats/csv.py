@@ -1,0 +1,64 @@
+"""CSV: the plain table, with no room for rates, units or provenance."""
+
+import csv
+import io
+import re
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from ....blocks.logs import column_names, read_log
+from ..provenance import Provenance
+from ..result import Result
+from ..table import TIME, table_columns
+from ..trace import Trace
+
+# A spreadsheet runs a cell that starts like this, unless an apostrophe comes first.
+_FORMULA_START = r"(?=[-+=@\t\r])"
+_TIME_DIGITS = 14
+
+
+def write(result: Result, path: Path) -> None:
+    columns = table_columns(result.signals)
+    columns[TIME] = _without_dust(columns[TIME])
+    header = io.StringIO()  # Arrow would put every name in quotes.
+    csv.writer(header, lineterminator="\n").writerow(re.sub(f"^{_FORMULA_START}", "'", name) for name in columns)
+    table = pa.table({name: pa.array(values, from_pandas=True) for name, values in columns.items()})  # NaN as empty.
+    with path.open("wb") as file:
+        file.write(header.getvalue().encode())
+        pyarrow.csv.write_csv(table, file, pyarrow.csv.WriteOptions(include_header=False))
+
+
+def read(path: Path) -> Result:
+    time_name, *names = column_names(path)
+    log = read_log(path, time_name, names)
+    values = log.values.copy()
+    signals = {name: Trace(log.times, values[:, columns]) for name, columns in _signal_columns(names).items()}
+    return Result(signals, {}, Provenance(version="unknown"), end_time=float(log.times[-1]))
+
+
+def _without_dust(time: np.ndarray) -> np.ndarray:
+    """3 x 0.1 is printed as 0.3."""
+    if not time.any():
+        return time
+    return time.round(_TIME_DIGITS - 1 - int(np.floor(np.log10(time[-1]))))
+
+
+def _signal_columns(names: list[str]) -> dict[str, int | slice]:
+    """Neighbouring columns `name[0]`, `name[1]`, ... are one vector."""
+    names = [re.sub(f"^'{_FORMULA_START}", "", name) for name in names]
+    signals: dict[str, int | slice] = {}
+    start = 0
+    while start < len(names):
+        stem, end = names[start].removesuffix("[0]"), start
+        while end < len(names) and names[end] == f"{stem}[{end - start}]":
+            end += 1
+        if end > start and stem not in names:
+            signals[stem] = slice(start, end)
+            start = end
+        else:
+            signals[names[start]] = start
+            start += 1
+    return signals

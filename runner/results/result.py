@@ -1,0 +1,109 @@
+"""The result of a run."""
+
+import difflib
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from .paths import PLOT_SUFFIXES, RESULT_SUFFIXES, writing
+from .provenance import Provenance
+from .table import table_columns
+from .trace import Trace
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_INDEXED = re.compile(r"(.+?)\s*\[\s*(-?\d+|(?:-?\d+)?(?:\s*:\s*(?:-?\d+)?){1,2})\s*\]")
+
+
+class UnknownSignalError(KeyError):
+    def __str__(self) -> str:
+        return self.args[0]  # KeyError would put the message in quotes.
+
+
+class Result(Mapping[str, Trace]):
+    """The recorded signals by name, with the report and what made them. A name may be indexed: `rov.position[2]`."""
+
+    def __init__(
+        self,
+        signals: dict[str, Trace],
+        report: dict[str, float | np.ndarray],
+        provenance: Provenance,
+        aliases: dict[str, str] | None = None,
+        end_time: float | None = None,
+        status: str = "ok",
+    ) -> None:
+        self.signals: Mapping[str, Trace] = signals
+        self.report = report
+        self.provenance = provenance
+        self.aliases: Mapping[str, str] = aliases or {}
+        if end_time is None:
+            end_time = max((float(trace.time[-1]) for trace in signals.values() if len(trace.time)), default=0.0)
+        self.end_time = end_time
+        self.status = status
+
+    def __getitem__(self, name: str) -> Trace:
+        if (trace := self._whole(name)) is not None:
+            return trace
+        match = _INDEXED.fullmatch(str(name))
+        if match and (trace := self._whole(match[1])) is not None:
+            return _part(trace, match[1], match[2])
+        nearest = difflib.get_close_matches(match[1] if match else str(name), [*self.signals, *self.aliases], n=1)
+        hint = f"Did you mean {nearest[0]!r}? " if nearest else ""
+        raise UnknownSignalError(f"The result has no signal {name!r}. {hint}It may not be in the diagram's `record`.")
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.signals)
+
+    def __len__(self) -> int:
+        return len(self.signals)
+
+    def __repr__(self) -> str:
+        names = ", ".join(list(self)[:8]) + (f" and {len(self) - 8} more" if len(self) > 8 else "")
+        return f"<Result of {self.provenance.diagram!r}, {self.status} at {self.end_time:g} s: {names or 'no signals'}>"
+
+    def table(self) -> "pd.DataFrame":
+        """A `time` column and a row for each recorded tick, with slower signals held and a column for each element."""
+        import pandas as pd
+
+        return pd.DataFrame(table_columns(self.signals))
+
+    def save(self, path: str | Path) -> None:
+        """Write a .csv, .parquet, .npz or .mat file."""
+        from .formats import format_of
+
+        with writing(path, RESULT_SUFFIXES) as temporary:
+            format_of(temporary).write(self, temporary)
+
+    def plot(self, path: str | Path, signals: Sequence[str] | None = None) -> None:
+        """Save a figure of these signals, or of all, as .png, .svg, .pdf or .jpg."""
+        from .figure import save_figure
+
+        names = [signals] if isinstance(signals, str) else signals or self
+        with writing(path, PLOT_SUFFIXES) as temporary:
+            save_figure(self, {name: self[name] for name in names}, temporary)
+
+    def _whole(self, name: str) -> Trace | None:
+        return self.signals.get(name if name in self.signals else self.aliases.get(name, name))
+
+
+def load_result(path: str | Path) -> Result:
+    """Open a file that `Result.save` wrote. Nothing in the file is executed."""
+    from .formats import read_result
+
+    return read_result(Path(path).expanduser())
+
+
+def _part(trace: Trace, name: str, index: str) -> Trace:
+    bounds = [int(bound) if bound.strip() else None for bound in index.split(":")]
+    try:
+        part = trace.select(slice(*bounds) if ":" in index else int(index))
+    except (IndexError, ValueError):
+        part = None
+    if part is None or part.width == 0:
+        size = f"has {trace.width} elements, counted from 0" if trace.width else "is a scalar"
+        raise UnknownSignalError(f"[{index}] selects nothing of {name!r}, which {size}.")
+    return part
