@@ -1,6 +1,6 @@
 """What the readers of cells need of Arrow."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -8,7 +8,7 @@ import pyarrow.compute
 
 # Arrow generates these functions on import, where a type checker cannot see them.
 pc: Any = pyarrow.compute
-Cells = pa.ChunkedArray
+Cells: TypeAlias = pa.ChunkedArray
 
 
 def first_true(flags: Cells) -> int | None:

@@ -17,8 +17,9 @@ def read_delimited(
     sheet = Sheet(path, [*(TIME_NAMES if time is None else [time]), *columns])
     names = sheet.header.names
     time_index, value_indices = sheet.header.time_column(time), sheet.header.value_columns(columns)
-    cells = sheet.columns()
     numbers = NumberReader(sheet, decimal, 'Name the decimal mark with `decimal: ","` or `decimal: "."`.')
+    mark = numbers.likeliest_mark
+    cells = (sheet.plain_columns(time_index, value_indices, mark) if mark else None) or sheet.columns()
     time_cells, time_name = cells[time_index], names[time_index]
     with sheet.locating_errors():
         if is_date_or_clock(time_cells[0].as_py()):

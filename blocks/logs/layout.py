@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice, takewhile
+from itertools import chain, islice, repeat, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,9 +13,9 @@ from .header import spellings
 
 # The comma comes late because it may be a decimal mark; the first of equally good delimiters wins.
 _DELIMITERS = "\t;,|"
-_ROWS_SAMPLED = 500
+_ROWS_SAMPLED, _CHARACTERS_SAMPLED = 500, 100_000
 _NUMBER = re.compile(r"[-+\u2212]?[.,]?\d[\d.,:\s]*([eE][-+]?\d+)?")
-COMMENT = r"^#([^N]|N[^/]|N?$)"  # Not a spreadsheet's #N/A. Arrow's patterns cannot look ahead.
+COMMENT = r"^#(\s|$)"  # With the space, so that a spreadsheet's #N/A or #DIV/0! is not taken for one.
 
 
 class Row(NamedTuple):
@@ -72,21 +72,32 @@ def find_layout(path: Path, text: str, expected: Sequence[str]) -> Layout:
     layout = max(layouts, key=merit)
     if all(_NUMBER.fullmatch(cell) for cell in layout.header.cells if cell):
         raise error_at(path, layout.header.line, "the columns have no names. Add a row of names above this line.")
-    return layout
+    return _with_units(layout) if wanted else layout
 
 
 def usual_width(rows: Sequence[Row]) -> int:
     return Counter(len(row.cells) for row in rows).most_common(1)[0][0]
 
 
+def _head(rows: Iterator[Row]) -> list[Row]:
+    """Enough rows to judge by: fewer if they are long."""
+    head: list[Row] = []
+    for row in islice(rows, _ROWS_SAMPLED):
+        if len(head) > 4 and row.end - head[0].end > _CHARACTERS_SAMPLED:
+            break
+        head.append(row)
+    return head
+
+
 def _layout_with(delimiter: str, text: str, wanted: set[str]) -> Layout | None:
-    rows = [_uncommented(row, delimiter) for row in islice(split_rows(text, delimiter), _ROWS_SAMPLED)]
+    rows = [_uncommented(row, delimiter) for row in _head(split_rows(text, delimiter))]
     if not rows:
         return None
-    best = max(_names_found(row, wanted) for row in rows)
-    candidates = [row for row in rows if _names_found(row, wanted) == best]
+    found = [_names_found(row, wanted) for row in rows]
+    best = max(found)
+    candidates = [row for row, count in zip(rows, found, strict=True) if count == best]
     header = _likeliest_header(candidates, usual_width(rows))
-    return Layout(delimiter, header, list(islice(data_rows(text, delimiter, header), _ROWS_SAMPLED)))
+    return Layout(delimiter, header, _head(data_rows(text, delimiter, header)))
 
 
 def _likeliest_header(rows: list[Row], width: int) -> Row:
@@ -101,11 +112,25 @@ def _likeliest_header(rows: list[Row], width: int) -> Row:
     if not wordy:
         above = [row for row in rows if row.line < full[0].line]
         return above[-1] if above else full[0]
-    if len(wordy) < len(full):
+    if len(wordy) < len(full) and full[len(wordy)].line == wordy[-1].line + 1:
         for upper, lower in zip(wordy[-2::-1], wordy[::-1], strict=False):
             if lower.line > upper.line + 1:
                 return lower
     return wordy[0]
+
+
+def _with_units(layout: Layout) -> Layout:
+    """A row of units under the names becomes part of them, as in `time [ms]`."""
+    header, sample = layout.header, layout.sample
+    if len(sample) < 2 or _has_values(sample[0]) or not _has_values(sample[1]):
+        return layout
+    units = (unit.strip("[]()") for unit in chain(sample[0].cells, repeat("")))
+    names = [f"{name} [{unit}]" if name and unit else name for name, unit in zip(header.cells, units, strict=False)]
+    return Layout(layout.delimiter, Row(header.line, sample[0].end, names), sample[1:])
+
+
+def _has_values(row: Row) -> bool:
+    return any(_NUMBER.fullmatch(cell) or re.search(r"\d\d", cell) for cell in row.cells)
 
 
 def _uncommented(row: Row, delimiter: str) -> Row:

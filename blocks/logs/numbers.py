@@ -43,9 +43,14 @@ class NumberReader:
         if not self._trusted and sheet.delimiter != ";":
             self._trusted = {"."}
 
+    @property
+    def likeliest_mark(self) -> str | None:
+        """The mark to try first: a column that can be read with it alone has no other reading."""
+        return self._decimal or min(self._trusted, default=None)
+
     def floats(self, cells: Cells, name: str) -> np.ndarray:
         """The column's numbers, with NaN for the missing ones."""
-        return self.parse(cells, name)[1]
+        return to_floats(cells) if pa.types.is_floating(cells.type) else self.parse(cells, name)[1]
 
     def parse(self, cells: Cells, name: str) -> tuple[Cells, np.ndarray]:
         """The column as text in the plain form 1234.5, which has every digit, and as floats."""

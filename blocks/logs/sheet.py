@@ -1,11 +1,12 @@
 """Delimited text, split into columns of cells."""
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from functools import reduce
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cached_property, reduce
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.csv
@@ -31,7 +32,7 @@ class Sheet:
         if not self.sample:
             raise error_at(path, self.header.line, "there are no rows under the column names. Is the file complete?")
         # Some loggers end each row with a delimiter, but not the header.
-        self._width = max(len(names), usual_width(self.sample))
+        self._width = len(names) if self.delimiter == " " else max(len(names), usual_width(self.sample))
 
     def columns(self) -> list[Cells]:
         """Each column's cells as trimmed text, without the empty rows and comments."""
@@ -47,6 +48,20 @@ class Sheet:
             raise self._misfit(next(row for row in self._rows() if any(row.cells[named:])))
         return columns[:named]
 
+    def plain_columns(self, text: int, numbers: Sequence[int], decimal: str) -> dict[int, Cells] | None:
+        """The short way for a tidy file: one column as text and some as floats. None if `columns` is needed."""
+        if self._width != len(self.header.names):
+            return None
+        types = dict.fromkeys(numbers, pa.float64()) | dict.fromkeys([0, text], pa.string())
+        try:
+            columns = dict(zip(types, self._read(types, decimal).columns, strict=True))
+        except pa.ArrowInvalid:
+            return None
+        for index in {0, text}:
+            columns[index] = pc.utf8_trim_whitespace(columns[index])
+        may_have_filler = pc.any(pc.or_(pc.starts_with(columns[0], "#"), pc.equal(columns[text], ""))).as_py()
+        return None if may_have_filler else columns
+
     @contextmanager
     def locating_errors(self) -> Iterator[None]:
         """Give a mistake in a cell its file and line."""
@@ -59,22 +74,30 @@ class Sheet:
     def _rows(self) -> Iterator[Row]:
         return data_rows(self._text, self.delimiter, self._header_row)
 
-    def _parse(self) -> pa.Table:
+    @cached_property
+    def _body(self) -> bytes:
+        """The text under the header, without the spaces that Arrow would take for cells or parts of them."""
         body = self._text[self._header_row.end :]
         if self.delimiter == " ":
-            body = re.sub(r"(?m)^ +| +$|(?<= ) +", "", body)
-            self._width = len(self.header.names)
-        has_quotes = '"' in body
-        if has_quotes:
+            body = "\n".join(" ".join(line.split()) for line in body.split("\n"))
+        if '"' in body:
             self._check_quotes(body)
             body = re.sub(f'{re.escape(self.delimiter)} +"', f'{self.delimiter}"', body)
-        try:
-            return self._read(body.encode(), has_quotes)
-        except pa.ArrowInvalid:
-            return self._parse_ragged()
+        return body.encode()
+
+    def _parse(self) -> pa.Table:
+        types = dict.fromkeys(range(self._width), pa.string())
+        for on_misfit in (None, self._skip_filler):  # A handler costs Arrow its threads.
+            with suppress(pa.ArrowInvalid):
+                return self._read(types, on_misfit=on_misfit)
+        return self._parse_ragged()
+
+    def _skip_filler(self, row: Any) -> str:
+        is_filler = not row.text.replace(self.delimiter, "").strip() or re.match(COMMENT, row.text.strip())
+        return "skip" if is_filler else "error"
 
     def _parse_ragged(self) -> pa.Table:
-        """Row by row, for files with comments among the data or delimiters at the end of only some rows."""
+        """Row by row, for files with a delimiter at the end of only some rows, or to find the row at fault."""
         named = len(self.header.names)
         rows = []
         for row in self._rows():
@@ -83,13 +106,24 @@ class Sheet:
             rows.append(row.cells[:named])
         return pa.table({str(index): cells for index, cells in enumerate(zip(*rows, strict=True))})
 
-    def _read(self, body: bytes, has_quotes: bool) -> pa.Table:
-        names = [str(index) for index in range(self._width)]
+    def _read(
+        self, types: dict[int, pa.DataType], decimal: str = ".", on_misfit: Callable[[Any], str] | None = None
+    ) -> pa.Table:
+        """The columns with these indices, as these types."""
+        named_types = {str(index): kind for index, kind in types.items()}
         return pyarrow.csv.read_csv(
-            pa.BufferReader(body),
-            pyarrow.csv.ReadOptions(column_names=names),
-            pyarrow.csv.ParseOptions(delimiter=self.delimiter, newlines_in_values=has_quotes),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+            pa.BufferReader(self._body),
+            pyarrow.csv.ReadOptions(column_names=list(map(str, range(self._width))), use_threads=on_misfit is None),
+            pyarrow.csv.ParseOptions(
+                delimiter=self.delimiter, newlines_in_values=b'"' in self._body, invalid_row_handler=on_misfit
+            ),
+            pyarrow.csv.ConvertOptions(
+                check_utf8=False,
+                column_types=named_types,
+                include_columns=list(named_types),
+                null_values=[""],
+                decimal_point=decimal,
+            ),
         )
 
     def _check_quotes(self, body: str) -> None:

@@ -11,9 +11,11 @@ from .header import unit_of
 
 _PER_SECOND = {"s": 1, "sec": 1, "ms": 1e3, "msec": 1e3, "us": 1e6, "usec": 1e6, "\u03bcs": 1e6, "ns": 1e9}
 _PER_SECOND |= {"seconds": 1, "milliseconds": 1e3, "microseconds": 1e6, "nanoseconds": 1e9}
-_PER_SECOND |= {"min": 1 / 60, "minutes": 1 / 60, "h": 1 / 3600, "hours": 1 / 3600}
+_PER_SECOND |= {"min": 1 / 60, "minutes": 1 / 60, "h": 1 / 3600, "hours": 1 / 3600, "days": 1 / 86400}
 # The years 1989 to 2128. The range is narrow enough to tell the units apart, and to exclude 20240131120000.
 _UNIX_FROM, _UNIX_UNTIL = 6e8, 5e9
+# The years 2000 to 2099 as a spreadsheet counts them. As seconds, such rows would come faster than 1 kHz.
+_SPREADSHEET_DAYS, _SPREADSHEET_STEP = range(36526, 73051), 9e-4
 _DATE_OR_CLOCK = re.compile(r"\d+[-/.]\w+[-/.]\d+.*|.*\d:\d\d.*")
 
 
@@ -24,7 +26,7 @@ def is_date_or_clock(cell: str) -> bool:
 def seconds_from_numbers(exact: Cells, numbers: np.ndarray, name: str) -> np.ndarray:
     """`exact` is the same column as `numbers`, as text or integers: a float64 cannot hold a stamp's every digit."""
     _require(np.isfinite(numbers), name)
-    per_second = _stated_unit(name) or _guessed_unit(numbers[0], name)
+    per_second = _stated_unit(name) or _guessed_unit(numbers, name)
     if numbers[0] / per_second < _UNIX_FROM:
         return numbers / per_second
     if pa.types.is_floating(exact.type):
@@ -86,7 +88,7 @@ def check_order(seconds: np.ndarray) -> None:
 
 def _require(present: np.ndarray, name: str) -> None:
     if not present.all():
-        raise CellError(int(present.argmin()), f"this row has no time in column {name!r}. Add it or delete the row.")
+        raise CellError(int(present.argmin()), f"this row has no valid time in column {name!r}. Add one or delete it.")
 
 
 def _stated_unit(name: str) -> float | None:
@@ -96,7 +98,14 @@ def _stated_unit(name: str) -> float | None:
     return _PER_SECOND.get(unit.casefold())
 
 
-def _guessed_unit(first: float, name: str) -> float:
+def _guessed_unit(numbers: np.ndarray, name: str) -> float:
+    first = numbers[0]
+    if int(first) in _SPREADSHEET_DAYS and 0 < (numbers[-1] - first) < _SPREADSHEET_STEP * (len(numbers) - 1):
+        raise CellError(
+            0,
+            f"{first} in column {name!r} looks like a spreadsheet's date, counted in days. Format the column as "
+            f"yyyy-mm-dd hh:mm:ss.000, or if these are seconds, name it '{name} [s]'.",
+        )
     if first < _UNIX_FROM:
         return 1
     for per_second in (1, 1e3, 1e6, 1e9):

@@ -39,7 +39,7 @@ def _rows(path: Path) -> Iterator[list[float]]:
         try:
             report = json.loads(text)
         except (ValueError, RecursionError):
-            fix = "The log needs one whole report on each line; if this one was cut off, delete it."
+            fix = "Each line must be one whole report, with no list around them. If this one was cut off, delete it."
             raise error_at(path, line, f"this line is not valid JSON. {fix}") from None
         try:
             # The same stream carries dead-reckoning reports and replies to commands.

@@ -35,4 +35,4 @@ class Provenance:
     run: int = 0
     step: float = 0.0
     changes: list[tuple[float, str, Any]] = field(default_factory=list)  # Time, name and value set while running.
-    version: _InstalledUnlessGiven = _InstalledUnlessGiven()  # noqa: RUF009
+    version: _InstalledUnlessGiven = _InstalledUnlessGiven()

@@ -1,0 +1,51 @@
+import pytest
+
+from seablocks.blocks.logs import LogError, read_table
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text):
+        (tmp_path / "cases.csv").write_bytes(text.encode())
+        return read_table(tmp_path / "cases.csv")
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Kp,controller\n1.5,pid.yaml\n20 * deg,flou é\n-3,7\n",
+        "\ufeff Kp ; controller ;\r\n1,5; pid.yaml;\r\n;;\r\n20 * deg;flou é;\r\n-3;7;\r\n",
+        "Cases\nKp\tcontroller\n1.5\tpid.yaml\n20 * deg\tflou é\n-3e0\t7",
+        "Cases, second try\n\nKp,controller\n1.5,pid.yaml\n20 * deg,flou é\n-3,7\n",
+        "Cases,,\n,Kp,controller\n,1.5,pid.yaml\n,20 * deg,flou é\n,-3,7\n",
+    ],
+)
+def test_cells_are_numbers_or_text(read, text):
+    assert read(text) == {"Kp": [1.5, "20 * deg", -3.0], "controller": ["pid.yaml", "flou é", 7.0]}
+
+
+def test_tables_of_one_column_or_only_text(read):
+    assert read("max depth\n1\n2\n") == {"max depth": [1, 2]}
+    assert read("a,b\n\nx,y\nz,w\n") == {"a": ["x", "z"], "b": ["y", "w"]}
+
+
+def test_empty_rows_do_not_turn_a_case_into_the_header(read):
+    assert read("a,b\n\nx,y\n\nz,1\n") == {"a": ["x", "z"], "b": ["y", 1]}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("kp,ki\n1,2\n\n3,\n", ":4: column 'ki' is empty"),
+        ("kp,kp\n1,2\n", ":1: column 2 repeats"),
+        (",kp\n0,2\n", ":1: column 1 has no name"),
+        ("kp,,ki\n0,1,2\n", ":1: column 2 has no name"),
+        ("kp,ki\n1,2,5\n3,4,5\n", ":2: this row has 3 cells"),
+        ("kp;ki\n1,200;2\n", ":2: '1,200' in column 'kp' is ambiguous"),
+    ],
+)
+def test_mistakes(read, text, message):
+    with pytest.raises(LogError, match=message):
+        read(text)

@@ -1,0 +1,157 @@
+import os
+import re
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+from seablocks.blocks.logs import LogError, files, read_log
+
+NAN = np.nan
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, time=None, columns=("depth",), **options):
+        path = tmp_path / f"{len(list(tmp_path.iterdir()))}.log.csv"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_log(path, time, columns, **options)
+
+    return read
+
+
+SAME_LOG = {
+    "clean": "time,depth\n0,1.5\n0.5,\n2,-1250.25\n",
+    "bom and crlf": "\ufefftime,depth\r\n0,1.5\r\n0.5,\r\n2,-1250.25",
+    "carriage returns": "time,depth\r0,1.5\r0.5,\r2,-1250.25\r",
+    "decimal commas": "time;depth\n0;1,5\n0,5;\n2;-1250,25\n",
+    "quoted decimal commas": 'time,depth\n0,"1,5"\n"0,5",\n2, "-1250,25"\n',
+    "a mark for each column": "time;depth\n0;1,5\n0.5;\n2;-1250,25\n",
+    "thousands points": "time;depth\n0;1,5\n0,5;\n2;-1.250,25\n",
+    "thousands commas": 'time,depth\n0,1.5\n0.5,\n2,"-1,250.25"\n',
+    "thousands spaces": "time;depth\n0;1,5\n0,5;\n2;\u22121\u202f250,25\n",
+    "tabs": "time\tdepth\n0\t1.5\n0.5\t\n2\t-1250.25\n",
+    "aligned spaces": "# time depth\n  0    1.5\n0.5    nan\n  2  -1250.25 \n",
+    "title": "Plongée 3, Brest\ntime,12:00\n\ntime,depth\n0,1.5\n0.5,\n2,-1250.25\n",
+    "padded title": "sep=;\nDive 3;\n;\ntime;depth\n0;1.5\n0.5;\n2;-1250.25\n",
+    "empty rows": "\ntime,depth\n\n0,1.5\n,\n0.5,\n  \n2,-1250.25\n,,,\n",
+    "comments": "# time,depth\n0,1.5\n# lost, again\n0.5,#N/A\n# back\n2,-1250.25\n",
+    "names": " Time (s) , DEPTH [m] \n0 , 1.5\n0.5, NaN\n2, -1250.25\n",
+    "row of units": "time,depth\nms,m\n0,1.5\n500,\n2000,-1250.25\n",
+    "unit in the name": "T [ms],depth\n0,1.5\n500,n/a\n2000,-1.25025E+03\n",
+    "closing delimiters": "time,depth\n0,1.5,\n0.5,,\n2,-1250.25,\n",
+    "some closing delimiters": "time,depth,\n0,+1.5\n0.5,,\n2,-1250.25\n",
+    "other columns": ',note,depth,t\n0,"a,\nb",1.5,0\n1,é;è,,0.5\n2,5" pipe,-1250.25,2\n',
+}
+
+
+@pytest.mark.parametrize("text", SAME_LOG.values(), ids=SAME_LOG)
+def test_a_log_reads_the_same_however_it_was_saved(read, text):
+    times, values = read(text)
+    assert_array_equal(times, [0, 0.5, 2])
+    assert_array_equal(values, [[1.5], [NAN], [-1250.25]])
+
+
+@pytest.mark.parametrize(
+    ("stamps", "seconds"),
+    [
+        ("5 5 7.25", [5, 5, 7.25]),
+        ("-1e-3 0 1e-3", [-0.001, 0, 0.001]),
+        ("1700000000.1 1700000000.11 1700000000.300001", [0, 0.01, 0.200001]),
+        ("1700000000.099999905 1700000000.200000048", [0, 0.1]),
+        ("1700000000,1 1700000000,100000001", [0, 1e-9]),
+        ("1700000000100 1700000000110", [0, 0.01]),
+        ("1700000000100000 1700000000100007", [0, 7e-6]),
+        ("1700000000100000001 1700000000110000002", [0, 0.010000001]),
+        ("2024-02-28T23:59:59.9 2024-02-29T00:00:00.000000001", [0, 0.100000001]),
+        ("2024-03-31T01:59:59+01:00 2024-03-31T03:00:00+02:00 2024-03-31T01:00:01Z", [0, 1, 2]),
+        ("2024-01-31 2024-02-01", [0, 86400]),
+        ("9:59:59,5 10:00:00", [0, 0.5]),
+    ],
+)
+def test_times(read, stamps, seconds):
+    log = read("time;depth\n" + "".join(f"{stamp};1\n" for stamp in stamps.split()))
+    assert log.times == pytest.approx(seconds, rel=1e-15, abs=0)
+
+
+@pytest.mark.parametrize(
+    ("content", "line", "words"),
+    [
+        ("Dive\n\ntime,dept\n0,1\n", 3, "Did you mean 'dept'?"),
+        ("Dive\n\nsecs;level\n0;1\n", 3, "Name the time column with `time`. The columns are 'secs', 'level'."),
+        ("time,depth,depth\n0,1,2\n", 1, "column 2 ('depth') or column 3"),
+        ("0,1\n1,2\n", 1, "no names"),
+        ("time,depth\n", 1, "no rows"),
+        ('time,depth,note\n0,1,"a\nb"\n\n,,\n# c\n2,1,\n1,1,\n', 8, "backwards, from 2 s to 1 s"),
+        ("time,depth\n0,1\n\n1,deep\n2,3\n", 4, "'deep' in column 'depth' is not a number"),
+        ("time,depth\n0,1\n#DIV/0!,2\n", 3, "'#DIV/0!' in column 'time'"),
+        ("time,depth\n0,1\n,2\n", 3, "no valid time"),
+        ("time,depth\n0,1\n1,2\n2", 4, "cut off"),
+        ("time,depth\n0,1,5\n1,2,5\n", 2, "decimal commas"),
+        ('time,depth,note\n0,1,\n1,2,"oops\n2,3,\n', 3, "never closed"),
+        ("time;depth\n0;1\n1;1,234\n", 3, "ambiguous"),
+        ("time;depth\n0;1\n1;1.234\n", 3, "ambiguous"),
+        ("time;depth\n0.5;1,234\n", 2, "ambiguous"),
+        ("time;depth\n0;1,5\n1;2.5\n", 2, "one decimal mark"),
+        ("time,depth\n01/02/2024 10:00,1\n", 2, "year first"),
+        ("time,depth\n2024-01-01T10:00:00Z,1\n2024-01-01T10:00:01,1\n", 3, "time zone"),
+        ("time,depth\n20240131120000,1\n", 2, "neither a time in seconds nor"),
+        ("time,depth\n45356.5,1\n45356.5000115741,1\n", 2, "spreadsheet's date"),
+        ("time,depth,note\n0,1,é\n".encode("cp1252"), 2, "UTF-8"),
+        ("time,depth\n0,1\n".encode("utf-16-le"), 1, "UTF-8"),
+    ],
+)
+def test_a_mistake_is_named_with_its_line(read, content, line, words):
+    with pytest.raises(LogError, match=rf"log\.csv:{line}: .*{re.escape(words)}"):
+        read(content)
+
+
+def test_a_doubtful_number_is_settled_by_the_option_or_by_other_cells(read):
+    assert read("time;depth\n0;1,234\n", decimal=",").values == 1.234
+    assert read("time;depth\n0;1,234\n", decimal=".").values == 1234
+    assert read("time;depth\n0,5;1,234\n").values == 1.234
+    assert read("time,depth\n0,1.234\n").values == 1.234
+    late_proof = "time;depth\n" + "0;1.234\n" * 2000 + "1;0,5\n"
+    assert read(late_proof).values[0] == 1234
+
+
+def test_columns_come_in_the_order_asked_for(read):
+    text = "stamp,v[0],v[1],V,Höhe_Max,ok\n3,1,2,3,4,TRUE\n"
+    assert read(text, "Stamp", ["ho\u0308he max", "V", "v[1]", "ok"]).values.tolist() == [[4, 3, 2, 1]]
+    assert read("t,v[0],v[1]\n3,1,2\n", None, ["v"]).values.tolist() == [[1, 2]]
+
+
+def test_a_unit_that_is_asked_for_must_match(read):
+    with pytest.raises(LogError, match="Did you mean"):
+        read("time,depth [ft]\n0,1\n", columns=["depth [m]"])
+
+
+def test_a_long_log_keeps_every_digit_and_finds_a_late_mistake(read):
+    depths = np.random.default_rng(0).normal(size=60_000).tolist()
+    text = "time;depth\n" + "".join(f"{row};{depth}\n" for row, depth in enumerate(depths)).replace(".", ",")
+    assert read(text).values[:, 0].tolist() == depths
+    with pytest.raises(LogError, match=":60002: 'x'"):
+        read(text + "60000;x\n")
+
+
+def test_a_file_is_read_again_only_when_it_changes(tmp_path):
+    path = tmp_path / "log.csv"
+    path.write_text("t,x\n0,1\n")
+    first = read_log(path, None, ["x"])
+    assert read_log(path, None, ["x"]) is first
+    assert not first.times.flags.writeable and not first.values.flags.writeable
+    path.write_text("t,x\n0,2\n")
+    os.utime(path, (1, 1))
+    assert read_log(path, None, ["x"]).values == 2
+
+
+def test_files_that_cannot_be_read(read, tmp_path, monkeypatch):
+    with pytest.raises(LogError, match="no such file"):
+        read_log(tmp_path / "absent.csv", None, ["x"])
+    with pytest.raises(LogError, match="folder"):
+        read_log(tmp_path, None, ["x"])
+    with pytest.raises(LogError, match="empty"):
+        read("\n")
+    monkeypatch.setattr(files, "MAX_FILE_BYTES", 10)
+    with pytest.raises(LogError, match="the limit is"):
+        read(SAME_LOG["clean"])
