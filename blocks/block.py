@@ -1,0 +1,167 @@
+"""The block contract: a block is its parameters and its equations. docs/own-blocks.md is the guide."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, NonNegativeFloat, PositiveFloat, model_validator
+
+from .ports import Port, Signal, declared_inputs, declared_outputs, signature
+from .suggest import suggestion
+
+AnyBlock = TypeVar("AnyBlock", bound="Block")
+
+
+class Sampling(NamedTuple):
+    """When a discrete block runs. With no period it follows its main input, or else runs at every step."""
+
+    period: float | None = None
+    offset: float = 0.0
+    follows_input: bool = True
+
+
+EVERY_STEP = Sampling(follows_input=False)
+
+
+class Surroundings(ABC):
+    """What a block can learn of the diagram around it, in `Block.connect`."""
+
+    step: float
+
+    @abstractmethod
+    def is_connected(self, port: str) -> bool: ...
+
+    @abstractmethod
+    def period(self, port: str) -> float | None:
+        """The seconds between an input's samples, or None if they are uneven."""
+
+    @abstractmethod
+    def upstream(self, port: str, kind: type[AnyBlock]) -> AnyBlock | None:
+        """The nearest block of a kind that feeds an input, directly or through `transparent` blocks."""
+
+    @abstractmethod
+    def note(self, text: str) -> None:
+        """Have `seablocks check` point something out."""
+
+
+class Block(BaseModel):
+    """A block's fields are its parameters, and these methods, each optional, are its equations:
+
+    - `output` returns a signal, or a named tuple with a field for each output port.
+    - `derivative` returns the rate of change of the state.
+    - `update` returns the state after a sample.
+    - `constrain` returns the state, corrected after each integration step.
+    - `stop` returns true to end the run.
+
+    Each takes what it needs by name: `x` (the state), `t`, `dt` (the period), `random`, `u` (the port `in`), and
+    any other name for an input port of that name, which is optional if it has a default.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
+    """Named sets of parameter values, for a class with a `preset` field. Parameters that are given win."""
+    holds_nan: ClassVar[bool] = False
+    """Whether NaN in the state means "no measurement" rather than a failed run."""
+    transparent: ClassVar[bool] = False
+    """Whether the output is still the same quantity as the input, as after a hold or a delay."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _apply_preset(cls, given: Any) -> Any:
+        name = given.get("preset") if cls.presets and isinstance(given, dict) else None
+        if name is None:
+            return given
+        if name not in cls.presets:
+            raise ValueError(f"there is no preset '{name}'. {suggestion(str(name), cls.presets)}")
+        return {key: value for key, value in cls.presets[name].items() if key in cls.model_fields} | given
+
+    def input_ports(self) -> Mapping[str, Port]:
+        """Override where the ports or their sizes depend on parameters; `**inputs` then receives them."""
+        return declared_inputs(type(self))
+
+    def output_ports(self) -> Mapping[str, Port]:
+        """Override where the ports depend on parameters; `output` then returns a dict."""
+        return declared_outputs(type(self))
+
+    def has(self, method: str) -> bool:
+        """Whether one of the equations is in use."""
+        return hasattr(type(self), method)
+
+    def sampling(self) -> Sampling | None:
+        """When the block runs, or None if it is not discrete."""
+        remembers = self.has("update") or "random" in signature(type(self), "output").supplied
+        return Sampling() if remembers and not self.has("derivative") else None
+
+    def is_continuous(self) -> bool:
+        """Whether, when not discrete, the output can move between ticks while the inputs stand still."""
+        return self.has("derivative") or "t" in signature(type(self), "output").supplied
+
+    def main_input(self) -> str | None:
+        """The input whose rate a discrete block with no period takes."""
+        ports = self.input_ports()
+        return next((name for name in ("measurement", "beams", *ports) if name in ports), None)
+
+    def lag(self) -> float:
+        """The seconds by which the output's samples trail the input's."""
+        return 0.0
+
+    def connect(self, surroundings: Surroundings) -> Self:
+        """The block as it should run here, for one that takes something from its neighbours."""
+        return self
+
+    def initial_state(self, *args: Any, **kwargs: Any) -> Any:
+        """A signal or a named tuple of arrays; each widens as the equations need. May take `random` and `dt`."""
+        return getattr(self, "initial", 0.0)
+
+    def initial_output(self) -> Signal:
+        """What a discrete block puts out before its first sample."""
+        return 0.0
+
+    def stop_failure(self) -> str | None:
+        """Why the run has failed when `stop` is true, or None if it has merely ended."""
+        return None
+
+    def replace(self, **changes: Any) -> Self:
+        """A copy with other parameters, unchecked."""
+        values = {name: getattr(self, name) for name in type(self).model_fields}
+        return self.model_construct(self.model_fields_set, **values | changes)
+
+
+class Discrete(Block):
+    """A block that runs at `offset + k * period` and holds its outputs in between."""
+
+    period: PositiveFloat | None = None
+    """Seconds between samples. Left out, the block runs when its main input has a new sample."""
+    offset: NonNegativeFloat = 0.0
+    """Time of the first sample."""
+
+    def sampling(self) -> Sampling | None:
+        return Sampling(self.period, self.offset)
+
+
+class PythonBlock(Discrete):
+    """A discrete block whose `output` and `update` run as ordinary Python, and whose state is any object.
+
+    An output is as wide as its `Port` says, or else as the main input.
+    """
+
+
+class Track(NamedTuple):
+    """Recorded samples of one signal: times in seconds, in order, and a value or a row for each."""
+
+    times: np.ndarray
+    values: np.ndarray
+
+
+class Playback(Block, ABC):
+    """A source that replays recordings, each output at its own times."""
+
+    @abstractmethod
+    def tracks(self) -> Mapping[str, Track]:
+        """The recording for each output port."""
+
+    def is_continuous(self) -> bool:
+        """Whether to interpolate between samples rather than hold them."""
+        return False

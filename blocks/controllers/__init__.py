@@ -1,0 +1,3 @@
+"""Controllers that swap for a PID."""
+
+TYPES: dict[str, tuple[str, ...]] = {}

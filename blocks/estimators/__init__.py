@@ -1,0 +1,5 @@
+"""Estimators of velocity and position."""
+
+TYPES = {
+    "least_squares": ("LeastSquares",),
+}

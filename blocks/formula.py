@@ -1,0 +1,222 @@
+"""Arithmetic written as text. It is parsed and walked here, and never handed to Python to run."""
+
+import ast
+import operator
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache, reduce
+from typing import Any
+
+import numpy as np
+from pydantic_core import core_schema
+
+from .maths import wrap_angle
+from .ports import Signal
+from .suggest import suggestion
+
+MOST_CHARACTERS = 10_000
+MOST_DEPTH = 200
+MOST_NUMBERS = 1_000_000
+
+
+class FormulaError(ValueError):
+    """A formula cannot be read or computed."""
+
+
+def _unless_missing(result: Signal, *operands: Signal) -> Signal:
+    """A yes or no as 1 or 0, or NaN if it rests on a missing measurement."""
+    return np.where(reduce(np.logical_or, map(np.isnan, operands)), np.nan, result)[()]
+
+
+def _test(function: Callable[..., Signal]) -> Callable[..., Signal]:
+    return lambda *operands: _unless_missing(function(*operands), *operands)
+
+
+def _where(condition: Signal, if_true: Signal, if_false: Signal) -> Signal:
+    return _unless_missing(np.where(condition, if_true, if_false), condition)
+
+
+def _extreme(function: np.ufunc) -> Callable[..., Signal]:
+    """Elementwise over several arguments, or over the elements of one."""
+    return lambda *values: reduce(function, values if len(values) > 1 else np.ravel(*values))
+
+
+def _one(function: Callable[..., Signal]) -> Callable[..., Signal]:
+    # A second argument would be taken by NumPy as the place for the result.
+    return lambda value: function(value)
+
+
+def _two(function: Callable[..., Signal]) -> Callable[..., Signal]:
+    return lambda first, second: function(first, second)
+
+
+def _join(parts: list[Signal]) -> Signal:
+    if sum(map(np.size, parts)) > MOST_NUMBERS:
+        raise FormulaError(f"it holds more than {MOST_NUMBERS:,} numbers")
+    return np.stack(parts)
+
+
+CONSTANTS = {"pi": np.pi, "deg": np.pi / 180, "e": np.e, "inf": np.inf, "nan": np.nan}
+
+_SAME_AS_NUMPY = "sin cos tan sinh cosh tanh exp log log2 log10 sqrt abs sign floor ceil sum mean diag transpose"
+_INVERSES = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
+FUNCTIONS: Mapping[str, Callable[..., Signal]] = {
+    **{name: _one(getattr(np, name)) for name in _SAME_AS_NUMPY.split()},
+    **{prefix + name: _one(getattr(np, "arc" + name)) for name in _INVERSES for prefix in ("a", "arc")},
+    **{name: _two(np.arctan2) for name in ("atan2", "arctan2")},
+    **{name: _two(getattr(np, name)) for name in ("hypot", "mod", "dot", "cross", "minimum", "maximum")},
+    "pow": _two(np.power),
+    "round": _one(np.rint),
+    "norm": _one(np.linalg.norm),
+    "radians": _one(np.radians),
+    "degrees": _one(np.degrees),
+    "isnan": lambda value: np.isnan(value) * 1.0,
+    "min": _extreme(np.minimum),
+    "max": _extreme(np.maximum),
+    "clip": lambda value, lower, upper: np.clip(value, lower, upper),
+    "wrap": wrap_angle,
+    "where": _where,
+}
+
+OPERATORS: Mapping[type, Callable[..., Signal]] = {
+    ast.Add: np.add,
+    ast.Sub: np.subtract,
+    ast.Mult: np.multiply,
+    ast.Div: np.divide,
+    ast.FloorDiv: np.floor_divide,
+    ast.Mod: np.mod,
+    ast.Pow: np.power,
+    ast.MatMult: np.matmul,
+    ast.USub: np.negative,
+    ast.UAdd: operator.pos,
+    ast.Not: _test(np.logical_not),
+    ast.And: _test(np.logical_and),
+    ast.Or: _test(np.logical_or),
+    ast.Lt: _test(np.less),
+    ast.LtE: _test(np.less_equal),
+    ast.Gt: _test(np.greater),
+    ast.GtE: _test(np.greater_equal),
+    ast.Eq: _test(np.equal),
+    ast.NotEq: _test(np.not_equal),
+}
+
+_SYNTAX = (ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Compare, ast.IfExp, ast.List, ast.Tuple, ast.Subscript, ast.Slice)
+
+
+@lru_cache(maxsize=4096)
+def parse(text: str) -> tuple[ast.expr, tuple[str, ...]]:
+    """A formula's tree, checked to hold only arithmetic, and the names that it uses."""
+    if len(text) > MOST_CHARACTERS:
+        raise FormulaError(f"an expression may have at most {MOST_CHARACTERS:,} characters")
+    try:
+        # Engineers write ^ for a power, and Python would bind it more loosely than +.
+        tree = ast.parse(" ".join(text.replace("^", "**").split()), mode="eval").body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        raise FormulaError("it is not a number or a well-formed expression") from None
+    names: dict[str, None] = {}
+    pending: list[tuple[ast.AST, int]] = [(tree, 1)]
+    while pending:
+        node, depth = pending.pop()
+        children = list(ast.iter_child_nodes(node))
+        if depth > MOST_DEPTH:
+            raise FormulaError(f"an expression may be nested at most {MOST_DEPTH} deep")
+        match node:
+            case ast.Name(name):
+                names[name] = None
+            case ast.Call(ast.Name(name), arguments, []):
+                if name not in FUNCTIONS:
+                    raise FormulaError(f"there is no function '{name}'. {suggestion(name, FUNCTIONS)}")
+                children = arguments
+            case ast.Constant(int() | float()) | ast.Load():
+                pass
+            case _ if not isinstance(node, _SYNTAX) and type(node) not in OPERATORS:
+                raise FormulaError("an expression may hold only numbers, names, arithmetic and maths functions")
+        pending += [(child, depth + 1) for child in reversed(children)]
+    return tree, tuple(names)
+
+
+def _index(node: ast.expr | None, values: Mapping[str, Signal]) -> Any:
+    match node:
+        case None:
+            return None
+        case ast.Slice(lower, upper, step):
+            return slice(*(_index(part, values) for part in (lower, upper, step)))
+        case ast.Tuple(parts):
+            return tuple(_index(part, values) for part in parts)
+    position = float(_compute(node, values))
+    if not position.is_integer():
+        raise FormulaError(f"the index {position:g} is not a whole number")
+    return int(position)
+
+
+def _compute(node: ast.expr, values: Mapping[str, Signal]) -> Signal:
+    match node:
+        case ast.Constant(int() | float() as number):
+            if np.isinf(float(number)):
+                raise OverflowError
+            return np.float64(number)
+        case ast.Name(name):
+            return values[name] if name in values else CONSTANTS[name]
+        case ast.BinOp(left, op, right):
+            return OPERATORS[type(op)](_compute(left, values), _compute(right, values))
+        case ast.UnaryOp(op, operand):
+            return OPERATORS[type(op)](_compute(operand, values))
+        case ast.BoolOp(op, operands):
+            return reduce(OPERATORS[type(op)], [_compute(operand, values) for operand in operands])
+        case ast.Compare(first, ops, others):
+            sides = [_compute(side, values) for side in (first, *others)]
+            tests = [OPERATORS[type(op)](*sides[i : i + 2]) for i, op in enumerate(ops)]
+            return reduce(OPERATORS[ast.And], tests)
+        case ast.IfExp(test, body, orelse):
+            with np.errstate(all="ignore"):  # the side that is not chosen may well divide by zero
+                return _where(*[_compute(part, values) for part in (test, body, orelse)])
+        case ast.List(parts) | ast.Tuple(parts):
+            return _join([_compute(part, values) for part in parts])
+        case ast.Subscript(vector, index):
+            return _compute(vector, values)[_index(index, values)]
+        case ast.Call(ast.Name(name), arguments):
+            computed = [_compute(argument, values) for argument in arguments]
+            try:
+                return FUNCTIONS[name](*computed)
+            except (TypeError, IndexError):
+                raise FormulaError(f"{name}() does not take these {len(computed)} arguments") from None
+    raise FormulaError("a slice belongs inside square brackets")
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A parameter type: an expression over the diagram's parameters and whatever the block passes to it."""
+
+    text: str
+    parameters: Mapping[str, Signal] = field(default_factory=dict)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return parse(self.text)[1]
+
+    def check_names(self, given: Iterable[str]) -> None:
+        """Refuse a name that is neither given, nor a parameter, nor a constant."""
+        known = [*given, *self.parameters, *CONSTANTS]
+        for name in self.names:
+            if name not in known:
+                raise FormulaError(f"'{name}' is not defined. {suggestion(name, known)}")
+
+    def __call__(self, /, **given: Signal) -> Signal:
+        try:
+            return _compute(parse(self.text)[0], {**self.parameters, **given})
+        except (IndexError, TypeError):
+            raise FormulaError(f"an index in '{self.text}' lies outside its vector") from None
+
+    @classmethod
+    def _validate(cls, value: Any) -> "Formula":
+        formula = value if isinstance(value, cls) else cls(str(value).replace("'", ""))
+        parse(formula.text)
+        return formula
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, _source: Any, _handler: Any) -> core_schema.CoreSchema:
+        return core_schema.no_info_plain_validator_function(cls._validate)
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, _schema: Any, _handler: Any) -> dict[str, Any]:
+        return {"type": ["string", "number", "array"]}

@@ -1,0 +1,53 @@
+"""Holds and delays."""
+
+from typing import ClassVar
+
+from pydantic import NonNegativeFloat
+
+from ..block import Block, Discrete
+from ..parameters import Values
+from ..ports import Signal
+from ..streams import Stream
+
+
+class _Hold(Discrete):
+    transparent: ClassVar[bool] = True
+    holds_nan: ClassVar[bool] = True
+    initial: Values = 0.0
+    """The output until there is a sample to give."""
+
+    def initial_output(self) -> Signal:
+        return self.initial
+
+
+class ZeroOrderHold(_Hold):
+    """out = in, sampled and held."""
+
+    def output(self, u: Signal) -> Signal:
+        return u
+
+
+class UnitDelay(_Hold):
+    """out = in, one sample late."""
+
+    def output(self, x: Signal) -> Signal:
+        return x
+
+    def update(self, u: Signal) -> Signal:
+        return u
+
+
+class Delay(Block):
+    """out(t) = in(t - by). A continuous input is interpolated linearly, and a held input stays held."""
+
+    transparent: ClassVar[bool] = True
+    by: NonNegativeFloat
+    """In seconds: zero, or at least one step."""
+    initial: Values = 0.0
+    """The output until t = `by`."""
+
+    def lag(self) -> float:
+        return self.by
+
+    def output(self, u: Stream) -> Signal:
+        return u.delayed(self.by, self.initial)

@@ -1,0 +1,169 @@
+"""Linear dynamics, continuous or sampled."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from pydantic import PositiveFloat, model_validator
+
+from ..block import Block, Sampling
+from ..maths import linear
+from ..parameters import Matrix, Vector
+from ..ports import Port, Signal
+from .nonlinear import Limited
+
+
+class Integrator(Limited):
+    """d out/dt = in, with the limits binding the state.
+
+    At a tick where `reset` is not zero, the state goes back to `initial` and stays there for that step.
+    """
+
+    initial: Vector = 0.0
+    """The output at t = 0."""
+
+    def initial_state(self) -> Signal:
+        return self.limit(self.initial)
+
+    def output(self, x: Signal) -> Signal:
+        return self.limit(x)
+
+    def derivative(self, u: Signal, reset: Signal = None) -> Signal:
+        return u if reset is None else np.where(reset, 0.0 * reset, u)
+
+    def update(self, x: Signal, reset: Signal = None) -> Signal:
+        return x if reset is None else np.where(reset, self.initial_state(), x)
+
+    def constrain(self, x: Signal) -> Signal:
+        return self.limit(x)
+
+
+class LinearSystem(Block, ABC):
+    """Base of the blocks whose one equation gives dx/dt or, with a period, the next x."""
+
+    period: PositiveFloat | None = None
+    """Seconds between samples. Left out, the system is continuous."""
+
+    @abstractmethod
+    def advance(self, x: Signal, u: Signal) -> Signal: ...
+
+    def sampling(self) -> Sampling | None:
+        return None if self.period is None else Sampling(self.period)
+
+    def has(self, method: str) -> bool:
+        return method != ("update" if self.period is None else "derivative") and super().has(method)
+
+    def derivative(self, x: Signal, u: Signal) -> Signal:
+        return self.advance(x, u)
+
+    def update(self, x: Signal, u: Signal) -> Signal:
+        return self.advance(x, u)
+
+
+def _without_leading_zeros(coefficients: Signal, keep: int = 1) -> Signal:
+    coefficients = np.atleast_1d(coefficients)
+    while len(coefficients) > keep and coefficients[0] == 0:
+        coefficients = coefficients[1:]
+    return coefficients
+
+
+class Rational(LinearSystem):
+    """Base of the blocks that filter each component through a ratio of polynomials."""
+
+    @abstractmethod
+    def polynomials(self) -> tuple[Signal, Signal]:
+        """Numerator and denominator, highest power first, the numerator no longer than the denominator."""
+
+    @cached_property
+    def _canonical(self) -> tuple[Signal, Signal, Signal]:
+        """The observable canonical form: feedback and input gains for each state, and the direct gain."""
+        num, den = self.polynomials()
+        padding = np.zeros(len(den) - len(num))
+        num, den = np.hstack([padding, num / den[0]]), den / den[0]
+        return den[1:], num[1:] - num[0] * den[1:], num[:1]
+
+    def initial_state(self) -> Signal:
+        return np.zeros(max(1, len(self._canonical[0])))
+
+    def output(self, x: Signal, u: Signal) -> Signal:
+        return x[..., 0] + linear(np.expand_dims(u, -1), self._canonical[2])
+
+    def advance(self, x: Signal, u: Signal) -> Signal:
+        feedback, gains, _ = self._canonical
+        if len(feedback) == 0:
+            return x
+        shifted = np.concatenate([x[..., 1:], np.zeros((*np.shape(x)[:-1], 1))], axis=-1)
+        return shifted - feedback * x[..., :1] + linear(np.expand_dims(u, -1), gains[None, :])
+
+
+class TransferFunction(Rational):
+    """out = num / den in, in s or, with a period, in z. Each component of a vector is filtered alone."""
+
+    num: Vector
+    """Coefficients of the numerator, highest power first."""
+    den: Vector
+    """Coefficients of the denominator, highest power first."""
+
+    @model_validator(mode="after")
+    def _is_proper(self) -> Self:
+        if not np.any(self.den):
+            raise ValueError("den must not be zero")
+        num, den = self.polynomials()
+        if len(num) > len(den):
+            raise ValueError("num has a higher degree than den, which no system can follow; add a pole to den")
+        return self
+
+    def polynomials(self) -> tuple[Signal, Signal]:
+        den = _without_leading_zeros(self.den)
+        return _without_leading_zeros(self.num, keep=len(den)), den
+
+
+class StateSpace(LinearSystem):
+    """dx/dt, or with a period the next x, = A x + B in; out = C x + D in. A single output is a scalar."""
+
+    A: Matrix
+    """States by states."""
+    B: Matrix
+    """States by inputs; a flat list is one input."""
+    C: Matrix
+    """Outputs by states; a flat list is one output."""
+    D: Matrix = 0.0
+    """Outputs by inputs; a number fills the matrix."""
+    initial: Vector = 0.0
+    """The state at t = 0."""
+
+    @cached_property
+    def _matrices(self) -> tuple[Signal, Signal, Signal, Signal]:
+        a, c = np.atleast_2d(self.A), np.atleast_2d(self.C)
+        b = self.B if np.ndim(self.B) == 2 else np.reshape(self.B, (-1, 1) if len(a) > 1 else (1, -1))
+        d = np.reshape(self.D, (len(c), -1)) if np.ndim(self.D) == 1 and np.size(self.D) % len(c) == 0 else self.D
+        return a, b, c, d if np.ndim(d) else np.broadcast_to(d, (len(c), b.shape[1]))
+
+    @model_validator(mode="after")
+    def _sizes_agree(self) -> Self:
+        a, b, c, _ = self._matrices
+        states, inputs, outputs = len(a), b.shape[1], len(c)
+        wanted = ((states, states), (states, inputs), (outputs, states), (outputs, inputs))
+        for name, matrix, (rows, columns) in zip("ABCD", self._matrices, wanted, strict=True):
+            if matrix.shape != (rows, columns):
+                raise ValueError(f"{name} must be {rows} x {columns}, not {' x '.join(map(str, matrix.shape))}")
+        if np.size(self.initial) not in (1, states):
+            raise ValueError(f"initial must have {states} values, one for each state")
+        return self
+
+    def input_ports(self) -> Mapping[str, Port]:
+        return {"in": Port(self._matrices[1].shape[1])}
+
+    def initial_state(self) -> Signal:
+        return np.broadcast_to(self.initial, len(self._matrices[0]))
+
+    def output(self, x: Signal, u: Signal) -> Signal:
+        _, _, c, d = self._matrices
+        y = linear(c, x) + linear(d, u)
+        return y[0] if len(c) == 1 else y
+
+    def advance(self, x: Signal, u: Signal) -> Signal:
+        a, b, _, _ = self._matrices
+        return linear(a, x) + linear(b, u)

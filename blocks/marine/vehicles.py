@@ -1,0 +1,21 @@
+"""Vehicle presets. docs/marine.md gives their sources and says which values are assumed."""
+
+VEHICLES = {
+    "rrc_rov_ii": {
+        "mass": 113.2,
+        "inertia": [[6.1, 0, -0.185], [0, 5.98, 0], [-0.185, 0, 5.517]],
+        "added_mass": [21.14, 51.70, 92.45, 3.62, 2.64, 2.30],
+        "linear_damping": [253, 1029, 1029, 97.78, 142.22, 71.11],
+        "quadratic_damping": [423.8, 747.8, 735.0, 99.7, 126.8, 62.3],
+        "center_of_buoyancy": [0, 0, -0.048],
+    },
+    "bluerov2_heavy": {
+        "mass": 13.5,
+        "inertia": [0.26, 0.23, 0.37],
+        "added_mass": [6.36, 7.12, 18.68, 0.189, 0.135, 0.222],
+        "linear_damping": [13.7, 0, 33, 0, 0.8, 0],
+        "quadratic_damping": [141, 217, 190, 1.19, 0.47, 1.5],
+        "center_of_buoyancy": [0, 0, -0.01],
+        "buoyancy": 0.0134 * 1000 * 9.81,
+    },
+}

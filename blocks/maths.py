@@ -1,0 +1,64 @@
+"""What block equations need beyond NumPy. Like NumPy's own functions, these work on plain and traced arrays."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import numpy as np
+
+from .ports import Signal
+
+
+def _overridable(function: Callable[..., Signal]) -> Callable[..., Signal]:
+    """Let a traced argument supply its own version, through NumPy's `__array_function__` protocol."""
+
+    @wraps(function)
+    def dispatch(*args: Any) -> Signal:
+        for arg in args:
+            if hasattr(arg, "__array_function__") and not isinstance(arg, np.ndarray):
+                return arg.__array_function__(dispatch, (type(arg),), args, {})
+        return function(*args)
+
+    return dispatch
+
+
+@_overridable
+def linear(left: Signal, right: Signal) -> Signal:
+    """`left @ right`, where entries that are always zero cost nothing and carry no feedthrough.
+
+    NaN that meets such a zero may or may not reach the result.
+    """
+    return np.matmul(left, right)
+
+
+@_overridable
+def lookup(table: Signal, index: Signal) -> Signal:
+    """`table[index]` for an index that is a signal: rounded down, kept inside the table, and 0 for NaN."""
+    return np.asarray(table)[np.clip(np.nan_to_num(index), 0, len(table) - 1).astype(int)]
+
+
+@_overridable
+def multiply_add(a: Signal, b: Signal, c: Signal) -> Signal:
+    """`a * b + c`, in one instruction where the processor has it."""
+    return a * b + c
+
+
+def wrap_angle(angle: Signal) -> Signal:
+    """The same direction, between -pi and pi."""
+    return multiply_add(np.rint(angle * (0.5 / np.pi)), -2 * np.pi, angle)
+
+
+def as_matrix(value: Signal) -> Signal:
+    """A square matrix that was given in full or as its diagonal."""
+    return value if np.ndim(value) == 2 else np.diag(value)
+
+
+def skew(vector: Signal) -> Signal:
+    """The matrix whose product with v is `vector` x v."""
+    x, y, z = vector
+    return np.hstack([0.0, -z, y, z, 0.0, -x, -y, x, 0.0]).reshape(3, 3)
+
+
+def cross(a: Signal, b: Signal) -> Signal:
+    """`np.cross`, where components of `a` that are always zero cost nothing."""
+    return linear(skew(a), b)
