@@ -1,0 +1,249 @@
+"""One block's methods, traced into a graph over its state and its input wires."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from ...blocks import Block, Playback, PythonBlock, Track
+from ...blocks.general.sources import TICK_TOLERANCE
+from ...blocks.ports import METHODS, signature
+from ..reading.instances import Instance, Tap
+from ..tracing import Traced, elements
+from ..tracing.arrays import broadcast
+from ..tracing.functions import table_reader
+from ..tracing.nodes import VARIES, Cells, Node, Value, apply
+from .clocks import first_ticks_from
+from .memory import STAGE, TICK, Counters, after, held, store
+from .noise import TracedRandom
+from .rates import Rates
+from .streams import TracedStream
+
+Shape = tuple[int, ...]
+_MOST_WIDENINGS = 8
+
+
+@dataclass(slots=True)
+class Equations:
+    due: Value
+    """Whether the block has a sample at this tick."""
+    outputs: dict[str, Traced] = field(default_factory=dict)
+    state: list[Node] = field(default_factory=list)
+    updated: list[Value] | None = None
+    slopes: list[Value] | None = None
+    constrained: list[Value] | None = None
+    stop: Value = 0.0
+    initial: list[tuple[Cells, list[Value]]] = field(default_factory=list)
+    effects: list[Node] = field(default_factory=list)
+    """What happens at a tick even if no signal depends on it."""
+    commits: list[Node] = field(default_factory=list)
+    """Changes to memory that wait until all of the tick has been computed."""
+    python_shapes: dict[str, Shape] | None = None
+    """For a plain-Python block, the shape of each connected input."""
+
+
+def _leaves(tree: Any) -> list[Any]:
+    return [leaf for branch in tree for leaf in _leaves(branch)] if isinstance(tree, tuple) else [tree]
+
+
+def _with_leaves(tree: Any, leaves: Iterator[Any]) -> Any:
+    if not isinstance(tree, tuple):
+        return next(leaves)
+    branches = [_with_leaves(branch, leaves) for branch in tree]
+    return type(tree)(*branches) if hasattr(tree, "_fields") else tuple(branches)
+
+
+def call_method(block: Block, method: str, supply: Callable[[str], Any], inputs: Mapping[str, Any]) -> Any:
+    """Call one of a block's methods with the arguments that it names."""
+    asks = signature(type(block), method)
+    arguments = {name: supply(name) for name in asks.supplied}
+    for port, value in inputs.items():
+        if port in asks.arguments or asks.takes_all_inputs:
+            arguments[asks.arguments.get(port, port)] = value
+    return getattr(block, method)(**arguments)
+
+
+def split_outputs(result: Any, ports: Any) -> list[Any]:
+    """What `output` returned, as a value for each port."""
+    if result is None:
+        raise ValueError("its output method returns nothing")
+    if isinstance(result, Mapping):
+        return [result[port] for port in ports]
+    if hasattr(result, "_fields") and list(ports) == ["out"] and result._fields != ("out",):
+        raise ValueError(f"to give it several outputs, annotate output() with `-> {type(result).__name__}`")
+    if len(ports) == 1 and not hasattr(result, "_fields"):
+        return [result]
+    if not isinstance(result, tuple) or len(result) != len(ports):
+        raise ValueError(f"its output method must return {', '.join(ports)}")
+    return list(result)
+
+
+class Tracer:
+    """Traces one block at given input widths. If it fails part way, `equations.outputs` still has what is known."""
+
+    def __init__(self, instance: Instance, inputs: Mapping[str, Traced], rates: Rates, counters: Counters) -> None:
+        self.instance, self.block, self.inputs = instance, instance.block, inputs
+        self.rates, self.counters = rates, counters
+        self.is_discrete = self.block.sampling() is not None
+        self.rate = rates.blocks[instance]
+        self.equations = Equations(counters.due(self.rate) if self.is_discrete else 1.0)
+        self._streams: dict[str, TracedStream] = {}
+        self._layout: Any = None
+        self._shapes: list[Shape] = []
+
+    def trace(self) -> Equations:
+        if isinstance(self.block, Playback):
+            for port, track in self.rates.tracks[self.instance].items():
+                self.equations.outputs[port] = self._played(port, track)
+        elif isinstance(self.block, PythonBlock):
+            self._trace_python_calls()
+        else:
+            try:
+                self._trace_state()
+            finally:
+                self._trace_outputs()
+            if self.block.has("stop"):
+                stopping = np.any(Traced(*elements(self._call("stop"))))
+                self.equations.stop = apply("and", self.equations.due, elements(stopping)[0][0])
+        return self.equations
+
+    def _time(self) -> Any:
+        return Traced([apply("mul", apply("add", TICK, STAGE), self.rates.step)], ())
+
+    def _period(self) -> float:
+        seconds = self.rates.seconds(self.rate) if self.is_discrete else self.rates.step
+        if seconds is None:
+            samples = self.rate.describe(self.rates.step)
+            raise ValueError(
+                f"its equations need a period, and its input's samples are irregular ({samples}). Give it one"
+            )
+        return seconds
+
+    def _supply(self, name: str) -> Any:
+        if name == "x":
+            remaining = iter(self.equations.state)
+            arrays = (Traced([next(remaining) for _ in range(prod(shape))], shape) for shape in self._shapes)
+            return _with_leaves(self._layout, arrays)
+        if name == "random":
+            return TracedRandom(self.instance.path, self.counters.earlier(self.rate) if self.is_discrete else TICK)
+        return self._time() if name == "t" else self._period()
+
+    def _call(self, method: str) -> Any:
+        streams = signature(type(self.block), method).streams
+        inputs = {port: self._stream(port) if port in streams else value.copy() for port, value in self.inputs.items()}
+        return call_method(self.block, method, self._supply, inputs)
+
+    def _stream(self, port: str) -> TracedStream:
+        if port not in self._streams:
+            name, rate = f"{self.instance.path}.{port}", self.rates.of(self.instance.sources[port])
+            due, commits = self.equations.due, self.equations.commits
+            self._streams[port] = TracedStream(
+                name, self.inputs[port], rate, due, self.rates.step, self.counters, commits
+            )
+        return self._streams[port]
+
+    def _supply_at_start(self, name: str) -> Any:
+        if name == "random":
+            return TracedRandom(self.instance.path + "/start", 0.0)
+        return self._period() if name == "dt" else 0.0
+
+    def _trace_state(self) -> None:
+        methods = [method for method in ("update", "derivative", "constrain") if self.block.has(method)]
+        if not methods and "x" not in signature(type(self.block), "output").supplied:
+            return
+        self._layout = call_method(self.block, "initial_state", self._supply_at_start, {})
+        initial = [Traced(*elements(leaf)) for leaf in _leaves(self._layout)]
+        wanted = [leaf.shape for leaf in initial]
+        for _ in range(_MOST_WIDENINGS):
+            cells = Cells(("state", self.instance.path), sum(map(prod, wanted)))
+            self.equations.state, self._shapes = cells.loads(), wanted
+            results = {method: self._state_from(method) for method in methods}
+            for leaves in results.values():
+                pairs = zip(wanted, leaves, strict=True)
+                wanted = [a if a == b.shape else np.broadcast_shapes(a, b.shape) for a, b in pairs]
+            if wanted == self._shapes:
+                break
+        else:
+            raise ValueError("its state grows at every step")
+
+        def flat(leaves: list[Traced]) -> list[Value]:
+            return [item for leaf, shape in zip(leaves, wanted, strict=True) for item in broadcast(leaf, shape)]
+
+        self.equations.initial.append((cells, flat(initial)))
+        self.equations.updated, self.equations.slopes, self.equations.constrained = (
+            flat(results[method]) if method in results else None for method in ("update", "derivative", "constrain")
+        )
+
+    def _state_from(self, method: str) -> list[Traced]:
+        result = self._call(method)
+        leaves = _leaves(result) if isinstance(self._layout, tuple) else [result]
+        if result is None or len(leaves) != len(self._shapes):
+            raise ValueError(f"its {method} method must return a state like that of initial_state")
+        return [Traced(*elements(leaf)) for leaf in leaves]
+
+    def _trace_outputs(self) -> None:
+        ports = self.instance.outputs
+        for port, value in zip(ports, split_outputs(self._call("output"), ports) if ports else (), strict=True):
+            items, shape = elements(value)
+            if len(shape) > 1 or not items:
+                raise ValueError(f"its output '{port}' has the shape {shape}, but a signal is a scalar or a vector")
+            wanted = (size,) if (size := ports[port].size) else shape
+            if self.is_discrete and np.ndim(self.block.initial_output()):
+                wanted = np.broadcast_shapes(wanted, np.shape(self.block.initial_output()))
+            items = broadcast(Traced(items, shape), wanted)
+            if self.equations.due != 1.0:
+                cells = self._held_cells(port, wanted)
+                items = [held(self.equations.due, cells, index, item) for index, item in enumerate(items)]
+            self.equations.outputs[port] = Traced(items, wanted)
+
+    def _held_cells(self, port: str, shape: Shape) -> Cells:
+        cells = Cells(("held", self.instance.path, port), prod(shape))
+        self.equations.initial.append((cells, broadcast(self.block.initial_output(), shape)))
+        return cells
+
+    def _played(self, port: str, track: Track) -> Traced:
+        first = np.broadcast_to(np.asarray(self.block.initial_output(), dtype=float), track.values.shape[1:])
+        step = self.rates.step
+        if not self.block.is_continuous():
+            ticks = first_ticks_from(track.times, step)
+            rows = np.concatenate([[first], track.values[np.append(np.diff(ticks) > 0, True)]])
+            count = self.counters.so_far(self.rates.of(Tap(self.instance, port)))
+            return Traced(table_reader(rows)(count), first.shape)
+        # A row's time within the tolerance of a tick is that tick, so the row is met exactly and no gap leaks in.
+        ticks = track.times / step
+        ticks = np.where(np.abs(ticks - np.rint(ticks)) < TICK_TOLERANCE, np.rint(ticks), ticks)
+        now, columns = Traced([apply("add", TICK, STAGE)], ()), track.values.reshape(len(ticks), -1).T
+        values = Traced(elements([np.interp(now, ticks, column) for column in columns])[0], first.shape)
+        return Traced(*elements(np.where(Traced([TICK], ()) >= ticks[0], values, first)))
+
+    def _trace_python_calls(self) -> None:
+        kind, equations = type(self.block), self.equations
+        if any(signature(kind, method).streams for method in METHODS) or {"derivative", "stop"} & set(dir(kind)):
+            raise ValueError("a PythonBlock has only output and update, and takes no Stream")
+        if any("dt" in signature(kind, method).supplied for method in (*METHODS, "initial_state")):
+            self._period()
+        equations.python_shapes = {port: value.shape for port, value in self.inputs.items()}
+        if self.block.has("update"):
+            equations.effects += self._python_arguments("update")
+            equations.commits.append(Node("call", (equations.due,), (self.instance.path, "update"), VARIES))
+        if self.block.has("output"):
+            call = Node(
+                "call", (equations.due, *self._python_arguments("output")), (self.instance.path, "output"), VARIES
+            )
+            equations.effects.append(call)
+            main = self.inputs.get(self.block.main_input() or "")
+            for name, port in self.instance.outputs.items():
+                shape = (port.size,) if port.size and port.size > 1 else () if port.size or main is None else main.shape
+                cells = self._held_cells(name, shape)
+                equations.outputs[name] = Traced([after(call, cells, index) for index in range(cells.size)], shape)
+
+    def _python_arguments(self, method: str) -> list[Node]:
+        """Stores that hand the tick, the sample's number and the inputs to a method."""
+        asks = signature(type(self.block), method)
+        values = [TICK, self.counters.earlier(self.rate)]
+        for port, value in self.inputs.items():
+            values += value.items if port in asks.arguments or asks.takes_all_inputs else [0.0] * value.size
+        cells = Cells(("arguments", self.instance.path, method), len(values))
+        return [store(self.equations.due, cells, index, value) for index, value in enumerate(values)]

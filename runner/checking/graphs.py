@@ -1,0 +1,49 @@
+"""Orders of a directed graph, given as each node's predecessors."""
+
+from collections.abc import Collection, Hashable, Mapping
+from graphlib import CycleError, TopologicalSorter
+from typing import TypeVar
+
+T = TypeVar("T", bound=Hashable)
+
+
+def groups_in_order(predecessors: Mapping[T, Collection[T]]) -> list[list[T]]:
+    """The strongly connected groups, each after all that feed it."""
+    try:
+        return [[node] for node in TopologicalSorter(predecessors).static_order()]
+    except CycleError:
+        import networkx  # only now, since importing it takes longer than compiling most diagrams
+
+        rank = {node: index for index, node in enumerate(predecessors)}
+        groups = networkx.condensation(networkx.DiGraph(dict(predecessors)))
+        order = reversed(list(networkx.topological_sort(groups)))
+        return [sorted(groups.nodes[group]["members"], key=rank.__getitem__) for group in order]
+
+
+def is_circle(group: list[T], predecessors: Mapping[T, Collection[T]]) -> bool:
+    return len(group) > 1 or group[0] in predecessors[group[0]]
+
+
+def circle_in(group: list[T], predecessors: Mapping[T, Collection[T]]) -> list[T]:
+    """One circle within a strongly connected group, in the direction of flow."""
+    members, path, node = set(group), {}, group[0]
+    while node not in path:
+        path[node] = len(path)
+        node = next(each for each in predecessors[node] if each in members)
+    return list(path)[path[node] :][::-1]
+
+
+def upstream_first(predecessors: Mapping[T, Collection[T]]) -> list[T]:
+    """Every node after those that feed it, except across the one edge that closes each circle."""
+    order, seen = [], set()
+    stack: list[tuple] = [(None, iter(predecessors))]
+    while stack:
+        node, remaining = stack[-1]
+        unseen = next((each for each in remaining if each not in seen), None)
+        if unseen is None:
+            order.append(node)
+            stack.pop()
+        else:
+            seen.add(unseen)
+            stack.append((unseen, iter(predecessors[unseen])))
+    return order[:-1]

@@ -1,0 +1,29 @@
+"""`seablocks check`."""
+
+from collections.abc import Iterator
+
+from ..diagram import load
+from ..outline import Outline
+from .common import DiagramName, Settings, app, parse_settings
+
+
+def _rows(outline: Outline) -> Iterator[tuple[str, str, str, str]]:
+    for part in outline.parts.values():
+        if part.parts:
+            yield from _rows(part)
+        elif part.type != "input":
+            outputs = ", ".join(f"{port}[{each.width}]" if each.width else port for port, each in part.outputs.items())
+            yield part.path, part.type, part.rate, outputs
+
+
+@app.command()
+def check(diagram: DiagramName, settings: Settings = None) -> None:
+    """List every mistake in a diagram or, if there is none, each block's rate and widths."""
+    loaded = load(diagram, parse_settings(settings))
+    rows = [("block", "type", "rate", "outputs"), *_rows(loaded.outline())]
+    widths = [max(len(row[column]) for row in rows) for column in range(4)]
+    for row in rows:
+        print("  ".join(text.ljust(width) for text, width in zip(row, widths, strict=True)).rstrip())
+    for note in loaded.notes:
+        print(f"note: {note}")
+    print(f"{loaded.file.name}: no mistakes.")

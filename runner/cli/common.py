@@ -1,0 +1,96 @@
+"""What the commands share: options, the printing of values, and progress."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+import typer
+
+from ..errors import DiagramError, UsageError
+from ..reading.yaml_tree import parse
+from ..results import ResultFileError
+from ..results.provenance import installed_version
+
+USER_MISTAKES = (DiagramError, ResultFileError, UsageError)
+"""These end a command with their message and status 2."""
+FAILED, INTERRUPTED = 1, 130
+_QUIET_SECONDS = 0.7
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+DiagramName = Annotated[str, typer.Argument(metavar="DIAGRAM", help="A YAML file, or the name of a bundled diagram.")]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="Set a parameter, block.parameter or time.stop. May be repeated."),
+]
+Seed = Annotated[int | None, typer.Option(help="Seed of the noise, in place of the file's.")]
+PlotFile = Annotated[Path | None, typer.Option("--plot", metavar="FILE", help="Save a figure: .png, .svg or .pdf.")]
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(installed_version())
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Simulate block diagrams that are written in YAML."""
+
+
+def parse_settings(settings: list[str] | None) -> dict[str, Any]:
+    """`--set` options as parameters. A value is read as it would be in a file."""
+    parameters = {}
+    for setting in settings or ():
+        name, equals, text = setting.partition("=")
+        if not equals or not name.strip() or not text.strip():
+            raise UsageError(f"--set takes NAME=VALUE, not '{setting}'.")
+        try:
+            parameters[name.strip()] = parse(text, Path("--set"), [])
+        except DiagramError as error:
+            raise UsageError(f"--set {setting}: {error.cause}.") from None
+    return parameters
+
+
+def show_value(value: Any) -> str:
+    return f"[{', '.join(map(show_value, value))}]" if np.ndim(value) else f"{value:.10g}"
+
+
+def print_values(values: Mapping[str, Any]) -> None:
+    width = max(map(len, values), default=0)
+    for name, value in values.items():
+        print(f"{name:<{width}}  {show_value(value)}")
+
+
+@contextmanager
+def progress_bar(total: float, label: str) -> Iterator[Callable[[float], None]]:
+    """A function to call with the work done. Nothing shows unless the job is long, and a log gets a line at times."""
+    began, stack = time.monotonic(), ExitStack()
+    shown: Any = None
+    next_line = began + 5
+
+    def update(done: float) -> None:
+        nonlocal shown, next_line
+        now = time.monotonic()
+        if not sys.stderr.isatty():
+            if now > next_line:
+                print(f"{label}: {done:.6g} of {total:.6g}", file=sys.stderr, flush=True)
+                next_line = now + (now - began) / 2
+        elif shown is not None:
+            shown.update(shown.task_ids[0], completed=done)
+        elif now - began > _QUIET_SECONDS:
+            from rich.console import Console
+            from rich.markup import escape
+            from rich.progress import Progress
+
+            shown = stack.enter_context(Progress(console=Console(stderr=True), transient=True))
+            shown.add_task(escape(label), total=total if np.isfinite(total) else None, completed=done)
+
+    with stack:
+        yield update

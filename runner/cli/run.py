@@ -1,0 +1,75 @@
+"""`seablocks run`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..diagram import load
+from ..errors import Interrupted, SimulationError, UsageError
+from ..results import PLOT_SUFFIXES, RESULT_SUFFIXES, Result, check_output_path
+from .common import (
+    FAILED,
+    INTERRUPTED,
+    DiagramName,
+    PlotFile,
+    Seed,
+    Settings,
+    app,
+    parse_settings,
+    print_values,
+    progress_bar,
+)
+
+_MOST_FINAL_VALUES = 20
+
+
+@app.command()
+def run(
+    diagram: DiagramName,
+    settings: Settings = None,
+    seed: Seed = None,
+    number: Annotated[int, typer.Option("--run", help="Take the noise of this row of a study.")] = 0,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write .csv, .parquet, .npz or .mat.")
+    ] = None,
+    plot: PlotFile = None,
+) -> None:
+    """Run a diagram and print its report."""
+    for path, suffixes in ((output, RESULT_SUFFIXES), (plot, PLOT_SUFFIXES)):
+        if path:
+            check_output_path(path, suffixes)
+    loaded, status = load(diagram, parse_settings(settings)), 0
+    for path in (output, plot):
+        if path and path.resolve() in loaded.files:
+            raise UsageError(f"{path} is one of the diagram's own files. Choose another name.")
+    record = None if output or plot or not loaded.model.report else []
+    try:
+        with progress_bar(loaded.time.stop, "seconds simulated") as progress:
+            result = loaded.run(seed=seed, run=number, record=record, progress=progress)
+    except Interrupted as interruption:
+        result, status = interruption.result, INTERRUPTED
+        print(f"Interrupted at t = {result.end_time:.9g} s.", file=sys.stderr)
+    except SimulationError as error:
+        result, status = error.result, FAILED
+        print(error, file=sys.stderr)
+    if status != FAILED:
+        _print_report(result)
+    if output:
+        result.save(output)
+    if plot:
+        result.plot(plot)
+    raise typer.Exit(status)
+
+
+def _print_report(result: Result) -> None:
+    """The report or, if the diagram has none, the last recorded values."""
+    if result.report:
+        print_values(result.report)
+        return
+    last = {name: trace.values[-1] for name, trace in list(result.items())[:_MOST_FINAL_VALUES] if len(trace.values)}
+    print(f"At t = {result.end_time:.9g} s" + (":" if last else ", the run ended."))
+    print_values(last)
+    if len(result) > _MOST_FINAL_VALUES:
+        print(f"... and {len(result) - _MOST_FINAL_VALUES} more. Choose what to print with `report`.")

@@ -1,0 +1,45 @@
+"""LLVM text turned into functions that Python can call."""
+
+import ctypes
+import os
+import threading
+from functools import cache
+
+import llvmlite.binding as llvm
+
+PythonCallback = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_int32, ctypes.c_void_p)
+_Entry = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64)
+_compiling = threading.Lock()
+
+
+@cache
+def _host() -> tuple[llvm.Target, str, str]:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    return (
+        llvm.Target.from_triple(llvm.get_process_triple()),
+        llvm.get_host_cpu_name(),
+        llvm.get_host_cpu_features().flatten(),
+    )
+
+
+class Kernel:
+    """Native code for this processor or, if `SEABLOCKS_CPU` names one (such as `x86-64`), for that."""
+
+    def __init__(self, text: str, optimise: bool) -> None:
+        with _compiling:
+            target, cpu, features = _host()
+            if chosen := os.environ.get("SEABLOCKS_CPU"):
+                cpu, features = chosen, ""
+            # The graph is already folded, shared and hoisted, so LLVM's passes over the text would only cost time.
+            machine = target.create_target_machine(cpu, features, opt=2 if optimise else 0, jit=True)
+            self._context = llvm.create_context()
+            self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(text, self._context), machine)
+            self._engine.finalize_object()
+        self.setup, self.start, self.tick = (
+            _Entry(self._engine.get_function_address(name)) for name in ("setup", "start", "tick")
+        )
+
+    def __del__(self) -> None:
+        if hasattr(self, "_engine"):
+            self._engine.close()  # before its context, which owns what it frees

@@ -1,0 +1,170 @@
+"""A loaded diagram, and the ways to run it."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from .. import diagrams
+from ..blocks.suggest import suggestion
+from .checking.settings import Time, check_seed
+from .compiling.program import Program, Request
+from .errors import Place, Problem, mistake
+from .outline import Outline, outline
+from .planning import Plan, Planner
+from .reading.documents import Files
+from .reading.variables import plain_override
+from .results import Result
+from .running.machine import Machine
+from .running.run import Record, Run, chosen_signals, expected_rows, reported_signals
+from .running.simulation import Simulation, stepped_program
+
+BUNDLED = Path(diagrams.__file__).parent
+
+
+def bundled() -> dict[str, Path]:
+    """The diagrams that come with seablocks, by name."""
+    return {file.stem: file for file in sorted([*BUNDLED.glob("*.yaml"), *BUNDLED.glob("examples/*.yaml")])}
+
+
+def locate(name: str | os.PathLike, folder: Path = Path()) -> Path:
+    """A diagram's file, from its path or from the name of a bundled one."""
+    path = folder / Path(name).expanduser()
+    if os.path.isfile(path):
+        return path.resolve()
+    known = bundled()
+    if str(name) in known:
+        return known[str(name)]
+    beside = [str(Path(name).with_name(file.name)) for file in path.parent.glob("*.y*ml")] if Path(name).name else []
+    raise mistake(Place(path), "there is no such file or bundled diagram", suggestion(str(name), [*beside, *known]))
+
+
+def load(name: str | os.PathLike, parameters: Mapping[str, Any] | None = None) -> "Diagram":
+    """Read and check a YAML file, or a bundled diagram by name. `parameters` then apply to every run."""
+    return Diagram(locate(name), Files(), parameters)
+
+
+class Diagram:
+    """A checked diagram. It compiles when first run, and later edits to its files do not change it.
+
+    Wherever `parameters` are taken, a key is a parameter's name, `block.parameter`, `time.stop` or one element such
+    as `rov.added_mass[2]`, and a value is what the file could hold there.
+    """
+
+    def __init__(self, file: Path, files: Files, parameters: Mapping[str, Any] | None = None) -> None:
+        self.file, self._files = file, files
+        self.planner = Planner(file, files)
+        self._overrides: dict[str, Any] = {}
+        self._overrides = self.overrides(parameters)
+        self.model = self.planner.plan(self._overrides).model
+
+    def __repr__(self) -> str:
+        return f"<Diagram {self.file.name!r} of {len(self.model.instances)} blocks>"
+
+    @property
+    def title(self) -> str:
+        return str(self.model.document.tree.get("title", self.file.stem))
+
+    @property
+    def time(self) -> Time:
+        return self.model.time
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return self.planner.plan(self._overrides).parameters(self._overrides)
+
+    @property
+    def files(self) -> list[Path]:
+        """Every file that it was read from: YAML, own blocks, logs and weights."""
+        return [*self._files.texts, *sorted(self._files.data)]
+
+    @property
+    def sources(self) -> dict[str, str]:
+        """The text of its YAML and Python files, by path from its own folder."""
+        folder = self.file.parent
+        return {
+            (file.relative_to(folder) if file.is_relative_to(folder) else file).as_posix(): text
+            for file, text in self._files.texts.items()
+        }
+
+    @property
+    def scope(self) -> dict[str, Any]:
+        """The file's `scope` section."""
+        return self.model.document.section("scope")
+
+    @property
+    def notes(self) -> list[Problem]:
+        """What is not a mistake, but may not be what was meant."""
+        return self.model.notes
+
+    def outline(self) -> Outline:
+        """Its blocks, subsystems, ports and wires."""
+        return outline(self.model, self.model.top)
+
+    def overrides(self, parameters: Mapping[str, Any] | None) -> dict[str, Any]:
+        """Some parameters in plain form, on top of those that it was loaded with."""
+        return self._overrides | {str(name): plain_override(value) for name, value in (parameters or {}).items()}
+
+    def run(
+        self,
+        parameters: Mapping[str, Any] | None = None,
+        *,
+        seed: int | None = None,
+        run: int = 0,
+        record: Record = None,
+        changes: Iterable[tuple[float, str, Any]] = (),
+        substeps: int = 1,
+        progress: Callable[[float], None] | None = None,
+    ) -> Result:
+        """Run from 0 to the stop time.
+
+        `run` picks the noise of that row of a study. `record` replaces the file's list, or is "all". `changes` repeats
+        the `(time, name, value)` settings of a stepped run. `substeps` divides the solver's step and leaves all else
+        as it is. `progress` is called now and then with the time reached.
+        """
+        if changes := list(changes):
+            return self._run_with(changes, self.start(parameters, seed=seed, run=run, record=record), progress)
+        overrides = self.overrides(parameters)
+        plan = self.planner.plan(overrides)
+        model, recorded = plan.model, chosen_signals(plan.model, record)
+        program = plan.program(Request(recorded, reported_signals(model), 1, substeps, model.time.last))
+        rows = expected_rows(model, recorded, program.sheets)
+        started = self._begin(plan, program, overrides, seed, run, list(recorded))
+        started.machine.recorder.expected = rows
+        started.advance(model.time.last, progress)
+        started.machine.finish()
+        started.raise_any_failure()
+        return started.result()
+
+    @staticmethod
+    def _run_with(changes: list, simulation: Simulation, progress: Callable[[float], None] | None) -> Result:
+        for time, name, value in sorted(changes, key=lambda change: change[0]):
+            if time <= simulation.stop:
+                simulation.advance(time - simulation.time, progress)
+                simulation.set(name, value)
+        simulation.advance(simulation.stop - simulation.time, progress)
+        return simulation.result()
+
+    def start(
+        self,
+        parameters: Mapping[str, Any] | None = None,
+        *,
+        seed: int | None = None,
+        run: int = 0,
+        record: Record = None,
+    ) -> Simulation:
+        """Begin a run at t = 0, to be stepped from your own loop."""
+        overrides = self.overrides(parameters)
+        plan = self.planner.plan(overrides)
+        names = list(chosen_signals(plan.model, record))
+        return Simulation(
+            self.planner, self._begin(plan, stepped_program(plan, record), overrides, seed, run, names), record
+        )
+
+    def _begin(
+        self, plan: Plan, program: Program, overrides: dict[str, Any], seed: int | None, run: int, names: list[str]
+    ) -> Run:
+        seed = plan.model.seed if seed is None else check_seed(seed, Place(self.file))
+        run, machine = check_seed(run, Place(self.file), "run number"), Machine(program)
+        machine.start(seed, run, plan.variables(overrides), plan.checked_python_blocks(overrides))
+        return Run(plan, machine, overrides, seed, run, self.sources, names)

@@ -1,0 +1,133 @@
+"""Which model serves which overrides, so that changing a number compiles nothing again."""
+
+import gc
+import threading
+from collections import OrderedDict
+from collections.abc import Hashable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..blocks import Block, PythonBlock
+from .checking.model import Model, build_model
+from .compiling.program import Program, Request, compile_model, repays_optimising
+from .errors import DiagramError
+from .reading.documents import Files
+from .reading.instances import Instance
+from .reading.variables import Overrides, Structural, concrete, is_numeric
+
+_MOST_KEPT = 32
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Building a graph makes many objects and little garbage, and each collection would walk them all."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def frozen(value: Any) -> Hashable:
+    return (value.shape, value.tobytes()) if isinstance(value, np.ndarray) else repr(value)
+
+
+def may_vary(value: Any) -> bool:
+    return is_numeric(value) and bool(np.isfinite(value).all())
+
+
+@dataclass(eq=False)
+class Plan:
+    """A model and its compiled programs."""
+
+    model: Model
+    _programs: dict[Hashable, Program] = field(default_factory=dict)
+
+    @cached_property
+    def varying(self) -> list[Instance]:
+        """The blocks whose parameters depend on variables."""
+        return [instance for instance in self.model.instances if instance.variables]
+
+    @cached_property
+    def _python(self) -> dict[str, Block]:
+        return {each.path: each.block for each in self.model.instances if isinstance(each.block, PythonBlock)}
+
+    @property
+    def has_python(self) -> bool:
+        return bool(self._python)
+
+    def variables(self, overrides: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: overrides[name] for name in self.model.overrides.cells}
+
+    def checked_python_blocks(self, overrides: Mapping[str, Any]) -> dict[str, Block]:
+        """Check every block at these values of the variables, and give the plain-Python ones."""
+        checked = {instance.path: instance.checked_at(overrides) for instance in self.varying}
+        return {path: checked.get(path, block) for path, block in self._python.items()}
+
+    def parameters(self, overrides: Mapping[str, Any]) -> dict[str, Any]:
+        """The top-level parameters as plain Python values."""
+        scope = self.model.scopes[""]
+        return {
+            name: np.asarray(concrete(scope.number(name), overrides)).tolist()
+            if scope.is_number(name) and not isinstance(binding.raw, bool)
+            else binding.followed().raw
+            for name, binding in scope.bindings.items()
+        }
+
+    def program(self, request: Request) -> Program:
+        key = (tuple(request.recorded), tuple(request.watched), request.lanes, request.substeps)
+        program = self._programs.get(key)
+        if program is None:
+            with _collector_paused():
+                program = self._programs[key] = compile_model(self.model, request)
+        if not program.optimise and repays_optimising(request.expected_ticks):
+            program = self._programs[key] = program.optimised()
+        return program
+
+
+class Planner:
+    def __init__(self, file: Path, files: Files) -> None:
+        self.file, self.files = file, files
+        self._structural: dict[Hashable, frozenset[str]] = {}
+        self._plans: OrderedDict[Hashable, list[Plan]] = OrderedDict()
+        self._lock = threading.RLock()
+
+    def plan(self, overrides: Mapping[str, Any]) -> Plan:
+        numeric = frozenset(name for name, value in overrides.items() if may_vary(value))
+        family = frozenset((name, np.shape(v) if name in numeric else frozen(v)) for name, v in overrides.items())
+
+        def key(structural: frozenset[str]) -> Hashable:
+            return family, frozenset((name, frozen(overrides[name])) for name in structural)
+
+        with self._lock:
+            structural = self._structural.get(family, frozenset())
+            for plan in self._plans.get(key(structural), ()):
+                if plan.model.overrides.hold_for(overrides):
+                    self._plans.move_to_end(key(structural))
+                    return plan
+            plan = self._build(overrides, numeric - structural)
+            structural = self._structural[family] = numeric - plan.model.overrides.variable
+            self._plans.setdefault(key(structural), []).append(plan)
+            if len(self._plans) > _MOST_KEPT:
+                self._plans.popitem(last=False)
+            return plan
+
+    def _build(self, overrides: Mapping[str, Any], variable: frozenset[str]) -> Plan:
+        """A plan in which as many as can of some overrides stay variables."""
+        try:
+            with _collector_paused():
+                return Plan(build_model(self.files, self.file, Overrides(overrides, variable)))
+        except Structural as found:
+            variable -= found.names
+        except DiagramError:
+            if not variable:
+                raise
+            variable = frozenset()  # with plain numbers the message is clearer, and a gain of zero closes no loop
+        return self._build(overrides, variable)

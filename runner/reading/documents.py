@@ -1,0 +1,137 @@
+"""Diagram files: their sections, and the block types that they bring in."""
+
+import sys
+import traceback
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from hashlib import blake2s
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from ...blocks import Block
+from ...blocks.suggest import suggestion
+from ..errors import Place, Problem, mistake
+from .yaml_tree import parse, place_of, read_text
+
+FORMAT = 1
+OWN_MODULE_PREFIX = "seablocks_own_"
+
+SECTIONS: Mapping[str, tuple[Any, str]] = {
+    "format": (int, "a whole number"),
+    "title": (str | int | float, "text"),
+    "description": (str, "text"),
+    "time": (dict, "a mapping such as {step: 0.01, stop: 10}"),
+    "seed": (int, "a whole number"),
+    "python": (list, "a list of files, such as [winch.py]"),
+    "parameters": (dict, "a mapping of names to values"),
+    "inputs": (list, "a list of names"),
+    "outputs": (dict, "a mapping of names to signals"),
+    "blocks": (dict, "a mapping of names to blocks"),
+    "connections": (list, "a list of wires, each on a line that starts with '- '"),
+    "record": (list, "a list of signals"),
+    "report": (dict, "a mapping of names to signals"),
+    "scope": (dict, "a mapping"),
+}
+
+
+def unknown_keys(mapping: Collection[str], known: Collection[str], outer: Place, what: str) -> list[Problem]:
+    return [
+        Problem(place_of(mapping, key, outer), f"{what} has no key '{key}'", suggestion(key, known))
+        for key in mapping
+        if key not in known
+    ]
+
+
+def read_sections(text: str, file: Path, sections: Mapping[str, tuple[Any, str]], problems: list[Problem]) -> Any:
+    """A file's top-level mapping, less the entries that are empty or that add to `problems`."""
+    tree, top = parse(text, file, problems), Place(file, 1)
+    if not isinstance(tree, dict):
+        cause = "the file is empty" if tree is None else "the file is not a YAML mapping"
+        raise mistake(top, cause, f"It may have these keys: {', '.join(sections)}.")
+    version = tree.get("format", FORMAT)
+    if version not in (FORMAT, None):
+        cause = f"the file is in format {version}, and this version of seablocks reads format {FORMAT}"
+        raise mistake(place_of(tree, "format", top), cause, "Upgrade seablocks.")
+    problems += unknown_keys(tree, sections, top, "the file")
+    for key, value in list(tree.items()):
+        if key not in sections or value is None:
+            del tree[key]
+        elif not isinstance(value, sections[key][0]):
+            problems.append(Problem(place_of(tree, key, top), f"'{key}' must be {sections[key][1]}"))
+            del tree[key]
+    return tree
+
+
+@dataclass
+class Document:
+    """One YAML file: a diagram or a subsystem."""
+
+    file: Path
+    tree: dict[str, Any]
+    problems: list[Problem]
+    own_types: dict[str, type[Block]] = field(default_factory=dict)
+
+    def place(self, *keys: Any) -> Place:
+        """Where an entry stands, or the nearest one around it."""
+        place, value = Place(self.file, 1), self.tree
+        for key in keys:
+            if isinstance(value, dict) and key not in value:
+                break
+            place, value = place_of(value, key, place), value[key]
+        return place
+
+    def section(self, name: str) -> Any:
+        return self.tree.get(name, SECTIONS[name][0]())
+
+
+class Files:
+    """The files of one diagram, each read once, so that editing them does not change a diagram that is loaded."""
+
+    def __init__(self) -> None:
+        self.texts: dict[Path, str] = {}
+        self.data: set[Path] = set()
+        """Logs and weights, which the blocks read themselves."""
+        self._documents: dict[Path, Document] = {}
+        self._own_types: dict[Path, dict[str, type[Block]]] = {}
+
+    def text(self, file: Path) -> str:
+        if file not in self.texts:
+            self.texts[file] = read_text(file)
+        return self.texts[file]
+
+    def document(self, file: Path) -> Document:
+        if file not in self._documents:
+            problems: list[Problem] = []
+            document = Document(file, read_sections(self.text(file), file, SECTIONS, problems), problems)
+            for index, name in enumerate(document.section("python")):
+                script = file.parent / str(name)
+                if not script.is_file():
+                    raise mistake(document.place("python", index), f"there is no file {script}")
+                if script not in self._own_types:
+                    self._own_types[script] = _block_types(script, self.text(script))
+                document.own_types |= self._own_types[script]
+            self._documents[file] = document
+        return self._documents[file]
+
+
+def _block_types(file: Path, source: str) -> dict[str, type[Block]]:
+    """Run a user's file, under a name that cannot clash with any module, and collect its block classes."""
+    module = ModuleType(OWN_MODULE_PREFIX + blake2s(f"{file}{source}".encode(), digest_size=8).hexdigest())
+    module.__file__ = str(file)
+    sys.modules[module.__name__] = module
+    sys.path.append(str(file.parent))  # so that it can import the modules beside it
+    try:
+        exec(compile(source, file, "exec"), vars(module))
+    except SyntaxError as error:
+        raise mistake(Place(Path(error.filename or file), error.lineno), f"SyntaxError: {error.msg}") from error
+    except Exception as error:
+        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(file)]
+        raise mistake(Place(file, lines[-1] if lines else 1), f"{type(error).__name__}: {error}") from error
+    finally:
+        sys.path.remove(str(file.parent))
+    return {
+        name: value
+        for name, value in vars(module).items()
+        if isinstance(value, type) and issubclass(value, Block) and not value.__module__.startswith("seablocks.")
+    }

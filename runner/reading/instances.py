@@ -1,0 +1,192 @@
+"""One block of a diagram: its parameters read and checked."""
+
+import linecache
+import traceback
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from inspect import isabstract
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic import ValidationError
+
+from ...blocks import Block, Port, PythonBlock
+from ...blocks.suggest import suggestion
+from ..errors import DiagramError, Place, Problem, mistake
+from ..tracing import Untraceable
+from .scopes import Binding, NotANumber, field_kinds
+from .variables import (
+    Overrides,
+    Structural,
+    can_vary,
+    concrete,
+    shaped_like,
+    traced_values,
+    variable_names,
+    with_element,
+)
+
+_NOT_THE_USERS = ("seablocks", "numpy", "pydantic", "contextlib", "functools", "pathlib", "scipy")
+
+
+class Tap(NamedTuple):
+    """A block's output, or part of one."""
+
+    instance: "Instance"
+    port: str
+    indices: tuple[int | tuple[int | None, ...], ...] = ()
+    """Applied in turn: an index, or a slice's start, stop and step."""
+
+    def __str__(self) -> str:
+        parts = [":".join("" if n is None else str(n) for n in i) if isinstance(i, tuple) else i for i in self.indices]
+        return f"{self.instance.path}.{self.port}" + "".join(f"[{part}]" for part in parts)
+
+
+@dataclass(eq=False)
+class Instance:
+    """A block in its place in the flattened diagram."""
+
+    path: str
+    place: Place
+    block: Block
+    given: dict[str, Any]
+    """The parameters as read, some perhaps traced."""
+    places: Mapping[str, Place]
+    variables: frozenset[str] = frozenset()
+    """The overrides that its parameters depend on."""
+    inputs: Mapping[str, Port] = field(default_factory=dict)
+    outputs: Mapping[str, Port] = field(default_factory=dict)
+    sources: dict[str, Tap] = field(default_factory=dict)
+    wire_places: dict[str, Place] = field(default_factory=dict)
+    faulty: bool = False
+    """Whether a mistake that has been reported keeps its equations from being checked."""
+
+    def problem(self, cause: str, fix: str = "", key: str = "") -> Problem:
+        place = self.places.get(key) or self.wire_places.get(key) or self.place
+        return Problem(place, f"{self.path}: {cause}", fix)
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Report whatever the block's own code raises as a mistake in this block."""
+        try:
+            yield
+        except (DiagramError, Structural):
+            raise
+        except Exception as error:
+            if self.variables:  # plain numbers may well work where traced ones did not
+                wanted = variable_names([error.value]) if isinstance(error, Untraceable) else set()
+                raise Structural(wanted or self.variables) from None
+            raise DiagramError([self.problem(*describe_failure(error))]) from error
+
+    def checked_at(self, variables: Mapping[str, Any]) -> Block:
+        """The block with plain numbers for its parameters, at given values of the variables."""
+        values = {name: concrete(value, variables) for name, value in self.given.items()}
+        return validate(type(self.block), values, self.path, self.place, self.places)
+
+
+def describe_failure(error: BaseException) -> tuple[str, str]:
+    """The cause of an exception in a block's code, with the line if that code is the user's, and the ways out."""
+    frames = [
+        (frame.f_code.co_filename, line)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals.get("__name__", "").partition(".")[0] not in _NOT_THE_USERS
+    ]
+    # NumPy reports a failed conversion to float as an error of its own.
+    cause = error.__cause__ if isinstance(error.__cause__, Untraceable) else error
+    where = ""
+    if frames:
+        file, line = frames[0] if len({file for file, _ in frames}) > 1 else frames[-1]
+        where = f" at {Place(Path(file), line)}, `{linecache.getline(file, line).strip()}`"
+    if isinstance(cause, Untraceable):
+        fix = "Either write it with NumPy calls, or derive the class from PythonBlock to run it as ordinary Python."
+        return f"the code{where} cannot be compiled: {cause}", fix
+    if not frames and isinstance(error, ValueError | OSError):
+        return str(error).strip(), ""
+    return f"{type(error).__name__}{where}: {str(error).strip()}", ""
+
+
+def validate(kind: type[Block], values: dict[str, Any], path: str, place: Place, places: Mapping[str, Place]) -> Block:
+    try:
+        return kind.model_validate(values)
+    except ValidationError as error:
+        by_field = {}
+        for each in error.errors(include_url=False):
+            name = str(each["loc"][0]) if each["loc"] else ""
+            cause, fix = _explain(kind, name, each)
+            # A union fails once for each of its members, and the first says enough.
+            by_field.setdefault(name, Problem(places.get(name, place), f"{path}: {cause}", fix))
+        raise DiagramError(by_field.values()) from None
+
+
+def _explain(kind: type[Block], name: str, error: Any) -> tuple[str, str]:
+    if error["type"] == "extra_forbidden" and len(error["loc"]) == 1:
+        is_fragment = error["input"] is None and not name.isidentifier()
+        quotes = "Inside { }, put quotes around a value that holds a comma, and write decimals with a point."
+        return f"{kind.__name__} has no parameter '{name}'", quotes if is_fragment else suggestion(
+            name, kind.model_fields
+        )
+    if error["type"] == "missing" and len(error["loc"]) == 1:
+        return f"{kind.__name__} needs the parameter '{name}'", "Give it, or a preset." if kind.presets else ""
+    message = error["msg"].removeprefix("Value error, ").replace("Input should", "must")
+    inner = [str(part) for part in error["loc"][1:] if str(part).isalnum() and part not in ("str", "float", "int")]
+    subject = ".".join([name, *inner])
+    return (f"{subject}{' ' if message.startswith('must') else ': '}{message}" if name else message), ""
+
+
+def _read_parameters(kind: type[Block], bindings: Mapping[str, Binding], path: str) -> tuple[dict, list[Problem]]:
+    kinds, values, problems = field_kinds(kind), {}, []
+    for name, binding in bindings.items():
+        try:
+            values[name] = binding.read_as(kinds[name]) if name in kinds else binding.raw
+        except DiagramError as error:
+            is_here = isinstance(error, NotANumber) or error.problems[0].place == binding.place
+            prefix = f"{path}.{name}: " if is_here else ""
+            problems += [problem._replace(cause=prefix + problem.cause) for problem in error.problems]
+    return values, problems
+
+
+def make_instance(
+    kind: type[Block],
+    path: str,
+    place: Place,
+    bindings: Mapping[str, Binding],
+    elements: Mapping[tuple[str, tuple[int, ...]], Binding],
+    overrides: Overrides,
+) -> Instance:
+    """Check a block's parameters. `elements` replace single elements of them."""
+    if isabstract(kind):
+        raise mistake(place, f"{path}: {kind.__name__} lacks {', '.join(sorted(kind.__abstractmethods__))}")
+    given, problems = _read_parameters(kind, bindings, path)
+    places = {name: binding.place for name, binding in bindings.items()}
+
+    def checked() -> Block:
+        for value in given.values():
+            if isinstance(value, list | dict):
+                overrides.settled(value)
+        values = {name: concrete(value, overrides.values) for name, value in given.items()}
+        return validate(kind, values, path, place, places)
+
+    try:
+        block = checked()
+    except DiagramError as error:
+        unread = [f"'{name}'" for name in bindings if name not in given]
+        # A parameter that could not be read would be reported again, as missing or through a check on the whole.
+        fresh = [p for p in error.problems if not unread or "has no parameter" in p.cause or " must " in p.cause]
+        raise DiagramError(problems + fresh or error.problems) from None
+    if problems:
+        raise DiagramError(problems)
+    for (name, index), binding in elements.items():
+        try:
+            given[name] = with_element(given.get(name, getattr(block, name)), index, binding.number())
+        except (AttributeError, IndexError, TypeError, ValueError):
+            raise mistake(place, f"{path}: there is no element {name}{list(index)} to set to that value") from None
+        block = checked()
+
+    varying = {name: variable_names(nodes) for name, value in given.items() if (nodes := traced_values(value))}
+    for name, names in varying.items():
+        if not can_vary(block, name, given[name]) or name in ("period", "offset"):
+            raise Structural(names)
+    if varying and not isinstance(block, PythonBlock):
+        block = block.replace(**{name: shaped_like(given[name], getattr(block, name)) for name in varying})
+    return Instance(path, place, block, given, places, frozenset().union(*varying.values()))

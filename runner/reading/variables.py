@@ -1,0 +1,140 @@
+"""Overrides, and the numeric ones that stay variables in the compiled code."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from pydantic import AfterValidator, BeforeValidator, PlainValidator, WrapValidator
+
+from ...blocks import Block, Formula
+from ..tracing import Traced, elements
+from ..tracing.arrays import broadcast
+from ..tracing.nodes import PER_RUN, Node, Value, Variable, evaluate, is_parametric, variables_in
+
+_INDEXED = re.compile(r"(.+?)((?:\[\d+\])+)")
+
+
+class Structural(Exception):
+    """Some variables shape the compiled code, so each value of them needs its own compile."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self.names = frozenset(names)
+
+
+def split_index(name: str) -> tuple[str, tuple[int, ...]]:
+    """'gain[2][0]' as ('gain', (2, 0))."""
+    match = _INDEXED.fullmatch(name)
+    return (match[1], tuple(map(int, re.findall(r"\d+", match[2])))) if match else (name, ())
+
+
+def is_numeric(value: Any) -> bool:
+    return isinstance(value, float | np.ndarray) or (type(value) is int and abs(value) < 2**53)
+
+
+def plain_override(value: Any) -> Any:
+    """An override from Python as a file would hold it, with lists of numbers as arrays."""
+    if isinstance(value, np.generic):
+        return value.item()
+    if isinstance(value, str | bytes | Mapping) or not isinstance(value, Iterable):
+        return value if value is None or isinstance(value, int | float | Mapping) else str(value)
+    items = [plain_override(item) for item in value] if getattr(value, "ndim", 1) else np.asarray(value).item()
+    if isinstance(items, list) and items and all(map(is_numeric, items)) and len(set(map(np.shape, items))) == 1:
+        return np.array(items, dtype=float)
+    return items
+
+
+def traced_values(value: Any) -> list[Value]:
+    """The nodes anywhere inside a parameter's value."""
+    if type(value) is Traced:
+        return [item for item in value.items if type(item) is Node]
+    if isinstance(value, Formula):
+        value = value.parameters
+    if isinstance(value, Mapping):
+        value = list(value.values())
+    return [item for part in value for item in traced_values(part)] if isinstance(value, list) else []
+
+
+def variable_names(values: Iterable[Value]) -> set[str]:
+    """The overrides that some values depend on."""
+    return {variable.name for variable in variables_in(values)}
+
+
+def concrete(value: Any, variables: Mapping[str, Any], runs: tuple[int, ...] = ()) -> Any:
+    """A traced value at given values of the variables. With `runs`, those and the result have a leading axis."""
+    if isinstance(value, Formula):
+        return Formula(value.text, {name: concrete(each, variables) for name, each in value.parameters.items()})
+    if type(value) is not Traced:
+        return value
+    items = evaluate(value.items, lambda each, index: np.reshape(variables[each.name], (*runs, -1))[..., index])
+    array = np.stack([np.broadcast_to(item, runs) for item in items], axis=-1).reshape(runs + value.shape)
+    return array if array.ndim else float(array)
+
+
+@dataclass
+class Overrides:
+    """Values that replace a diagram's own, by dotted name. Those in `variable` are traced rather than folded."""
+
+    values: Mapping[str, Any]
+    variable: frozenset[str] = frozenset()
+    used: set[str] = field(default_factory=set)
+    cells: dict[str, Variable] = field(default_factory=dict)
+    _by_owner: dict[str, list[str]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for name in self.values:
+            self._by_owner.setdefault(name.rpartition(".")[0], []).append(name)
+
+    def take(self, owner: str) -> dict[tuple[str, tuple[int, ...]], Any]:
+        """The overrides of one block or subsystem, by key and index."""
+        names = self._by_owner.get(owner, [])
+        self.used.update(names)
+        return {split_index(name.rpartition(".")[2]): self._value(name) for name in names}
+
+    def _value(self, name: str) -> Any:
+        value = self.values[name]
+        if name not in self.variable:
+            return value
+        self.cells[name] = Variable(("variable", name), np.size(value), flags=PER_RUN, name=name, value=value)
+        return Traced(self.cells[name].loads(), np.shape(value))
+
+    def hold_for(self, variables: Mapping[str, Any], runs: tuple[int, ...] = ()) -> Any:
+        """Whether what was assumed while tracing is true at other values of the variables."""
+        agrees = np.ones(runs, dtype=bool)
+        for variable in self.cells.values():
+            for test, answer in variable.assumptions:
+                agrees &= (concrete(Traced([test], ()), variables, runs) != 0) == answer
+        return agrees
+
+    def settled(self, value: Any) -> Any:
+        """A value that is needed as a plain number, so that any variable in it is structural."""
+        if names := variable_names(traced_values(value)):
+            raise Structural(names)
+        return concrete(value, self.values)
+
+
+def with_element(whole: Any, index: tuple[int, ...], value: Any) -> Any:
+    """A vector or matrix with one element, or one row, replaced."""
+    changed = Traced(*elements(whole))
+    changed[index] = value
+    return changed if traced_values(changed) else np.reshape(changed.items, changed.shape)
+
+
+def can_vary(block: Block, name: str, value: Any) -> bool:
+    """Whether a traced value can stand in for a checked parameter, with nothing derived from it behind our back."""
+    kind = type(block)
+    hooks = kind.__pydantic_decorators__
+    validators = AfterValidator | BeforeValidator | PlainValidator | WrapValidator
+    return (
+        isinstance(getattr(block, name), float | np.ndarray | Formula)
+        and is_parametric(traced_values(value))
+        and not any(name in hook.info.fields or "*" in hook.info.fields for hook in hooks.field_validators.values())
+        and all(hook.info.mode == "after" or key == "_apply_preset" for key, hook in hooks.model_validators.items())
+        and not any(isinstance(extra, validators) for extra in kind.model_fields[name].metadata)
+    )
+
+
+def shaped_like(value: Any, checked: Any) -> Any:
+    """A traced value in the shape that checking gave to its plain twin."""
+    return Traced(broadcast(value, np.shape(checked)), np.shape(checked)) if type(value) is Traced else value

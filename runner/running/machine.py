@@ -1,0 +1,178 @@
+"""The memory of some runs, one in each SIMD lane, and the calls into the kernel that advance them."""
+
+import time
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...blocks import Block
+from ..compiling.lower import HALTED, PAUSED, PYTHON_FAILED
+from ..compiling.program import Program
+from ..errors import Problem
+from .python_blocks import PythonBlocks
+from .recorder import Recorder
+
+_ALIGNMENT = 128
+_SECONDS_A_CALL = 0.05
+"""Python sees Ctrl-C and shows progress only between calls into the kernel."""
+
+
+class Ending(NamedTuple):
+    """How a run ended: at its last tick or a stop block, with the watched values, or else with a failure."""
+
+    tick: int
+    watched: dict[str, Any]
+    failure: Problem | None = None
+
+
+def _aligned_zeros(slots: int, lanes: int) -> np.ndarray:
+    spare = np.zeros(slots * lanes + _ALIGNMENT // 8)
+    start = -spare.ctypes.data % _ALIGNMENT // 8
+    return spare[start : start + slots * lanes].reshape(slots, lanes)
+
+
+class Machine:
+    def __init__(self, program: Program) -> None:
+        self.endings: dict[int, Ending] = {}
+        self.interrupted = False
+        """Set from a signal handler or another thread to make `advance` return soon."""
+        self.python = PythonBlocks()
+        self._ticks_a_call = 64
+        self._install(program)
+        self.recorder = Recorder(program.sheets, program.time.step)
+
+    def _install(self, program: Program) -> None:
+        self.program, self.kernel = program, program.kernel
+        self.memory = _aligned_zeros(program.size, program.lanes)
+        self.cells = {key: self.memory[place] for key, place in program.cells.items()}
+        self._pointers = (
+            self.memory.ctypes.data,
+            program.tables.ctypes.data,
+            self.python.address if program.calls else None,
+        )
+        self._is_fresh = True
+
+    @property
+    def tick(self) -> int:
+        return int(self.cells["tick"][0, 0])
+
+    @property
+    def finished(self) -> bool:
+        return len(self.endings) == self.program.lanes
+
+    def start(self, seed: int, runs: Any, variables: Mapping[str, Any], python: Mapping[str, Block]) -> None:
+        """Begin new runs. `runs`, and each variable along its last axis, give one value or one for each lane."""
+        if not self._is_fresh:
+            self.memory[...] = 0
+        for place, value in self.program.fills:
+            self.memory[place] = value
+        self.cells["seed"][...], self.cells["run"][...], self.cells["last"][...] = seed, runs, self.program.time.last
+        self.endings, self._is_fresh = {}, False
+        self.recorder.clear()
+        self.python.attach(self.program, self.cells, python)
+        self.set_variables(variables)
+        self.kernel.start(*self._pointers, 1)
+        self.python.start()
+
+    def set_variables(self, variables: Mapping[str, Any]) -> None:
+        for name, value in variables.items():
+            cells = self.cells["variable", name]
+            cells[...] = np.reshape(value, (len(cells), -1))
+        self.kernel.setup(*self._pointers, 1)
+
+    def switch_to(self, program: Program, variables: Mapping[str, Any], python: Mapping[str, Block]) -> None:
+        """Go on in another compilation of the same diagram, with the same state."""
+        self.recorder.collect(self.cells)
+        earlier = self.cells
+        self._install(program)
+        for place, value in program.fills:
+            self.memory[place] = value
+        for key in earlier.keys() & self.cells.keys():
+            self.cells[key][...] = earlier[key]
+        self.python.attach(program, self.cells, python)
+        self.set_variables(variables)
+        self._is_fresh = False
+
+    def advance(self, until: float, progress: Callable[[float], None] | None = None) -> None:
+        """Do the ticks before `until`, unless every run ends or `interrupted` is set first."""
+        while (left := until - self.tick) > 0 and not self.finished and not self.interrupted:
+            began, ticks = time.perf_counter(), int(min(left, self._ticks_a_call))
+            status = self.kernel.tick(*self._pointers, ticks)
+            if status == PAUSED:
+                self._end_stopped_runs()
+            elif status == HALTED:
+                self.recorder.collect(self.cells)
+                self._end_failed_runs()
+            elif status == PYTHON_FAILED:
+                self._end_python_failure()
+            elif ticks == self._ticks_a_call:
+                pace = _SECONDS_A_CALL / max(time.perf_counter() - began, 1e-7)
+                self._ticks_a_call = max(1, int(ticks * min(pace, 16)))
+            if progress:
+                progress(self.tick * self.program.time.step)
+
+    def peek(self) -> None:
+        """Compute the present tick's outputs, for the watched signals and the recorder, and change no state."""
+        self.cells["watching"][...] = 1
+        status = self.kernel.tick(*self._pointers, 1)
+        self.cells["watching"][...] = 0
+        if status == PYTHON_FAILED:
+            self._end_python_failure()
+
+    def finish(self) -> None:
+        """End every run that is still going, at the present tick."""
+        if not self.finished:
+            self._end_stopped_runs()
+            for lane in range(self.program.lanes):
+                if lane not in self.endings:
+                    self._end(lane, Ending(self.tick, self.watched(lane)))
+
+    def value(self, name: str, lane: int = 0) -> Any:
+        """A watched signal, as of the last `peek`."""
+        values = self.cells["watched", name][:, lane]
+        return values.copy() if self.program.watched[name].shape else float(values[0])
+
+    def watched(self, lane: int) -> dict[str, Any]:
+        return {name: self.value(name, lane) for name in self.program.watched}
+
+    def _end(self, lane: int, ending: Ending) -> None:
+        self.endings.setdefault(lane, ending)
+        self.cells["alive"][0, lane] = 0
+
+    def _failure(self, path: str, cause: str, tick: int, fix: str = "") -> Problem:
+        return Problem(
+            self.program.blocks[path].place, f"{path}: {cause} at t = {tick * self.program.time.step:.9g} s", fix
+        )
+
+    def _end_stopped_runs(self) -> None:
+        self.peek()
+        for path in self.program.stoppers:
+            cause = self.program.blocks[path].stop_failure
+            for lane in np.flatnonzero(self.cells["stop", path]).tolist():
+                failure = None if cause is None else self._failure(path, cause, self.tick)
+                self._end(lane, Ending(self.tick, self.watched(lane), failure))
+
+    def _end_failed_runs(self) -> None:
+        if not self.cells["failed"].any():
+            return
+        # A discrete state that fails takes continuous ones with it in the same tick, so it is blamed first.
+        for path, facts in sorted(self.program.blocks.items(), key=lambda pair: pair[1].is_continuous):
+            state = self.cells.get(("state", path), self.memory[:0])
+            is_bad = np.isinf(state) if facts.holds_nan else ~np.isfinite(state)
+            for lane in np.flatnonzero(is_bad.any(axis=0) & (self.cells["alive"][0] != 0)).tolist():
+                word = "infinite" if np.isinf(state[:, lane]).any() else "NaN"
+                fix = "Look for an unstable loop, a step that is too long, or an input that is NaN."
+                failure = self._failure(path, f"its state became {word}", self.tick - 1 + facts.is_continuous, fix)
+                self._end(lane, Ending(self.tick - 1, {}, failure))
+
+    def _end_python_failure(self) -> None:
+        if self.python.failure is None:
+            self.interrupted = True
+        else:
+            self._end(0, Ending(self.tick - 1, {}, self.python.failure))
+
+    def traces(self, lane: int, until: float) -> dict:
+        """What has been recorded up to a tick, with the row of the last `peek`."""
+        self.recorder.collect(self.cells)
+        return self.recorder.traces(self.cells, lane, self.tick, until)

@@ -1,0 +1,110 @@
+"""Blocks that run as ordinary Python, called back from the kernel."""
+
+import ctypes
+from collections.abc import Callable, Hashable, Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ...blocks import Block
+from ...blocks.ports import signature
+from ..checking.equations import call_method, split_outputs
+from ..checking.noise import PlainRandom
+from ..compiling.native import PythonCallback
+from ..compiling.program import Program
+from ..errors import DiagramError, Problem
+from ..reading.instances import describe_failure
+
+
+class PythonBlocks:
+    """The plain-Python blocks of one run, with their states."""
+
+    def __init__(self) -> None:
+        self.failure: Problem | None = None
+        self.error: Exception | None = None
+        self._states: dict[str, Any] = {}
+        self._last_asked: dict[str, tuple] = {}
+
+    @cached_property
+    def address(self) -> int | None:
+        self._callback = PythonCallback(self._called)
+        return ctypes.cast(self._callback, ctypes.c_void_p).value
+
+    def attach(self, program: Program, memory: Mapping[Hashable, np.ndarray], blocks: Mapping[str, Block]) -> None:
+        self.program, self.memory, self.blocks = program, memory, blocks
+        self._calls = [self._caller(*call) for call in program.calls]
+
+    def start(self) -> None:
+        self._last_asked, self.failure = {}, None
+        for path, facts in self.program.python.items():
+            try:
+                self._states[path] = call_method(self.blocks[path], "initial_state", self._supplier(path, [0, -1]), {})
+            except Exception as error:
+                raise DiagramError([Problem(facts.place, f"{path}: {describe_failure(error)[0]}")]) from error
+
+    def _supplier(self, path: str, numbers: list[float]) -> Callable[[str], Any]:
+        """`numbers` starts with the tick and the sample's number."""
+
+        def supply(name: str) -> Any:
+            if name == "x":
+                return self._states[path]
+            if name == "random":
+                return PlainRandom(path, int(self.memory["seed"][0, 0]), int(self.memory["run"][0, 0]), int(numbers[1]))
+            return numbers[0] * self.program.time.step if name == "t" else self.program.python[path].period
+
+        return supply
+
+    def _caller(self, path: str, method: str) -> Callable[[], None]:
+        facts, block = self.program.python[path], self.blocks[path]
+        arguments, numbers = self.memory["arguments", path, method][:, 0], []
+        supply, asks = self._supplier(path, numbers), signature(type(block), method)
+        places, start = {}, 2
+        for port, shape in facts.inputs.items():
+            if port in asks.arguments or asks.takes_all_inputs:
+                places[port] = slice(start, start + shape[0]) if shape else start
+            start += shape[0] if shape else 1
+        outputs = {port: self.memory["held", path, port][:, 0] for port in facts.outputs}
+
+        def call() -> Any:
+            numbers[:] = arguments[:2].tolist()
+            values = arguments.copy()
+            return call_method(block, method, supply, {port: values[place] for port, place in places.items()})
+
+        def update() -> None:
+            state = call()
+            if isinstance(state, float | np.ndarray) and np.asarray(state).dtype.kind == "f":
+                if (np.isinf(state) if block.holds_nan else ~np.isfinite(state)).any():
+                    raise ValueError("its state became NaN or infinite")
+            elif state is None and "x" in asks.supplied and self._states[path] is not None:
+                raise ValueError("its update method must return the new state")
+            self._states[path] = state
+
+        def output() -> None:
+            # A tick is computed again after a peek at it, and a device must not be asked twice.
+            asked = (block, arguments.tobytes())
+            last = self._last_asked.get(path)
+            if last and last[1] == asked[1] and last[0] is block:
+                return
+            for (port, cells), value in zip(outputs.items(), split_outputs(call(), outputs), strict=True):
+                if type(value) is not float and np.size(value) not in (1, len(cells)):
+                    raise ValueError(
+                        f"its output '{port}' has width {np.size(value)}, where {len(cells)} was expected; "
+                        f"declare it with `-> Annotated[Signal, Port({np.size(value)})]`"
+                    )
+                cells[...] = value
+            self._last_asked[path] = asked
+
+        return update if method == "update" else output
+
+    def _called(self, number: int, _memory: int) -> int:
+        try:
+            self._calls[number]()
+        except Exception as error:
+            path, seconds = self.program.calls[number][0], self.memory["tick"][0, 0] * self.program.time.step
+            cause = f"{path}: at t = {seconds:.9g} s, {describe_failure(error)[0]}"
+            self.failure, self.error = Problem(self.program.python[path].place, cause), error
+            return 1
+        except BaseException:  # Ctrl-C cannot be raised through native code
+            return 1
+        return 0

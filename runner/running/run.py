@@ -1,0 +1,114 @@
+"""What a single run is made of, whether it goes straight to its end or is stepped."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+from ..checking.model import Model
+from ..compiling.recording import recording_rate
+from ..errors import Interrupted, SimulationError, mistake
+from ..planning import Plan
+from ..reading.instances import Tap
+from ..results import Provenance, Result
+from .interrupts import on_interrupt
+from .machine import Machine
+
+MOST_RECORDED = 500_000_000
+"""Numbers in one result: 4 GB."""
+
+Record = Sequence[str] | Literal["all"] | None
+REPORTED = "report:"
+"""Sets the report's names apart from signals' names, among the watched."""
+
+
+def chosen_signals(model: Model, record: Record) -> dict[str, Tap]:
+    if record is None or record == "all":
+        return model.record if record is None else model.signals
+    names = [record] if isinstance(record, str) else record
+    return {name: tap for text in names for name, tap in model.find(text, whole_blocks=True).items()}
+
+
+def reported_signals(model: Model) -> dict[str, Tap]:
+    return {REPORTED + name: tap for name, tap in model.report.items()}
+
+
+def expected_rows(model: Model, recorded: Mapping[str, Tap], sheets: Sequence[Any], lanes: int = 1) -> list[int]:
+    """Room for all that a whole run records, which must be within the limit."""
+    rates = [recording_rate(model, recorded[next(iter(sheet.columns))]) for sheet in sheets]
+    rows = [rate.samples(model.time.last) + 2 for rate in rates]
+    numbers = lanes * sum(count * sheet.width for count, sheet in zip(rows, sheets, strict=True))
+    if numbers > MOST_RECORDED:
+        raise mistake(
+            model.document.place("time"),
+            f"the run would record {numbers:.3g} numbers, and the limit is {MOST_RECORDED:,}",
+            "List fewer signals under `record`, set `record_every` under `time`, or stop sooner.",
+        )
+    return [int(count) for count in rows]
+
+
+def plain(value: Any) -> Any:
+    return value.tolist() if isinstance(value, np.ndarray) else value
+
+
+@dataclass
+class Run:
+    """A machine with one lane, and all that its result must say of where it came from."""
+
+    plan: Plan
+    machine: Machine
+    overrides: dict[str, Any]
+    seed: int
+    number: int
+    sources: dict[str, str]
+    names: Sequence[str]
+    changes: list[tuple[float, str, Any]] = field(default_factory=list)
+
+    def advance(self, until: float, progress: Callable[[float], None] | None = None) -> None:
+        """Raises `Interrupted` or `SimulationError`, with the result so far, if the run does not get there."""
+        machine = self.machine
+        if until - machine.tick > 1:
+            with on_interrupt(lambda: setattr(machine, "interrupted", True)):
+                machine.advance(until, progress)
+        else:  # changing the signal handler would take longer than the tick
+            machine.advance(until, progress)
+        if machine.interrupted:
+            machine.interrupted = False
+            interruption = Interrupted()
+            interruption.result = self.result("interrupted")
+            raise interruption
+        self.raise_any_failure()
+
+    def raise_any_failure(self) -> None:
+        ending = self.machine.endings.get(0)
+        if ending and ending.failure:
+            error = SimulationError([ending.failure])
+            error.result = self.result()
+            raise error from self.machine.python.error
+
+    def result(self, status: str = "ok") -> Result:
+        machine, model = self.machine, self.plan.model
+        if not machine.finished:
+            machine.peek()
+        ending = machine.endings.get(0)
+        watched, last = (ending.watched, ending.tick) if ending else (machine.watched(0), machine.tick)
+        report = {
+            name: watched.get(REPORTED + name, np.full(machine.program.watched[REPORTED + name].shape, np.nan)[()])
+            for name in model.report
+        }
+        provenance = Provenance(
+            diagram=model.document.file.name,
+            title=str(model.document.tree.get("title", "")),
+            sources=self.sources,
+            parameters=self.plan.parameters(self.overrides),
+            overrides={name: plain(value) for name, value in self.overrides.items()},
+            seed=self.seed,
+            run=self.number,
+            step=model.time.step,
+            changes=list(self.changes),
+        )
+        traces = machine.traces(0, last)
+        signals = {name: traces[name] for name in self.names}
+        status = "failed" if ending and ending.failure else status
+        return Result(signals, report, provenance, model.aliases(signals), max(last, 0) * model.time.step, status)

@@ -1,0 +1,133 @@
+"""A run that its caller steps, reads and tunes."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..checking.clocks import to_ticks
+from ..compiling.program import Program, Request
+from ..errors import Place, mistake
+from ..planning import Plan, Planner, may_vary
+from ..reading.variables import plain_override
+from ..results import Result, Trace
+from .run import Record, Run, chosen_signals, plain, reported_signals
+
+_CARRIED_OVER = ("state", "held", "window", "delay", "samples", "seen")
+"""The kinds of memory that hold a run's past."""
+
+
+def stepped_program(plan: Plan, record: Record) -> Program:
+    model = plan.model
+    watched = model.signals | reported_signals(model)
+    return plan.program(Request(chosen_signals(model, record), watched, expected_ticks=min(model.time.last, 10**6)))
+
+
+def _past(program: Program) -> dict:
+    cells = program.cells.items()
+    return {key: place.stop - place.start for key, place in cells if isinstance(key, tuple) and key[0] in _CARRIED_OVER}
+
+
+class Simulation:
+    """Made by `Diagram.start`. It may be advanced past the diagram's stop time."""
+
+    def __init__(self, planner: Planner, run: Run, record: Record) -> None:
+        self._planner, self._run, self._record = planner, run, record
+        self._machine, self._plan, self._overrides = run.machine, run.plan, dict(run.overrides)
+        self._peeked = False
+        self._readers: dict[str, tuple[str, tuple]] = {}
+
+    @property
+    def time(self) -> float:
+        return self._machine.tick * self.step
+
+    @property
+    def step(self) -> float:
+        return self._plan.model.time.step
+
+    @property
+    def stop(self) -> float:
+        return self._plan.model.time.stop
+
+    @property
+    def finished(self) -> bool:
+        """Whether a stop block or a failure has ended the run."""
+        return self._machine.finished
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return self._plan.parameters(self._overrides)
+
+    def advance(self, seconds: float | None = None, progress: Callable[[float], None] | None = None) -> None:
+        """Go on by a whole number of steps; by default, one."""
+        try:
+            ticks = 1 if seconds is None else to_ticks(seconds, self.step, "the time to advance")
+        except ValueError as error:
+            raise mistake(self._plan.model.document.place("time"), str(error)) from None
+        self._peeked = False
+        self._run.advance(self._machine.tick + ticks, progress)
+
+    def __getitem__(self, name: str) -> Any:
+        """A signal's value now."""
+        if not self._peeked:
+            self._machine.peek()
+            self._peeked = True
+        if name not in self._readers:
+            (tap,) = self._plan.model.find(name).values()
+            whole = next(key for key, each in self._plan.model.signals.items() if each == tap._replace(indices=()))
+            self._readers[name] = whole, tap.indices
+        whole, indices = self._readers[name]
+        value = self._machine.value(whole)
+        for index in indices:
+            value = np.ravel(value)[slice(*index) if isinstance(index, tuple) else index]
+        return value
+
+    def _with(self, changes: dict[str, Any]) -> dict[str, Any]:
+        # Every plain number becomes a variable at once, so that only the first change compiles.
+        bindings = self._plan.model.scopes[""].bindings
+        numbers = {name: value for name, each in bindings.items() if may_vary(value := plain_override(each.raw))}
+        return numbers | self._overrides | changes
+
+    def prepare(self, *names: str) -> None:
+        """Compile now what the first `set` of a parameter would, so that it takes no time then."""
+        present = self.parameters
+        overrides = self._with({name: plain_override(present[name]) for name in names if name in present})
+        _ = stepped_program(self._planner.plan(overrides), self._record).kernel
+
+    def set(self, name: str, value: Any) -> None:
+        """Change a parameter from the present tick on. The result lists the change."""
+        value = plain_override(value)
+        overrides = self._overrides | {name: value} if self._run.changes else self._with({name: value})
+        plan = self._planner.plan(overrides)
+        python = plan.checked_python_blocks(overrides)
+        if plan is self._plan:
+            self._machine.python.attach(self._machine.program, self._machine.cells, python)
+            self._machine.set_variables(plan.variables(overrides))
+        else:
+            program, present = stepped_program(plan, self._record), self._machine.program
+            if (
+                program.time.step != present.time.step
+                or program.sheets != present.sheets
+                or not _past(program).items() <= _past(present).items()
+                or program.python != present.python
+            ):
+                cause = f"'{name}' changes the diagram's rates, widths or states, so it cannot be set while running"
+                raise mistake(Place(plan.model.document.file), cause, "Start again with the new value.")
+            self._machine.switch_to(program, plan.variables(overrides), python)
+        self._plan, self._overrides, self._peeked = plan, overrides, False
+        self._run.changes.append((self.time, name, plain(value)))
+
+    def result(self) -> Result:
+        """What has been recorded up to now, and the report as it now stands."""
+        result = self._run.result()
+        for trace in result.values():  # the recorder goes on writing where the last row lies
+            trace.values = trace.values.copy()
+        return result
+
+    def take(self) -> dict[str, Trace]:
+        """The samples from before now that have not been taken yet. The simulation forgets them."""
+        recorder, cells = self._machine.recorder, self._machine.cells
+        recorder.collect(cells)
+        traces = recorder.traces(cells, 0, None, self._machine.tick)
+        recorder.clear()
+        return traces
