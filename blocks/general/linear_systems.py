@@ -120,6 +120,38 @@ class TransferFunction(Rational):
         return _without_leading_zeros(self.num, keep=len(den)), den
 
 
+def state_matrices(a: Signal, b: Signal, c: Signal, d: Signal = 0.0) -> tuple[Signal, Signal, Signal, Signal]:
+    """A, B, C and D as matrices, from the shorter ways to write them. Refuses sizes that do not agree."""
+    a, c = np.atleast_2d(a), np.atleast_2d(c)
+    b = b if np.ndim(b) == 2 else np.reshape(b, (-1, 1) if len(a) > 1 else (1, -1))
+    states, inputs, outputs = len(a), b.shape[1], len(c)
+    d = np.reshape(d, (outputs, -1)) if np.ndim(d) == 1 and np.size(d) % outputs == 0 else d
+    matrices = a, b, c, d if np.ndim(d) else np.broadcast_to(d, (outputs, inputs))
+    wanted = ((states, states), (states, inputs), (outputs, states), (outputs, inputs))
+    for name, matrix, (rows, columns) in zip("ABCD", matrices, wanted, strict=True):
+        if matrix.shape != (rows, columns):
+            raise ValueError(f"{name} must be {rows} x {columns}, not {' x '.join(map(str, matrix.shape))}")
+    return matrices
+
+
+def discretized(a: Signal, b: Signal, period: float) -> tuple[np.ndarray, np.ndarray]:
+    """A and B of the next x, from those of dx/dt, for an input that is held."""
+    from scipy.signal import cont2discrete
+
+    a, b = np.array(a, dtype=float), np.array(b, dtype=float)
+    return tuple(cont2discrete((a, b, a, b), period)[:2])
+
+
+def check_initial_state(initial: Signal, states: int) -> None:
+    if np.size(initial) not in (1, states):
+        raise ValueError(f"initial must have {states} values, one for each state")
+
+
+def squeezed(vector: Signal) -> Signal:
+    """A vector of one number as a scalar."""
+    return vector[0] if len(vector) == 1 else vector
+
+
 class StateSpace(LinearSystem):
     """dx/dt, or with a period the next x, = A x + B in; out = C x + D in. A single output is a scalar."""
 
@@ -136,21 +168,11 @@ class StateSpace(LinearSystem):
 
     @cached_property
     def _matrices(self) -> tuple[Signal, Signal, Signal, Signal]:
-        a, c = np.atleast_2d(self.A), np.atleast_2d(self.C)
-        b = self.B if np.ndim(self.B) == 2 else np.reshape(self.B, (-1, 1) if len(a) > 1 else (1, -1))
-        d = np.reshape(self.D, (len(c), -1)) if np.ndim(self.D) == 1 and np.size(self.D) % len(c) == 0 else self.D
-        return a, b, c, d if np.ndim(d) else np.broadcast_to(d, (len(c), b.shape[1]))
+        return state_matrices(self.A, self.B, self.C, self.D)
 
     @model_validator(mode="after")
     def _sizes_agree(self) -> Self:
-        a, b, c, _ = self._matrices
-        states, inputs, outputs = len(a), b.shape[1], len(c)
-        wanted = ((states, states), (states, inputs), (outputs, states), (outputs, inputs))
-        for name, matrix, (rows, columns) in zip("ABCD", self._matrices, wanted, strict=True):
-            if matrix.shape != (rows, columns):
-                raise ValueError(f"{name} must be {rows} x {columns}, not {' x '.join(map(str, matrix.shape))}")
-        if np.size(self.initial) not in (1, states):
-            raise ValueError(f"initial must have {states} values, one for each state")
+        check_initial_state(self.initial, len(self._matrices[0]))
         return self
 
     def input_ports(self) -> Mapping[str, Port]:
@@ -161,8 +183,7 @@ class StateSpace(LinearSystem):
 
     def output(self, x: Signal, u: Signal) -> Signal:
         _, _, c, d = self._matrices
-        y = linear(c, x) + linear(d, u)
-        return y[0] if len(c) == 1 else y
+        return squeezed(linear(c, x) + linear(d, u))
 
     def advance(self, x: Signal, u: Signal) -> Signal:
         a, b, _, _ = self._matrices

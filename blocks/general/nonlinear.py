@@ -27,6 +27,10 @@ class Limited(Block):
     def limit(self, value: Signal) -> Signal:
         return np.clip(value, self.lower, self.upper)
 
+    def without_windup(self, wanted: Signal, growth: Signal) -> Signal:
+        """An integral's growth, or zero where it would push a clipped output further."""
+        return np.where((wanted - self.limit(wanted)) * growth > 0, 0.0, growth)
+
 
 class Saturation(Limited):
     """out = in, kept between `lower` and `upper`."""

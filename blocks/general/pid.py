@@ -2,10 +2,9 @@
 
 from typing import NamedTuple
 
-import numpy as np
 from pydantic import NonNegativeFloat
 
-from ..block import Discrete
+from ..block import Block, Discrete
 from ..maths import multiply_add, wrap_angle
 from ..parameters import Vector
 from ..ports import Signal
@@ -41,16 +40,12 @@ class Controller(Limited, Discrete):
 
     def remember(self, memory: Memory, measurement: Signal, slope: Signal, wanted: Signal, growth: Signal) -> Memory:
         """The next memory. The integral grows unless the output is clipped and that would push it further."""
-        winding_up = (wanted - self.limit(wanted)) * growth > 0
-        integral = memory.integral + np.where(winding_up, 0.0, growth)
+        integral = memory.integral + self.without_windup(wanted, growth)
         return Memory(integral, measurement, 0.0 if self.filter is None else slope, 1.0)
 
 
-class PID(Controller):
-    """out = clip(kp e + I + kd d), elementwise, with e = setpoint - measurement and d = -(its change) / period.
-
-    After each sample I grows by ki period e, unless the output is clipped and that would push it further.
-    """
+class Gains(Block):
+    """Base of the controllers that weigh an error, its integral and its slope."""
 
     kp: Vector
     """Proportional gain."""
@@ -59,11 +54,21 @@ class PID(Controller):
     kd: Vector = 0.0
     """Derivative gain, in seconds."""
 
+    def weighted(self, error: Signal, integral: Signal, slope: Signal) -> Signal:
+        return multiply_add(self.kd, slope, multiply_add(self.kp, error, integral))
+
+
+class PID(Gains, Controller):
+    """out = clip(kp e + I + kd d), elementwise, with e = setpoint - measurement and d = -(its change) / period.
+
+    After each sample I grows by ki period e, unless the output is clipped and that would push it further.
+    """
+
     def initial_state(self) -> Memory:
         return Memory()
 
     def _wanted(self, x: Memory, error: Signal, slope: Signal) -> Signal:
-        return multiply_add(self.kd, slope, multiply_add(self.kp, error, x.integral))
+        return self.weighted(error, x.integral, slope)
 
     def output(self, x: Memory, setpoint: Signal, measurement: Signal, dt: float) -> Signal:
         return self.limit(self._wanted(x, *self.errors(x, setpoint, measurement, dt)))

@@ -1,0 +1,108 @@
+"""Differential equations that are written in the diagram itself."""
+
+from collections.abc import Collection, Iterable, Mapping
+from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from ..block import Block
+from ..formula import Formula, FormulaError
+from ..ports import Port, Signal
+from ..suggest import suggestion
+from .arithmetic import check_variable_names
+
+
+class ODE(Block):
+    """dx/dt = f(x, inputs, t), written as formulas that may use the diagram's parameters.
+
+    ```yaml
+    pendulum:
+      type: ODE
+      inputs: [torque]
+      equations:
+        angle': rate
+        rate': (torque - weight) / (mass * length^2)
+        weight: mass * 9.81 * length * sin(angle)
+      initial: {angle: 30 * deg}
+    ```
+    """
+
+    equations: dict[str, Formula]
+    """`name': formula` makes a state and gives its rate of change, and `name: formula` defines a value for the other
+    formulas or for an output. They may come in any order, and a state or a value may be a vector."""
+    inputs: list[str] = Field(default_factory=list)
+    """Names of the input ports."""
+    initial: dict[str, Formula] = Field(default_factory=dict)
+    """Each state's value at t = 0. One that is left out starts at 0."""
+    outputs: list[str] | None = None
+    """The states and defined values that are output ports. Left out, all the states."""
+
+    @cached_property
+    def _slopes(self) -> Mapping[str, Formula]:
+        return {key[:-1]: formula for key, formula in self.equations.items() if key.endswith("'")}
+
+    @cached_property
+    def _definitions(self) -> Mapping[str, Formula]:
+        """Each after those that it uses."""
+        defined = {key: formula for key, formula in self.equations.items() if not key.endswith("'")}
+        uses = {key: [name for name in formula.names if name in defined] for key, formula in defined.items()}
+        try:
+            return {key: defined[key] for key in TopologicalSorter(uses).static_order()}
+        except CycleError as error:
+            circle = " -> ".join(error.args[1])
+            raise ValueError(f"values are defined by one another in a circle: {circle}; a state needs a '") from None
+
+    @model_validator(mode="after")
+    def _names_are_known(self) -> Self:
+        if not self._slopes:
+            raise ValueError("equations needs a state, written with a prime as in `x': -x`; or use an Expression")
+        if any(name.endswith("'") for name in self._slopes):
+            raise ValueError("write a second derivative as two states, as in `x': v` and `v': -x`")
+        if "x" in self.inputs:
+            raise ValueError("an input cannot be called 'x', though a state can; choose another name")
+        own = [*self._slopes, *self._definitions]
+        check_variable_names([*self.inputs, *own])
+        _check_among(self.initial, self._slopes, "initial", "a state")
+        _check_among(self.outputs or (), own, "outputs", "a state or a defined value")
+        for key, formula in self.equations.items():
+            _check_formula(f"the equation for {key}", formula, [*own, *self.inputs, "t"])
+        for key, formula in self.initial.items():
+            _check_formula(f"the initial {key}", formula, [])
+        return self
+
+    def input_ports(self) -> Mapping[str, Port]:
+        return dict.fromkeys(self.inputs, Port())
+
+    def output_ports(self) -> Mapping[str, Port]:
+        return dict.fromkeys(self._slopes if self.outputs is None else self.outputs, Port())
+
+    def initial_state(self) -> tuple[Signal, ...]:
+        return tuple(self.initial[name]() if name in self.initial else 0.0 for name in self._slopes)
+
+    def _values(self, x: tuple[Signal, ...], t: float, inputs: Mapping[str, Signal]) -> dict[str, Signal]:
+        values = {"t": t, **inputs, **dict(zip(self._slopes, x, strict=True))}
+        for name, formula in self._definitions.items():
+            values[name] = formula(**values)
+        return values
+
+    def output(self, x: tuple[Signal, ...], t: float, **inputs: Signal) -> Mapping[str, Signal]:
+        return self._values(x, t, inputs)
+
+    def derivative(self, x: tuple[Signal, ...], t: float, **inputs: Signal) -> tuple[Signal, ...]:
+        values = self._values(x, t, inputs)
+        return tuple(formula(**values) for formula in self._slopes.values())
+
+
+def _check_among(names: Iterable[str], known: Collection[str], field: str, what: str) -> None:
+    for name in names:
+        if name not in known:
+            raise ValueError(f"'{name}' under {field} is not {what}. {suggestion(name, known)}")
+
+
+def _check_formula(where: str, formula: Formula, given: list[str]) -> None:
+    try:
+        formula.check_names(given)
+    except FormulaError as error:
+        raise ValueError(f"in {where}, {error}") from None

@@ -1,0 +1,22 @@
+"""The square matrices of optimal control and estimation: costs and covariances."""
+
+import numpy as np
+
+from ..maths import as_matrix
+from ..ports import Signal
+
+_ROUNDING = 1e-12
+
+
+def square(value: Signal, size: int) -> Signal:
+    """A matrix that was given in full, as its diagonal, or as one number for the whole diagonal."""
+    return as_matrix(value if np.ndim(value) else np.broadcast_to(value, size))
+
+
+def check_weight(name: str, value: Signal, size: int, definite: bool = False) -> None:
+    matrix = square(value, size)
+    if matrix.shape != (size, size):
+        raise ValueError(f"{name} must be a number, a diagonal of {size}, or a {size} x {size} matrix")
+    tolerance, least = _ROUNDING * np.abs(matrix).max(), np.linalg.eigvalsh(matrix)[0]
+    if np.abs(matrix - matrix.T).max() > tolerance or (least <= 0 if definite else least < -tolerance):
+        raise ValueError(f"{name} must be symmetric and positive {'definite' if definite else 'semidefinite'}")
