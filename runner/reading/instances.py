@@ -15,12 +15,14 @@ from ...blocks import Block, Port, PythonBlock
 from ...blocks.suggest import suggestion
 from ..errors import DiagramError, Place, Problem, mistake
 from ..tracing import Untraceable
+from .constraints import assume_checks
 from .scopes import Binding, NotANumber, field_kinds
 from .variables import (
     Overrides,
     Structural,
     can_vary,
     concrete,
+    is_named_formulas,
     shaped_like,
     traced_values,
     variable_names,
@@ -162,7 +164,7 @@ def make_instance(
 
     def checked() -> Block:
         for value in given.values():
-            if isinstance(value, list | dict):
+            if isinstance(value, list | dict) and not is_named_formulas(value):
                 overrides.settled(value)
         values = {name: concrete(value, overrides.values) for name, value in given.items()}
         return validate(kind, values, path, place, places)
@@ -185,8 +187,11 @@ def make_instance(
 
     varying = {name: variable_names(nodes) for name, value in given.items() if (nodes := traced_values(value))}
     for name, names in varying.items():
-        if not can_vary(block, name, given[name]) or name in ("period", "offset"):
+        if not can_vary(getattr(block, name), given[name]) or name in ("period", "offset"):
             raise Structural(names)
+    instance = Instance(path, place, block, given, places, frozenset().union(*varying.values()))
     if varying and not isinstance(block, PythonBlock):
-        block = block.replace(**{name: shaped_like(given[name], getattr(block, name)) for name in varying})
-    return Instance(path, place, block, given, places, frozenset().union(*varying.values()))
+        with instance.blamed():
+            instance.block = block.replace(**{name: shaped_like(given[name], getattr(block, name)) for name in varying})
+            assume_checks(instance.block, varying)
+    return instance

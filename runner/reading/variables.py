@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from pydantic import AfterValidator, BeforeValidator, PlainValidator, WrapValidator
 
-from ...blocks import Block, Formula
-from ..tracing import Traced, elements
+from ...blocks import Formula
+from ..tracing import Traced, elements, traced
 from ..tracing.arrays import broadcast
 from ..tracing.nodes import PER_RUN, Node, Value, Variable, evaluate, is_parametric, variables_in
 
@@ -61,10 +60,17 @@ def variable_names(values: Iterable[Value]) -> set[str]:
     return {variable.name for variable in variables_in(values)}
 
 
+def is_named_formulas(value: Any) -> bool:
+    """Whether a value maps names to formulas, whose parameters can vary as those of a single formula can."""
+    return isinstance(value, dict) and all(isinstance(each, Formula) for each in value.values())
+
+
 def concrete(value: Any, variables: Mapping[str, Any], runs: tuple[int, ...] = ()) -> Any:
     """A traced value at given values of the variables. With `runs`, those and the result have a leading axis."""
     if isinstance(value, Formula):
         return Formula(value.text, {name: concrete(each, variables) for name, each in value.parameters.items()})
+    if is_named_formulas(value):
+        return {name: concrete(each, variables) for name, each in value.items()}
     if type(value) is not Traced:
         return value
     items = evaluate(value.items, lambda each, index: np.reshape(variables[each.name], (*runs, -1))[..., index])
@@ -101,11 +107,11 @@ class Overrides:
 
     def hold_for(self, variables: Mapping[str, Any], runs: tuple[int, ...] = ()) -> Any:
         """Whether what was assumed while tracing is true at other values of the variables."""
-        agrees = np.ones(runs, dtype=bool)
-        for variable in self.cells.values():
-            for test, answer in variable.assumptions:
-                agrees &= (concrete(Traced([test], ()), variables, runs) != 0) == answer
-        return agrees
+        assumptions = [each for variable in self.cells.values() for each in variable.assumptions]
+        if not assumptions:
+            return np.ones(runs, dtype=bool)
+        tests, answers = zip(*assumptions, strict=True)
+        return np.all((concrete(traced(tests), variables, runs) != 0) == answers, axis=-1)
 
     def settled(self, value: Any) -> Any:
         """A value that is needed as a plain number, so that any variable in it is structural."""
@@ -121,18 +127,10 @@ def with_element(whole: Any, index: tuple[int, ...], value: Any) -> Any:
     return changed if traced_values(changed) else np.reshape(changed.items, changed.shape)
 
 
-def can_vary(block: Block, name: str, value: Any) -> bool:
-    """Whether a traced value can stand in for a checked parameter, with nothing derived from it behind our back."""
-    kind = type(block)
-    hooks = kind.__pydantic_decorators__
-    validators = AfterValidator | BeforeValidator | PlainValidator | WrapValidator
-    return (
-        isinstance(getattr(block, name), float | np.ndarray | Formula)
-        and is_parametric(traced_values(value))
-        and not any(name in hook.info.fields or "*" in hook.info.fields for hook in hooks.field_validators.values())
-        and all(hook.info.mode == "after" or key == "_apply_preset" for key, hook in hooks.model_validators.items())
-        and not any(isinstance(extra, validators) for extra in kind.model_fields[name].metadata)
-    )
+def can_vary(checked: Any, value: Any) -> bool:
+    """Whether a traced value can stand in for the parameter that checking made of it."""
+    is_numbers = isinstance(checked, float | np.ndarray | Formula) or is_named_formulas(value)
+    return is_numbers and is_parametric(traced_values(value))
 
 
 def shaped_like(value: Any, checked: Any) -> Any:
