@@ -53,6 +53,13 @@ def as_matrix(value: Signal) -> Signal:
     return value if np.ndim(value) == 2 else np.diag(value)
 
 
+def is_positive_definite(symmetric: Signal) -> bool:
+    """By elimination, which unlike eigenvalues can be traced."""
+    while len(symmetric) > 1 and symmetric[0, 0] > 0:
+        symmetric = symmetric[1:, 1:] - np.outer(symmetric[1:, 0], symmetric[0, 1:] / symmetric[0, 0])
+    return bool(symmetric[0, 0] > 0)
+
+
 def skew(vector: Signal) -> Signal:
     """The matrix whose product with v is `vector` x v."""
     x, y, z = vector

@@ -5,6 +5,7 @@ from .errors import DiagramError, Interrupted, Problem, SimulationError
 from .outline import Outline
 from .results import Result, Trace, load_result
 from .running.simulation import Simulation
+from .studies.study import Study, StudyInterrupted, load_study
 
 __all__ = [
     "Diagram",
@@ -15,8 +16,11 @@ __all__ = [
     "Result",
     "Simulation",
     "SimulationError",
+    "Study",
+    "StudyInterrupted",
     "Trace",
     "bundled",
     "load",
     "load_result",
+    "load_study",
 ]

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .. import diagrams
 from ..blocks.suggest import suggestion
@@ -18,6 +18,9 @@ from .results import Result
 from .running.machine import Machine
 from .running.run import Record, Run, chosen_signals, expected_rows, reported_signals
 from .running.simulation import Simulation, stepped_program
+
+if TYPE_CHECKING:
+    from .studies.study import Study
 
 BUNDLED = Path(diagrams.__file__).parent
 
@@ -60,6 +63,11 @@ class Diagram:
 
     def __repr__(self) -> str:
         return f"<Diagram {self.file.name!r} of {len(self.model.instances)} blocks>"
+
+    @property
+    def name(self) -> str:
+        """What `load` takes to find it again."""
+        return self.file.stem if bundled().get(self.file.stem) == self.file else str(self.file)
 
     @property
     def title(self) -> str:
@@ -160,6 +168,32 @@ class Diagram:
         return Simulation(
             self.planner, self._begin(plan, stepped_program(plan, record), overrides, seed, run, names), record
         )
+
+    def batch(
+        self,
+        runs: int = 1,
+        vary: Mapping[str, Any] | None = None,
+        *,
+        cases: Any = None,
+        sampling: str = "random",
+        paired: bool = False,
+        parameters: Mapping[str, Any] | None = None,
+        seed: int | None = None,
+        record: Record | bool = False,
+        folder: str | os.PathLike | None = None,
+        workers: int | None = None,
+        client: Any = None,
+        progress: Callable[[int, int], None] | None = None,
+    ) -> "Study":
+        """Run `runs` times at each of the `cases` and each point of the grid. docs/studies.md has the details.
+
+        Under `vary`, a list is an axis of the grid, and anything else a distribution. `record` keeps trajectories.
+        With a `folder`, the study is kept there and resumes from there. `client` is a Dask client or address.
+        """
+        from .studies.batch import Design, run_study
+
+        design = Design(runs, vary or {}, cases, sampling, paired, parameters or {}, seed, record)
+        return run_study(self, design, Path(folder).expanduser() if folder else None, workers, client, progress)
 
     def _begin(
         self, plan: Plan, program: Program, overrides: dict[str, Any], seed: int | None, run: int, names: list[str]

@@ -51,25 +51,20 @@ class Plan:
     _programs: dict[Hashable, Program] = field(default_factory=dict)
 
     @cached_property
-    def varying(self) -> list[Instance]:
-        """The blocks whose parameters depend on variables."""
-        return [instance for instance in self.model.instances if instance.variables]
+    def varying_python(self) -> list[Instance]:
+        """The plain-Python blocks whose parameters depend on variables."""
+        return [each for each in self.model.instances if each.variables and each.path in self._python]
 
     @cached_property
     def _python(self) -> dict[str, Block]:
         return {each.path: each.block for each in self.model.instances if isinstance(each.block, PythonBlock)}
 
-    @property
-    def has_python(self) -> bool:
-        return bool(self._python)
-
     def variables(self, overrides: Mapping[str, Any]) -> dict[str, Any]:
         return {name: overrides[name] for name in self.model.overrides.cells}
 
     def checked_python_blocks(self, overrides: Mapping[str, Any]) -> dict[str, Block]:
-        """Check every block at these values of the variables, and give the plain-Python ones."""
-        checked = {instance.path: instance.checked_at(overrides) for instance in self.varying}
-        return {path: checked.get(path, block) for path, block in self._python.items()}
+        """The plain-Python blocks at these values of the variables."""
+        return self._python | {instance.path: instance.checked_at(overrides) for instance in self.varying_python}
 
     def parameters(self, overrides: Mapping[str, Any]) -> dict[str, Any]:
         """The top-level parameters as plain Python values."""

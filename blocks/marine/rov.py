@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import NonNegativeFloat, PositiveFloat, model_validator
 
 from ..block import Block
-from ..maths import as_matrix, cross, linear, multiply_add, skew
+from ..maths import as_matrix, cross, is_positive_definite, linear, multiply_add, skew
 from ..parameters import Numbers, Vector3
 from ..ports import Signal
 from ..quantities import (
@@ -89,7 +89,7 @@ class ROV(Block):
         for name in ("inertia", "added_mass", "linear_damping", "quadratic_damping"):
             if as_matrix(getattr(self, name)).diagonal().min() < 0:
                 raise ValueError(f"{name} is given with positive signs, but its diagonal has a negative value")
-        if np.linalg.eigvalsh(self._mass_matrix + self._mass_matrix.T)[0] <= 0:
+        if not is_positive_definite(self._mass_matrix + self._mass_matrix.T):
             raise ValueError("mass, inertia and added_mass must resist every motion (a positive definite matrix)")
         return self
 

@@ -69,13 +69,13 @@ def print_values(values: Mapping[str, Any]) -> None:
 
 
 @contextmanager
-def progress_bar(total: float, label: str) -> Iterator[Callable[[float], None]]:
-    """A function to call with the work done. Nothing shows unless the job is long, and a log gets a line at times."""
+def progress_bar(total: float, label: str) -> Iterator[Callable[..., None]]:
+    """A function to call with the work done, and any new total. A short job shows nothing, and a log a few lines."""
     began, stack = time.monotonic(), ExitStack()
     shown: Any = None
     next_line = began + 5
 
-    def update(done: float) -> None:
+    def update(done: float, total: float = total) -> None:
         nonlocal shown, next_line
         now = time.monotonic()
         if not sys.stderr.isatty():

@@ -1,21 +1,17 @@
 """Diagram files: their sections, and the block types that they bring in."""
 
-import sys
-import traceback
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from hashlib import blake2s
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from ...blocks import Block
 from ...blocks.suggest import suggestion
 from ..errors import Place, Problem, mistake
+from .own_blocks import block_types
 from .yaml_tree import parse, place_of, read_text
 
 FORMAT = 1
-OWN_MODULE_PREFIX = "seablocks_own_"
 
 SECTIONS: Mapping[str, tuple[Any, str]] = {
     "format": (int, "a whole number"),
@@ -93,7 +89,7 @@ class Files:
         self.data: set[Path] = set()
         """Logs and weights, which the blocks read themselves."""
         self._documents: dict[Path, Document] = {}
-        self._own_types: dict[Path, dict[str, type[Block]]] = {}
+        self.own_types: dict[Path, dict[str, type[Block]]] = {}
 
     def text(self, file: Path) -> str:
         if file not in self.texts:
@@ -105,33 +101,12 @@ class Files:
             problems: list[Problem] = []
             document = Document(file, read_sections(self.text(file), file, SECTIONS, problems), problems)
             for index, name in enumerate(document.section("python")):
-                script = file.parent / str(name)
+                script = (file.parent / str(name)).resolve()
                 if not script.is_file():
                     raise mistake(document.place("python", index), f"there is no file {script}")
-                if script not in self._own_types:
-                    self._own_types[script] = _block_types(script, self.text(script))
-                document.own_types |= self._own_types[script]
+                if script not in self.own_types:
+                    self.own_types[script], imported = block_types(script, self.text(script))
+                    self.texts |= {each: read_text(each) for each in imported}
+                document.own_types |= self.own_types[script]
             self._documents[file] = document
         return self._documents[file]
-
-
-def _block_types(file: Path, source: str) -> dict[str, type[Block]]:
-    """Run a user's file, under a name that cannot clash with any module, and collect its block classes."""
-    module = ModuleType(OWN_MODULE_PREFIX + blake2s(f"{file}{source}".encode(), digest_size=8).hexdigest())
-    module.__file__ = str(file)
-    sys.modules[module.__name__] = module
-    sys.path.append(str(file.parent))  # so that it can import the modules beside it
-    try:
-        exec(compile(source, file, "exec"), vars(module))
-    except SyntaxError as error:
-        raise mistake(Place(Path(error.filename or file), error.lineno), f"SyntaxError: {error.msg}") from error
-    except Exception as error:
-        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(file)]
-        raise mistake(Place(file, lines[-1] if lines else 1), f"{type(error).__name__}: {error}") from error
-    finally:
-        sys.path.remove(str(file.parent))
-    return {
-        name: value
-        for name, value in vars(module).items()
-        if isinstance(value, type) and issubclass(value, Block) and not value.__module__.startswith("seablocks.")
-    }

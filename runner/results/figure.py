@@ -21,9 +21,9 @@ if TYPE_CHECKING:
 MAX_PANELS = 12
 MAX_LINES = 32
 # Okabe and Ito's palette, which stays distinct under colour blindness, with grey for its pale yellow.
-_COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999"]
-_LARGEST_DRAWN = 1e300  # The last values of a run that diverged would overflow the scaling of the axes.
-_STYLE = {
+COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999"]
+LARGEST_DRAWN = 1e300  # The last values of a run that diverged would overflow the scaling of the axes.
+STYLE = {
     "text.parse_math": False,  # A $ in a name is only a $.
     "font.size": 9,
     "axes.spines.top": False,
@@ -43,7 +43,7 @@ _STYLE = {
 
 
 def save_figure(result: "Result", traces: Mapping[str, Trace], path: Path) -> None:
-    with matplotlib.style.context(["default", _STYLE]):
+    with matplotlib.style.context(["default", STYLE]):
         draw_figure(result, traces).savefig(path)
 
 
@@ -71,8 +71,8 @@ def draw_figure(result: "Result", traces: Mapping[str, Trace]) -> Figure:
 def _draw_panel(panel: Axes, name: str, trace: Trace, end_time: float) -> None:
     width = trace.width or 1
     count = min(width, MAX_LINES)
-    many = count > len(_COLOURS)
-    colours = matplotlib.colormaps["viridis"](np.linspace(0, 0.9, count)) if many else _COLOURS
+    many = count > len(COLOURS)
+    colours = matplotlib.colormaps["viridis"](np.linspace(0, 0.9, count)) if many else COLOURS
     drawn = [_draw_line(panel, trace.select(index), end_time, colours[index]) for index in range(count)]
     if not any(drawn):
         _note(panel, "No measurements")
@@ -99,7 +99,7 @@ def _draw_line(panel: Axes, trace: Trace, end_time: float, colour: Any) -> bool:
         time, values = np.append(0.0, time), np.append(trace.before, values)
     if trace.held and len(time) and time[-1] < end_time:
         time, values = np.append(time, end_time), np.append(values, values[-1])
-    visible = np.abs(values) < _LARGEST_DRAWN
+    visible = np.abs(values) < LARGEST_DRAWN
     values = np.where(visible, values, np.nan)
     if trace.held:
         time, values = np.repeat(time, 2)[1:], np.repeat(values, 2)[:-1]

@@ -1,0 +1,111 @@
+"""Hands a study's rows to its workers in shares, and passes on each outcome as it comes back."""
+
+import time
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ...blocks import PythonBlock
+from ..compiling.program import Request
+from ..errors import DiagramError
+from ..planning import Plan, Planner
+from ..reading.variables import concrete, traced_values
+from ..running.run import Record, chosen_signals, expected_rows
+from .cases import Cases
+from .groups import groups, variables_of
+from .shipping import recipe_of
+from .work import Job, Outcome, Share
+from .workers import Workers
+
+LANES = 4
+"""One AVX2 register. With eight lanes the kernel runs out of registers, and is a third slower."""
+_SHORTEST_SHARE, _LONGEST_SHARE = 0.25, 10.0
+"""In seconds. Shares lengthen as a study goes on, so that a long one does not write countless files."""
+_MOST_RECORDED_IN_SHARE = 4_000_000
+
+
+@dataclass
+class _Pace:
+    """How many rows to put in the next share."""
+
+    lanes: int
+    most: int
+    began: float
+    seconds_a_row: float | None = None
+
+    def size(self, left: int, workers: int) -> int:
+        wanted = np.clip((time.monotonic() - self.began) / 100, _SHORTEST_SHARE, _LONGEST_SHARE)
+        rows = wanted / self.seconds_a_row if self.seconds_a_row else 1
+        # Shares shrink towards the end, so that all workers finish together.
+        rows = min(rows, self.most, left if workers == 1 else left / (2 * workers))
+        return self.lanes * int(np.ceil(rows / self.lanes))
+
+
+@dataclass
+class Dispatcher:
+    planner: Planner
+    cases: Cases
+    fixed: Mapping[str, Any]
+    seed: int
+    record: Record
+    workers: Workers
+    on_outcome: Callable[[Outcome], None]
+    is_interrupted: Callable[[], bool]
+    _running: dict["Future[Outcome]", _Pace] = field(default_factory=dict)
+
+    def run(self, pending: np.ndarray) -> None:
+        try:
+            for future, pace in self._submissions(pending):
+                self._running[future] = pace
+                self._collect(until=2 * self.workers.count - 1)
+                if self.is_interrupted():
+                    return
+            self._collect(until=0)
+        finally:
+            self.workers.close()
+
+    def _collect(self, until: int) -> None:
+        while len(self._running) > until and not self.is_interrupted():
+            for future in wait(self._running, timeout=0.1, return_when=FIRST_COMPLETED).done:
+                pace, outcome = self._running.pop(future), future.result()
+                pace.seconds_a_row = max(outcome.seconds / len(outcome.rows), 1e-9)
+                self.on_outcome(outcome)
+
+    def _submissions(self, pending: np.ndarray) -> Iterator[tuple["Future[Outcome]", _Pace]]:
+        began = time.monotonic()
+        for rows, plan in groups(self.planner, self.cases, self.fixed, pending):
+            if isinstance(plan, DiagramError):
+                self.on_outcome(Outcome(rows, failures={int(rows[0]): plan.cause}))
+                continue
+            job = self._job(plan, rows)
+            submit = self.workers.take(job, self.planner.files)
+            numbers = sum(
+                count * sheet.width for count, sheet in zip(job.expected_rows, job.program.sheets, strict=True)
+            )
+            pace = _Pace(job.program.lanes, max(1, _MOST_RECORDED_IN_SHARE // (numbers + 4)), began)
+            while len(rows):
+                size = pace.size(len(rows), self.workers.count)
+                yield submit(self._share(plan, rows[:size])), pace
+                rows = rows[size:]
+
+    def _job(self, plan: Plan, rows: np.ndarray) -> Job:
+        model, first = plan.model, {**self.fixed, **self.cases.values(rows[0])}
+        python = {each.path: recipe_of(each, first) for each in model.instances if isinstance(each.block, PythonBlock)}
+        lanes, recorded = 1 if python or len(rows) == 1 else LANES, chosen_signals(model, self.record)
+        program = plan.program(Request(recorded, model.report, lanes, 1, model.time.last * len(rows) / lanes))
+        return Job(program, self.seed, expected_rows(model, recorded, program.sheets, lanes), python)
+
+    def _share(self, plan: Plan, rows: np.ndarray) -> Share:
+        variables = variables_of(plan, self.cases, self.fixed, rows)
+        python_values = {
+            instance.path: {
+                name: [concrete(value, {key: each[i] for key, each in variables.items()}) for i in range(len(rows))]
+                for name, value in instance.given.items()
+                if traced_values(value)
+            }
+            for instance in plan.varying_python
+        }
+        return Share(rows, self.cases.runs[rows], variables, python_values)

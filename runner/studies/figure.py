@@ -1,0 +1,61 @@
+"""A study as a figure: a histogram of each reported value, and the envelope of each recorded signal."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import matplotlib.style
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ..results.figure import COLOURS, LARGEST_DRAWN, MAX_PANELS, STYLE
+
+if TYPE_CHECKING:
+    from .study import Envelope, Study
+
+_COLUMNS = 3
+_MOST_ENVELOPES = 6
+
+
+def save_figure(study: "Study", report: Mapping[str, np.ndarray], path: Path) -> None:
+    names, signals = list(report)[:MAX_PANELS], study.recorded[:_MOST_ENVELOPES]
+    columns = min(_COLUMNS, max(1, len(names)))
+    histogram_rows = -(-len(names) // columns)
+    rows = max(1, histogram_rows + len(signals))
+    with matplotlib.style.context(["default", STYLE]):
+        figure = Figure(figsize=(10, max(3.5, 0.6 + 2.2 * rows)), layout="constrained")
+        grid = figure.add_gridspec(rows, columns)
+        for index, name in enumerate(names):
+            _histogram(figure.add_subplot(grid[divmod(index, columns)]), name, report[name])
+        for index, name in enumerate(signals):
+            _envelope(figure.add_subplot(grid[histogram_rows + index, :]), name, study.envelope(name))
+        figure.suptitle(f"{study.title}: {len(study.table):,} runs, {len(study.failures):,} failed", fontweight="bold")
+        if hidden := len(report) + len(study.recorded) - len(names) - len(signals):
+            figure.supxlabel(f"{hidden} more are not shown.", fontsize=9)
+        figure.savefig(path)
+
+
+def _histogram(panel: Axes, name: str, values: np.ndarray) -> None:
+    values = values[np.abs(values) < LARGEST_DRAWN]
+    panel.set_title(name)
+    panel.set_ylabel("Runs")
+    panel.locator_params(axis="x", nbins=4)
+    if len(values):
+        margin = 1e-9 * max(np.abs(values).max(), 1e-100)  # equal values still need a bin of some width
+        bins = np.linspace(values.min() - margin, values.max() + margin, int(np.clip(len(values) ** 0.5, 5, 50)) + 1)
+        panel.hist(values, bins.tolist(), color=COLOURS[0])
+        panel.axvline(float(np.median(values)), color=COLOURS[1])
+
+
+def _envelope(panel: Axes, name: str, envelope: "Envelope") -> None:
+    median = envelope.median
+    for index, colour in zip(range(median.width or 1), COLOURS, strict=False):
+        low, middle, high = (np.clip(each.select(index).values, -LARGEST_DRAWN, LARGEST_DRAWN) for each in envelope)
+        label = median.components[index] if median.components else f"[{index}]"
+        panel.fill_between(median.time, low, high, color=colour, alpha=0.25, lw=0, step="post" if median.held else None)
+        panel.plot(median.time, middle, color=colour, label=label, drawstyle="steps-post" if median.held else "default")
+    panel.set(title=f"{name}: median, and 5% to 95%", xlabel="Time [s]", ylabel=median.unit)
+    panel.margins(x=0)
+    if median.width:
+        panel.legend(loc="center left", bbox_to_anchor=(1, 0.5))

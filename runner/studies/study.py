@@ -1,0 +1,239 @@
+"""The result of a study."""
+
+import json
+import re
+import shlex
+import warnings
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from ...blocks.suggest import suggestion
+from ..errors import UsageError
+from ..reading.yaml_tree import scalar
+from ..results import PLOT_SUFFIXES, Trace
+from ..results.paths import writing
+from ..results.table import all_times
+from ..running.run import plain
+from .cases import Cases, Labels
+from .store import FolderStore, Store, element_columns, read_description, write_parquet
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+PERCENTILES = (0, 5, 50, 95, 100)
+_MOST_IN_ENVELOPE = 30_000_000
+
+
+class Envelope(NamedTuple):
+    """Percentiles of a signal over the runs, each a trace."""
+
+    low: Trace
+    median: Trace
+    high: Trace
+
+
+def _setting(value: Any) -> str:
+    is_plain_text = isinstance(value, str) and scalar(value) == value and re.fullmatch(r"[\w./\\-]+", value)
+    text = value if is_plain_text else json.dumps(plain(value), separators=(", ", ": "))
+    return text if isinstance(value, str) else text.replace("Infinity", ".inf").replace("NaN", ".nan")
+
+
+class Study:
+    """`table` has a row for each run. A study that was interrupted has only the rows that finished."""
+
+    def __init__(self, description: Mapping[str, Any], cases: Cases, store: Store) -> None:
+        self.description, self._cases, self._store = description, cases, store
+
+    def __repr__(self) -> str:
+        done, failed = int(self._store.done.sum()), len(self.failures)
+        return (
+            f"<Study of {Path(self.description['diagram']).name!r}: {done} of {len(self._cases)} runs, {failed} failed>"
+        )
+
+    @property
+    def title(self) -> str:
+        return self.description["title"]
+
+    @property
+    def seed(self) -> int:
+        return self.description["seed"]
+
+    @property
+    def recorded(self) -> list[str]:
+        """The signals whose trajectories were kept."""
+        return self.description["recorded"]
+
+    @property
+    def failures(self) -> dict[int, str]:
+        """Why each failed row failed."""
+        return dict(sorted(self._store.failures.items()))
+
+    @cached_property
+    def _varied(self) -> dict[str, np.ndarray]:
+        columns = {}
+        for name, column in self._cases.columns.items():
+            heading = f"parameters.{name}" if name in ("run", "status") else name
+            if isinstance(column, Labels):
+                are_alike = len({type(value) for value in column.values}) == 1 and np.isscalar(column.values[0])
+                shown = [value if are_alike or isinstance(value, str) else _setting(value) for value in column.values]
+                columns[heading] = np.array(shown)[column.codes]
+            else:
+                columns |= element_columns(heading, column)
+        return columns
+
+    @cached_property
+    def _reported(self) -> dict[str, np.ndarray]:
+        order, taken = self.description["report"], {"run", "status", *self._varied}
+        # Shares come back in any order, and the columns must not depend on it.
+        bases = {name: name if name in order else name.rpartition("[")[0] for name in self._store.report}
+        names = sorted(bases, key=lambda name: (order.index(bases[name]), len(name), name))
+        return {f"report.{name}" if name in taken else name: self._store.report[name] for name in names}
+
+    @cached_property
+    def table(self) -> "pd.DataFrame":
+        """`run`, `status` (ok or failed), the varied values and the report. A vector has a column for each element."""
+        import pandas as pd
+
+        failed = np.zeros(len(self._cases), dtype=int)
+        failed[list(self._store.failures)] = 1
+        status = np.array(["ok", "failed"], dtype=object)[failed]
+        table = pd.DataFrame({"run": self._cases.runs, "status": status, **self._varied, **self._reported})
+        return table if self._store.done.all() else table.loc[self._store.done]
+
+    def parameters(self, row: int) -> dict[str, Any]:
+        """What to pass to `Diagram.run`, with the study's seed and the row's `run`, to repeat a row."""
+        return self.description["parameters"] | self._cases.values(row)
+
+    def command(self, row: int) -> str:
+        """The command that repeats one row alone."""
+        words = ["seablocks", "run", self.description["diagram"], "--seed", str(self.seed)]
+        words += ["--run", str(self._cases.runs[row])]
+        for name, value in self.parameters(row).items():
+            words += ["--set", f"{name}={_setting(value)}"]
+        return shlex.join(words)
+
+    def percentiles(self, levels: Sequence[float] = PERCENTILES) -> "pd.DataFrame":
+        """For each reported value, over the runs in which it is a number."""
+        table = self.table.loc[:, list(self._reported)].quantile([level / 100 for level in levels]).T
+        names: dict[float, str] = {0: "min", 100: "max"}
+        return table.set_axis([names.get(level, f"{level:g}%") for level in levels], axis=1)
+
+    def worst(self, count: int = 5, by: str | None = None) -> "pd.DataFrame":
+        """The runs, of those that did not fail, with the largest `by`, or with the smallest for "-name".
+
+        With no name, those that lie furthest from the median in any reported value, for its spread.
+        """
+        table = self.table.loc[self.table["status"] == "ok"]
+        if by is None:
+            report = table[list(self._reported)]
+            badness = ((report - report.median()).abs() / report.std()).fillna(0).max(axis=1)
+        elif by.removeprefix("-") in self._reported:
+            badness = -table[by[1:]] if by.startswith("-") else table[by]
+        else:
+            raise UsageError(f"The study reports no '{by}'. {suggestion(by, self._reported)}")
+        return table.loc[badness.sort_values(ascending=False, kind="stable", na_position="first").index[:count]]
+
+    def summary(self, by: str | None = None, count: int = 5) -> str:
+        """Percentiles, failures and the worst runs, each with the command that repeats it."""
+        done, failures = len(self.table), self.failures
+        of = "" if done == len(self._cases) else f" of {len(self._cases):,}"
+        lines = [f"{self.title}: {done:,}{of} runs, {len(failures):,} failed"]
+        if self._reported and len(failures) < done:
+            lines += ["", self.percentiles().to_string(float_format="{:.6g}".format)]
+            lines += ["", f"Worst by {by}:" if by else "Worst, as furthest from the median:"]
+            shown = [by.removeprefix("-")] if by else list(self._reported)[:4]
+            for row in self.worst(count, by).index:
+                values = ", ".join(f"{name} = {self._reported[name][row]:.6g}" for name in shown)
+                lines += [f"  run {self._cases.runs[row]}: {values}", f"    {self.command(row)}"]
+        lines += ["", "Failed:" if len(failures) <= count else f"The first {count} that failed:"] if failures else []
+        for row in list(failures)[:count]:
+            lines += [f"  run {self._cases.runs[row]}: {failures[row]}", f"    {self.command(row)}"]
+        return "\n".join(lines)
+
+    def _kept(self, signal: str) -> str:
+        name = self.description["aliases"].get(signal, signal)
+        if name not in self.recorded:
+            raise UsageError(f"The study kept no trajectories of '{signal}'. List it under `record`.")
+        return name
+
+    def trajectories(self, row: int) -> dict[str, Trace]:
+        """One row's recorded signals."""
+        return {name: trace for name in self.recorded for _, trace in self._store.traces(name, row)}
+
+    def stack(self, signal: str) -> tuple[np.ndarray, np.ndarray]:
+        """One signal in every run: the times, and `values[row, sample]`, which is NaN once a run has ended."""
+        return self._stack(signal, None)[:2]
+
+    def _stack(self, signal: str, most_numbers: int | None) -> tuple[np.ndarray, np.ndarray, Trace]:
+        """Also gives one run's trace, for its units. Samples are skipped evenly to stay within `most_numbers`."""
+        name, time, widest = self._kept(signal), np.empty(0), None
+        for _, trace in self._store.traces(name):
+            time = all_times([Trace(time, time), trace])
+            widest = trace if widest is None or (trace.width or 0) > (widest.width or 0) else widest
+        if widest is None:
+            raise UsageError(f"No run of the study has recorded '{signal}'.")
+        numbers = len(self._cases) * len(time) * (widest.width or 1)
+        time = time[:: -(-numbers // most_numbers) or 1] if most_numbers else time
+        values = np.full((len(self._cases), len(time), widest.width or 1), np.nan)
+        for row, trace in self._store.traces(name):
+            if reached := len(trace.time) and int(np.searchsorted(time, trace.time[-1], side="right")):
+                values[row, :reached, : trace.width or 1] = trace.held_at(time[:reached]).reshape(reached, -1)
+        return time, values if widest.width else values[..., 0], widest
+
+    def envelope(self, signal: str, low: float = 5, high: float = 95) -> Envelope:
+        time, values, like = self._stack(signal, _MOST_IN_ENVELOPE)
+        percentile = np.nanpercentile if np.isnan(values).any() else np.percentile
+        with warnings.catch_warnings(action="ignore"):  # a time at which every run is NaN is simply a gap
+            levels = percentile(values, [low, 50, high], axis=0)
+        return Envelope(*(Trace(time, each, like.held, like.unit, like.components) for each in levels))
+
+    def plot(self, path: str | Path) -> None:
+        """Save histograms of the report, and envelopes of any trajectories."""
+        from .figure import save_figure
+
+        with writing(path, PLOT_SUFFIXES) as temporary:
+            save_figure(self, {name: values[self._store.done] for name, values in self._reported.items()}, temporary)
+
+
+class StudyInterrupted(KeyboardInterrupt):
+    """Ctrl-C stopped a study. `study` holds the rows that had finished."""
+
+    study: Study
+
+
+def describe_cases(cases: Cases) -> dict[str, Any]:
+    """With `save_cases`, all that `load_study` needs to know of the rows."""
+    columns = {
+        name: {"labels": list(map(plain, each.values))} if isinstance(each, Labels) else {"shape": each.shape[1:]}
+        for name, each in cases.columns.items()
+    }
+    return {"rows": len(cases), "varied": columns, "folder": cases.folder and str(cases.folder)}
+
+
+def save_cases(cases: Cases, folder: Path) -> None:
+    columns = {"run": cases.runs}
+    for index, column in enumerate(cases.columns.values()):
+        columns |= element_columns(str(index), column.codes if isinstance(column, Labels) else column)
+    write_parquet(folder / "cases.parquet", columns)
+
+
+def load_study(folder: str | Path) -> Study:
+    """Open the folder of a study, finished or not. Nothing in it is executed."""
+    import pyarrow.parquet
+
+    folder = Path(folder).expanduser()
+    description = read_description(folder)
+    try:
+        runs, *flat = (column.to_numpy() for column in pyarrow.parquet.read_table(folder / "cases.parquet").columns)
+        store, columns = FolderStore(folder, len(runs)), {}
+    except (OSError, ValueError) as error:
+        raise UsageError(f"The study in {folder} cannot be read: {error}") from error
+    for name, kind in description["varied"].items():
+        size = int(np.prod(kind.get("shape", ())))
+        values, flat = np.stack(flat[:size], axis=1).reshape(len(runs), *kind.get("shape", ())), flat[size:]
+        columns[name] = Labels(values, kind["labels"]) if "labels" in kind else values
+    return Study(description, Cases(runs, columns, description["folder"] and Path(description["folder"])), store)

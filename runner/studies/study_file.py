@@ -1,0 +1,60 @@
+"""A study's settings, from a YAML file."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..diagram import Diagram, load, locate
+from ..errors import DiagramError, Problem, mistake
+from ..reading.documents import Document, read_sections
+from ..reading.yaml_tree import read_text
+from .batch import Design
+from .cases import located
+
+SECTIONS: Mapping[str, tuple[Any, str]] = {
+    "format": (int, "a whole number"),
+    "description": (str, "text"),
+    "diagram": (str, "a file, or the name of a bundled diagram"),
+    "runs": (int | float, "a whole number"),
+    "seed": (int, "a whole number"),
+    "vary": (dict, "a mapping of names to lists or distributions"),
+    "cases": (str | list, "a CSV file, or a list of mappings"),
+    "sampling": (str, "random, lhs or sobol"),
+    "paired": (bool, "true or false"),
+    "parameters": (dict, "a mapping of names to values"),
+    "record": (list | bool, "a list of signals, or true for those that the diagram records"),
+    "worst": (str, "the name of a reported value"),
+}
+
+
+class StudyFile(NamedTuple):
+    diagram: Diagram
+    design: Design
+    worst: str | None
+
+
+def read_study(file: Path, parameters: Mapping[str, Any] | None = None) -> StudyFile:
+    file, problems = file.resolve(), list[Problem]()
+    document = Document(file, read_sections(read_text(file), file, SECTIONS, problems), problems)
+    settings = dict(document.tree)
+    if "diagram" not in settings:
+        raise mistake(document.place(), "a study names its diagram, as in `diagram: depth_hold.yaml`")
+    if problems:
+        raise DiagramError(problems)
+    try:
+        diagram_file = locate(settings["diagram"], file.parent)
+    except DiagramError as error:
+        raise mistake(document.place("diagram"), f"{settings['diagram']}: {error.cause}", error.fix) from None
+    fixed = {name: located(value, file.parent) for name, value in settings.get("parameters", {}).items()}
+    if isinstance(runs := settings.get("runs"), float) and runs.is_integer():  # as 1e5 is
+        settings["runs"] = int(runs)
+    design = Design(
+        folder=file.parent,
+        place=document.place,
+        **{
+            key: settings[key]
+            for key in ("runs", "vary", "cases", "sampling", "paired", "seed", "record")
+            if key in settings
+        },
+    )
+    return StudyFile(load(diagram_file, fixed | dict(parameters or {})), design, settings.get("worst"))
