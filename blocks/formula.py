@@ -23,17 +23,17 @@ class FormulaError(ValueError):
     """A formula cannot be read or computed."""
 
 
-def _unless_missing(result: Signal, *operands: Signal) -> Signal:
+def unless_missing(result: Signal, *operands: Signal) -> Signal:
     """A yes or no as 1 or 0, or NaN if it rests on a missing measurement."""
     return np.where(reduce(np.logical_or, map(np.isnan, operands)), np.nan, result)[()]
 
 
 def _test(function: Callable[..., Signal]) -> Callable[..., Signal]:
-    return lambda *operands: _unless_missing(function(*operands), *operands)
+    return lambda *operands: unless_missing(function(*operands), *operands)
 
 
 def _where(condition: Signal, if_true: Signal, if_false: Signal) -> Signal:
-    return _unless_missing(np.where(condition, if_true, if_false), condition)
+    return unless_missing(np.where(condition, if_true, if_false), condition)
 
 
 def _extreme(function: np.ufunc) -> Callable[..., Signal]:

@@ -8,10 +8,10 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from ..block import Block
-from ..formula import Formula
+from ..formula import FUNCTIONS, Formula
 from ..parameters import Matrix
 from ..ports import Port, Signal
-from .routing import numbered_ports
+from .routing import Numbered, numbered_ports
 
 
 class Gain(Block):
@@ -83,3 +83,60 @@ class Expression(Block):
 
     def output(self, t: float, **inputs: Signal) -> Signal:
         return self.value(t=t, **inputs)
+
+
+class Product(Block):
+    """out = the inputs in1, in2, ... multiplied or divided, elementwise."""
+
+    operators: str = Field("**", max_length=100_000)
+    """A * or a / for each input, in quotes."""
+
+    @model_validator(mode="after")
+    def _only_operators(self) -> Self:
+        if not self.operators or self.operators.strip("*/"):
+            raise ValueError('operators must be a * or a / for each input, such as "*/"')
+        return self
+
+    def input_ports(self) -> Mapping[str, Port]:
+        return numbered_ports(len(self.operators))
+
+    def output(self, **inputs: Signal) -> Signal:
+        total: Signal = 1.0
+        for operator, value in zip(self.operators, inputs.values(), strict=True):
+            total = total * value if operator == "*" else total / value
+        return total
+
+
+class Divide(Product):
+    """out = in1 / in2, elementwise."""
+
+    operators: str = Field("*/", max_length=100_000)
+    """A * or a / for each input, in quotes."""
+
+
+class Abs(Block):
+    """out = |in|, elementwise."""
+
+    def output(self, u: Signal) -> Signal:
+        return abs(u)
+
+
+class Sign(Block):
+    """out = 1, 0 or -1 as in is above, at or below zero, elementwise."""
+
+    def output(self, u: Signal) -> Signal:
+        return np.sign(u)
+
+
+class Min(Numbered):
+    """out = the least of the inputs in1, in2, ..., elementwise. Of a single input, its least component."""
+
+    def output(self, **inputs: Signal) -> Signal:
+        return FUNCTIONS["min"](*inputs.values())
+
+
+class Max(Numbered):
+    """out = the greatest of the inputs in1, in2, ..., elementwise. Of a single input, its greatest component."""
+
+    def output(self, **inputs: Signal) -> Signal:
+        return FUNCTIONS["max"](*inputs.values())

@@ -2,7 +2,8 @@
 
 from typing import ClassVar
 
-from pydantic import NonNegativeFloat
+import numpy as np
+from pydantic import NonNegativeFloat, PositiveFloat
 
 from ..block import Block, Discrete
 from ..parameters import Values
@@ -51,3 +52,22 @@ class Delay(Block):
 
     def output(self, u: Stream) -> Signal:
         return u.delayed(self.by, self.initial)
+
+
+class VariableDelay(Block):
+    """out(t) = in(t - by), where `by` is an input, in seconds, that is kept between one step and `longest`.
+
+    A continuous input is interpolated linearly, and a held input stays held.
+    """
+
+    transparent: ClassVar[bool] = True
+    longest: PositiveFloat
+    """The greatest delay, in seconds."""
+    initial: Values = 0.0
+    """The output while t is less than the delay."""
+
+    def lag(self) -> float:
+        return np.nan
+
+    def output(self, u: Stream, by: Signal) -> Signal:
+        return u.delayed(by, self.initial, self.longest)

@@ -12,32 +12,7 @@ from ..block import Block, Sampling
 from ..maths import linear
 from ..parameters import Matrix, Vector
 from ..ports import Port, Signal
-from .nonlinear import Limited
-
-
-class Integrator(Limited):
-    """d out/dt = in, with the limits binding the state.
-
-    At a tick where `reset` is not zero, the state goes back to `initial` and stays there for that step.
-    """
-
-    initial: Vector = 0.0
-    """The output at t = 0."""
-
-    def initial_state(self) -> Signal:
-        return self.limit(self.initial)
-
-    def output(self, x: Signal) -> Signal:
-        return self.limit(x)
-
-    def derivative(self, u: Signal, reset: Signal = None) -> Signal:
-        return u if reset is None else np.where(reset, 0.0 * reset, u)
-
-    def update(self, x: Signal, reset: Signal = None) -> Signal:
-        return x if reset is None else np.where(reset, self.initial_state(), x)
-
-    def constrain(self, x: Signal) -> Signal:
-        return self.limit(x)
+from .routing import squeezed
 
 
 class LinearSystem(Block, ABC):
@@ -62,64 +37,6 @@ class LinearSystem(Block, ABC):
         return self.advance(x, u)
 
 
-def _without_leading_zeros(coefficients: Signal, keep: int = 1) -> Signal:
-    coefficients = np.atleast_1d(coefficients)
-    while len(coefficients) > keep and coefficients[0] == 0:
-        coefficients = coefficients[1:]
-    return coefficients
-
-
-class Rational(LinearSystem):
-    """Base of the blocks that filter each component through a ratio of polynomials."""
-
-    @abstractmethod
-    def polynomials(self) -> tuple[Signal, Signal]:
-        """Numerator and denominator, highest power first, the numerator no longer than the denominator."""
-
-    @cached_property
-    def _canonical(self) -> tuple[Signal, Signal, Signal]:
-        """The observable canonical form: feedback and input gains for each state, and the direct gain."""
-        num, den = self.polynomials()
-        padding = np.zeros(len(den) - len(num))
-        num, den = np.hstack([padding, num / den[0]]), den / den[0]
-        return den[1:], num[1:] - num[0] * den[1:], num[:1]
-
-    def initial_state(self) -> Signal:
-        return np.zeros(max(1, len(self._canonical[0])))
-
-    def output(self, x: Signal, u: Signal) -> Signal:
-        return x[..., 0] + linear(np.expand_dims(u, -1), self._canonical[2])
-
-    def advance(self, x: Signal, u: Signal) -> Signal:
-        feedback, gains, _ = self._canonical
-        if len(feedback) == 0:
-            return x
-        shifted = np.concatenate([x[..., 1:], np.zeros((*np.shape(x)[:-1], 1))], axis=-1)
-        return shifted - feedback * x[..., :1] + linear(np.expand_dims(u, -1), gains[None, :])
-
-
-class TransferFunction(Rational):
-    """out = num / den in, in s or, with a period, in z. Each component of a vector is filtered alone."""
-
-    num: Vector
-    """Coefficients of the numerator, highest power first."""
-    den: Vector
-    """Coefficients of the denominator, highest power first."""
-
-    @model_validator(mode="after")
-    def _is_proper(self) -> Self:
-        if not np.any(self.den):
-            raise ValueError("den must not be zero")
-        num, den = self.polynomials()
-        if len(num) > len(den):
-            raise ValueError("num has a higher degree than den, which no system can follow; add a pole to den")
-        return self
-
-    def polynomials(self) -> tuple[Signal, Signal]:
-        den = _without_leading_zeros(self.den)
-        return _without_leading_zeros(self.num, keep=len(den)), den
-
-
 def state_matrices(a: Signal, b: Signal, c: Signal, d: Signal = 0.0) -> tuple[Signal, Signal, Signal, Signal]:
     """A, B, C and D as matrices, from the shorter ways to write them. Refuses sizes that do not agree."""
     a, c = np.atleast_2d(a), np.atleast_2d(c)
@@ -139,17 +56,13 @@ def discretized(a: Signal, b: Signal, period: float) -> tuple[np.ndarray, np.nda
     from scipy.signal import cont2discrete
 
     a, b = np.array(a, dtype=float), np.array(b, dtype=float)
-    return tuple(cont2discrete((a, b, a, b), period)[:2])
+    system: Signal = cont2discrete((a, b, a, b), period)
+    return system[:2]
 
 
 def check_initial_state(initial: Signal, states: int) -> None:
     if np.size(initial) not in (1, states):
         raise ValueError(f"initial must have {states} values, one for each state")
-
-
-def squeezed(vector: Signal) -> Signal:
-    """A vector of one number as a scalar."""
-    return vector[0] if len(vector) == 1 else vector
 
 
 class StateSpace(LinearSystem):

@@ -10,8 +10,9 @@ from pydantic import PositiveFloat, model_validator
 from ..block import Sampling
 from ..parameters import Matrix
 from ..ports import Port, Signal
-from .linear_systems import discretized, squeezed, state_matrices
+from .linear_systems import discretized, state_matrices
 from .nonlinear import Limited
+from .routing import squeezed
 from .weights import check_weight, square
 
 

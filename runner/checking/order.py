@@ -29,7 +29,10 @@ def order_outputs(equations: dict[Instance, Equations], problems: list[Problem])
 def _loop(circle: list[Output]) -> Problem:
     hops, places = [], []
     for source, (instance, port) in zip([circle[-1], *circle], circle, strict=False):
-        entry = next(name for name, tap in instance.sources.items() if tap[:2] == source)
+        entry = next((name for name, tap in instance.sources.items() if tap[:2] == source), None)
+        if entry is None:
+            hops.append(f"  {source[0].path} says whether {instance.path}.{port} is computed")
+            continue
         places.append(instance.wire_places[entry])
         hops.append(
             f"  {instance.sources[entry]} -> {instance.path}.{entry}, which feeds through to {instance.path}.{port}"

@@ -9,6 +9,7 @@ import numpy as np
 from ...blocks import Playback, Surroundings, Track
 from ...blocks.block import AnyBlock
 from ..errors import DiagramError, Problem
+from ..reading.gates import trigger_of
 from ..reading.instances import Instance, Tap
 from .clocks import CONSTANT, CONTINUOUS, EVERY_TICK, Listed, Rate, first_ticks_from, merged, periodic, to_ticks
 from .graphs import groups_in_order, is_circle
@@ -49,6 +50,8 @@ class Rates:
             self.blocks[instance] = CONTINUOUS
         elif sampling is None:
             return list(instance.sources.values())
+        elif trigger := trigger_of(instance):
+            return [Tap(trigger, "out")]
         elif sampling.period is not None:
             period = self._ticks(instance, "period", sampling.period, least=1)
             self.blocks[instance] = periodic(period, self._ticks(instance, "offset", sampling.offset))
@@ -98,6 +101,9 @@ class Rates:
                 raise ValueError("its input has uneven samples, so with an offset it needs a period")
             return periodic(rate.period, self._ticks(instance, "offset", sampling.offset))
         lag = float(instance.block.lag())
+        if np.isnan(lag):  # a delay that varies can move a held input's jumps to any tick
+            main = instance.sources.get(instance.block.main_input() or "")
+            return CONTINUOUS if main and self.of(main).continuous else EVERY_TICK
         return rate.later(self._ticks(instance, "delay of a held signal", lag)) if lag and not rate.continuous else rate
 
     def seconds(self, rate: Rate) -> float | None:

@@ -10,7 +10,7 @@ import numpy as np
 from ...blocks import Stream
 from ...blocks.general.sources import TICK_TOLERANCE
 from ..tracing import Traced, elements
-from ..tracing.nodes import PER_RUN, VARIES, Cells, Node, Value
+from ..tracing.nodes import PER_RUN, VARIES, Cells, Node, Value, apply
 from .clocks import Rate, to_ticks
 from .memory import ALWAYS, STAGE, TICK, Counters, read, store, write
 
@@ -36,6 +36,8 @@ class TracedStream(Stream):
     step: float
     counters: Counters
     commits: list[Node]
+    reader_active: Value = 1.0
+    """Whether the reader's subsystem is enabled, which may differ between runs."""
     _rings: dict[tuple[str, int], Cells] = field(default_factory=dict)
 
     @property
@@ -44,8 +46,9 @@ class TracedStream(Stream):
 
     @cached_property
     def is_new(self) -> Any:  # pyright: ignore[reportIncompatibleMethodOverride]
-        seen, so_far = Cells(("seen", self.name), flags=VARIES), self.counters.so_far(self.rate)
-        self.commits.append(store(self.reader_due, seen, 0, so_far))
+        seen = Cells(("seen", self.name), flags=VARIES if self.reader_active == 1.0 else VARIES | PER_RUN)
+        so_far = self.counters.so_far(self.rate)
+        self.commits.append(store(self.reader_due, seen, 0, apply("select", self.reader_active, so_far, seen.load())))
         return _scalar(so_far) > _scalar(seen.load())
 
     def _ring(self, use: str, rows: int, copies: int, when: Value, sample: Value) -> Cells:

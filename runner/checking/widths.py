@@ -11,6 +11,7 @@ from ..reading.instances import Instance, Tap
 from ..tracing import Traced, Untraceable
 from ..tracing.nodes import PER_RUN, VARIES, Node
 from .equations import Equations, Shape, Tracer
+from .gates import GatedTracer
 from .graphs import upstream_first
 from .memory import Counters
 from .rates import Rates
@@ -101,7 +102,8 @@ class Widths:
     def _trace(self, instance: Instance) -> tuple[list[Problem] | Exception, dict[str, Traced]]:
         problems: list[Problem] = []
         inputs = {name: self._input(instance, name, problems) for name in instance.sources}
-        tracer = Tracer(instance, inputs, self.rates, self.counters)
+        arguments = instance, inputs, self.rates, self.counters
+        tracer = GatedTracer(*arguments, self.wires) if instance.gates else Tracer(*arguments)
         self.equations[instance] = tracer.equations
         try:
             with np.errstate(all="ignore"):

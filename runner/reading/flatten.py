@@ -10,6 +10,7 @@ from ...blocks.registry import find_type, type_names
 from ...blocks.suggest import suggestion
 from ..errors import DiagramError, Place, Problem, gathering, mistake
 from .documents import Document, Files
+from .gates import install_gates
 from .instances import Instance, Tap, make_instance
 from .scopes import Binding, NotANumber, Scope
 from .variables import Overrides, with_element
@@ -18,6 +19,8 @@ from .wiring import Part, Terminal
 MOST_BLOCKS = 200_000
 MOST_NESTED = 50
 SUBSYSTEM_SUFFIXES = (".yaml", ".yml")
+START_KEY = "initial_state"
+"""Any block with a state takes this key: all the numbers of its state at t = 0, as a trim gives them."""
 
 Elements = dict[tuple[str, tuple[int, ...]], Binding]
 
@@ -63,6 +66,7 @@ class Flattener:
                 part.inputs[name] = Terminal(prefix + name)
                 part.children[name] = Part(prefix + name, part.place, "input", outputs={name: part.inputs[name]})
         self._open.append(document)
+        first = len(self.instances)
         for name, raw in document.section("blocks").items():
             place = document.place("blocks", name)
             if self._is_free(name, part, place):
@@ -77,6 +81,9 @@ class Flattener:
                 outputs[name] = part.signal(text, document.place("outputs", name))
                 outputs[name].name = prefix + name
         part.outputs = outputs
+        outlets = install_gates(part, self.instances[first:], self.problems)
+        self._parts += outlets
+        self.instances += [each.instance for each in outlets if each.instance]
         return part
 
     def _is_free(self, name: Any, parent: Part, place: Place) -> bool:
@@ -157,7 +164,10 @@ class Flattener:
         raise mistake(kind.place, f"{part.path}: there is no block type '{part.type_name}'", fix)
 
     def _block(self, part: Part, kind: type[Block], given: Mapping[str, Binding], elements: Elements) -> None:
-        instance = make_instance(kind, part.path, part.place, given, elements, self.overrides)
+        parameters = {name: binding for name, binding in given.items() if name != START_KEY}
+        instance = make_instance(kind, part.path, part.place, parameters, elements, self.overrides)
+        if START_KEY in given:
+            instance.start = given[START_KEY].number()
         with instance.blamed():
             instance.inputs, instance.outputs = instance.block.input_ports(), instance.block.output_ports()
         for name, port in instance.inputs.items():

@@ -40,9 +40,13 @@ class Tap(NamedTuple):
     indices: tuple[int | tuple[int | None, ...], ...] = ()
     """Applied in turn: an index, or a slice's start, stop and step."""
 
-    def __str__(self) -> str:
+    @property
+    def index_text(self) -> str:
         parts = [":".join("" if n is None else str(n) for n in i) if isinstance(i, tuple) else i for i in self.indices]
-        return f"{self.instance.path}.{self.port}" + "".join(f"[{part}]" for part in parts)
+        return "".join(f"[{part}]" for part in parts)
+
+    def __str__(self) -> str:
+        return f"{self.instance.path}.{self.port}{self.index_text}"
 
 
 @dataclass(eq=False)
@@ -61,6 +65,10 @@ class Instance:
     outputs: Mapping[str, Port] = field(default_factory=dict)
     sources: dict[str, Tap] = field(default_factory=dict)
     wire_places: dict[str, Place] = field(default_factory=dict)
+    start: Any = None
+    """Numbers that take the place of the block's own initial state."""
+    gates: "list[Instance]" = field(default_factory=list)
+    """The `Enable` and `Trigger` blocks that govern it, innermost first."""
     faulty: bool = False
     """Whether a mistake that has been reported keeps its equations from being checked."""
 

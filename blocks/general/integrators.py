@@ -1,0 +1,106 @@
+"""Integrals and means over time."""
+
+from typing import ClassVar, Literal, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from ..block import Discrete
+from ..formula import unless_missing
+from ..parameters import Vector
+from ..ports import Signal
+from ..streams import Stream
+from .nonlinear import Limited
+
+
+class _Integral(Limited):
+    initial: Vector = 0.0
+    """The state at t = 0."""
+
+    def initial_state(self) -> Signal:
+        return self.limit(self.initial)
+
+
+class Integrator(_Integral):
+    """d out/dt = in, with the limits binding the state.
+
+    At a tick where `reset` is not zero, the state goes back to `initial` and stays there for that step.
+    """
+
+    def output(self, x: Signal) -> Signal:
+        return self.limit(x)
+
+    def derivative(self, u: Signal, reset: Signal = None) -> Signal:
+        return u if reset is None else np.where(reset, 0.0 * reset, u)
+
+    def update(self, x: Signal, reset: Signal = None) -> Signal:
+        return x if reset is None else np.where(reset, self.initial_state(), x)
+
+    def constrain(self, x: Signal) -> Signal:
+        return self.limit(x)
+
+
+class DiscreteIntegrator(_Integral, Discrete):
+    """next x = x + gain period in, with the limits binding the state; out = x.
+
+    After a sample at which `reset` is not zero, the state goes back to `initial`.
+    """
+
+    gain: Vector = 1.0
+    """Factor on the input."""
+    method: Literal["forward", "backward", "trapezoidal"] = "forward"
+    """`backward` adds the present sample's share to the output at once, and `trapezoidal` half of it."""
+
+    def initial_output(self) -> Signal:
+        return self.initial_state()
+
+    def output(self, x: Signal, u: Signal, dt: float) -> Signal:
+        if self.method == "forward":
+            return x
+        return self.limit(x + self.gain * (dt if self.method == "backward" else dt / 2) * u)
+
+    def update(self, x: Signal, u: Signal, dt: float, reset: Signal = None) -> Signal:
+        following = self.limit(x + self.gain * dt * u)
+        return following if reset is None else unless_missing(np.where(reset, self.initial_state(), following), reset)
+
+
+class Window(NamedTuple):
+    total: Signal = 0.0
+    missing: Signal = 0.0
+    """How many of its samples are not finite, and so are not in the total."""
+    recent: Signal = 0.0
+    """The total since `taken` was last a multiple of the length. Taking it over keeps rounding from building up."""
+    taken: Signal = 0.0
+    time: Signal = 0.0
+
+
+class MovingAverage(Discrete):
+    """out = the mean of the last `length` samples of in, or of all so far while there are fewer.
+
+    It is NaN while one of them is not finite. A step takes the same time at any length.
+    """
+
+    transparent: ClassVar[bool] = True
+    length: int = Field(ge=1)
+    """Number of samples."""
+    skip_nan: bool = False
+    """Give the mean of those that are finite, if any are."""
+
+    def initial_state(self) -> Window:
+        return Window()
+
+    def update(self, x: Window, u: Stream, t: float, dt: float) -> Window:
+        # After a pause in an enabled subsystem, the input's past is no longer what was added up.
+        x = Window(*(np.where(t - x.time < 1.5 * dt, part, 0.0) for part in x))
+        oldest = np.where(x.taken >= self.length, u.delayed(self.length * dt), 0.0)
+        entering, leaving = (np.where(np.isfinite(each), each, 0.0) for each in (u.value, oldest))
+        missing = x.missing + np.where(np.isfinite(u.value), 0, 1) - np.where(np.isfinite(oldest), 0, 1)
+        recent, taken = x.recent + entering, x.taken + 1
+        is_round = taken == self.length * np.rint(taken / self.length)
+        total = np.where(is_round, recent, x.total + (entering - leaving))
+        return Window(total, missing, np.where(is_round, 0.0, recent), taken, t)
+
+    def output(self, x: Window, u: Stream, t: float, dt: float) -> Signal:
+        window = self.update(x, u, t, dt)
+        count = np.minimum(window.taken, self.length) - window.missing
+        return np.where(count > 0 if self.skip_nan else window.missing == 0, window.total / count, np.nan)

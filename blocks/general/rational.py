@@ -1,0 +1,148 @@
+"""Linear systems that are given as ratios of polynomials. Each component of a vector is filtered alone."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple, Self, TypeAlias
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from ..maths import linear
+from ..parameters import Vector
+from ..ports import Signal
+from .linear_systems import LinearSystem
+
+Ratio: TypeAlias = tuple[Signal, Signal]
+"""A numerator and a denominator, highest power first."""
+
+
+def _without_leading_zeros(coefficients: Signal, keep: int = 1) -> Signal:
+    coefficients = np.atleast_1d(coefficients)
+    while len(coefficients) > keep and coefficients[0] == 0:
+        coefficients = coefficients[1:]
+    return coefficients
+
+
+def _trimmed(num: Signal, den: Signal) -> Ratio:
+    den = _without_leading_zeros(den)
+    return _without_leading_zeros(num, keep=len(den)), den
+
+
+class _Section(NamedTuple):
+    """One ratio in observable canonical form, with its states along the last axis."""
+
+    feedback: Signal
+    gains: Signal
+    direct: Signal
+
+    @classmethod
+    def of(cls, num: Signal, den: Signal) -> Self:
+        num, den = np.hstack([np.zeros(len(den) - len(num)), num / den[0]]), den / den[0]
+        return cls(den[1:], num[1:] - num[0] * den[1:], num[:1])
+
+    def output(self, x: Signal, u: Signal) -> Signal:
+        return x[..., 0] + linear(np.expand_dims(u, -1), self.direct)
+
+    def advance(self, x: Signal, u: Signal) -> Signal:
+        if len(self.feedback) == 0:
+            return x
+        shifted = np.concatenate([x[..., 1:], np.zeros((*np.shape(x)[:-1], 1))], axis=-1)
+        return shifted - self.feedback * x[..., :1] + linear(np.expand_dims(u, -1), self.gains[None, :])
+
+    def settled(self, u: Signal, is_sampled: bool) -> Signal:
+        """The state at which a steady input leaves it."""
+        size = len(self.feedback)
+        balance = np.hstack([self.feedback[:, None], -np.eye(size, size - 1)]) + is_sampled * np.eye(size)
+        return np.expand_dims(u, -1) * np.linalg.solve(balance, self.gains)
+
+
+class Rational(LinearSystem):
+    """Base of the blocks that pass their input through one ratio after another."""
+
+    @abstractmethod
+    def factors(self) -> Sequence[Ratio]:
+        """In s or, with a period, in z. No numerator has a higher degree than its denominator."""
+
+    def input_at_rest(self) -> Signal:
+        """The steady input before t = 0, or None for a state of zero."""
+        return None
+
+    @cached_property
+    def _sections(self) -> list[_Section]:
+        return [_Section.of(*_trimmed(*factor)) for factor in self.factors()]
+
+    def initial_state(self) -> tuple[Signal, ...]:
+        u, states = self.input_at_rest(), []
+        if u is None:
+            return tuple(np.zeros(max(1, len(section.feedback))) for section in self._sections)
+        for section in self._sections:
+            states.append(section.settled(u, self.period is not None))
+            u = section.output(states[-1], u)
+        return tuple(states)
+
+    def _signals(self, x: tuple[Signal, ...], u: Signal) -> list[Signal]:
+        """The input of each section, and then the output."""
+        signals = [u]
+        for section, state in zip(self._sections, x, strict=True):
+            signals.append(section.output(state, signals[-1]))
+        return signals
+
+    def output(self, x: tuple[Signal, ...], u: Signal) -> Signal:
+        return self._signals(x, u)[-1]
+
+    def advance(self, x: tuple[Signal, ...], u: Signal) -> tuple[Signal, ...]:
+        return tuple(map(_Section.advance, self._sections, x, self._signals(x, u)))
+
+
+class TransferFunction(Rational):
+    """out = num / den in, in s or, with a period, in z. Each component of a vector is filtered alone."""
+
+    num: Vector
+    """Coefficients of the numerator, highest power first."""
+    den: Vector
+    """Coefficients of the denominator, highest power first."""
+
+    @model_validator(mode="after")
+    def _is_proper(self) -> Self:
+        if not np.any(self.den):
+            raise ValueError("den must not be zero")
+        num, den = _trimmed(self.num, self.den)
+        if len(num) > len(den):
+            raise ValueError("num has a higher degree than den, which no system can follow; add a pole to den")
+        return self
+
+    def factors(self) -> Sequence[Ratio]:
+        return [(self.num, self.den)]
+
+
+def _polynomial(name: str, roots: list[float | str]) -> np.ndarray:
+    try:
+        numbers = [complex(str(root).replace(" ", "").replace("i", "j")) for root in roots]
+    except ValueError:
+        raise ValueError(f"{name} must be real numbers or expressions, or complex numbers such as -1+2j") from None
+    coefficients = np.atleast_1d(np.poly(numbers))
+    if np.iscomplexobj(coefficients):
+        raise ValueError(f"each complex number among the {name} needs its conjugate, as in [-1+2j, -1-2j]")
+    return coefficients
+
+
+class ZeroPoleGain(Rational):
+    """out = gain (s - z1)(s - z2)... / ((s - p1)(s - p2)...) in, in s or, with a period, in z."""
+
+    zeros: list[float | str] = Field(default_factory=list)
+    """Roots of the numerator. Complex ones come in pairs, as in `[-1+2j, -1-2j]`."""
+    poles: list[float | str]
+    """Roots of the denominator, at least as many."""
+    gain: float = 1.0
+    """The factor in front, which is not the gain for a steady input."""
+
+    @model_validator(mode="after")
+    def _is_proper(self) -> Self:
+        ((num, den),) = self.factors()
+        if len(num) > len(den):
+            raise ValueError("there are more zeros than poles, which no system can follow; add a pole")
+        return self
+
+    def factors(self) -> Sequence[Ratio]:
+        return [(self.gain * _polynomial("zeros", self.zeros), _polynomial("poles", self.poles))]
