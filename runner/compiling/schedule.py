@@ -39,16 +39,17 @@ class Schedule(NamedTuple):
 
 
 def share_duplicates(nodes: list[Node]) -> tuple[list[Node], dict[Node, Node]]:
-    """Point all uses of one computation at its first node. Gives the nodes that are left, and who replaced whom."""
+    """The same graph with one node for each computation, and the node that now stands for each of the old ones."""
     first: dict[tuple, Node] = {}
-    replaced: dict[Node, Node] = {}
+    shared: dict[Node, Node] = {}
     for node in nodes:
-        if replaced:
-            node.args = tuple([replaced.get(arg, arg) for arg in node.args])
-        original = first.setdefault((node.op, node.data, node.args), node)
-        if original is not node:
-            replaced[node] = original
-    return list(first.values()), replaced
+        args = tuple([shared.get(arg, arg) for arg in node.args])
+        key = (node.op, node.data, args)
+        if key not in first:
+            # Some nodes belong to the model, which is compiled more than once, so none is changed in place.
+            first[key] = node if args == node.args else Node(node.op, args, node.data, node.flags)
+        shared[node] = first[key]
+    return list(first.values()), shared
 
 
 def _own_guard(effect: Node) -> Guard:
@@ -114,9 +115,9 @@ def schedule(tick: Tick, first_stores: list[Node]) -> Schedule:
     # Status 1 is a pause, with the tick not yet done, and status 2 a halt after it.
     pause = Node("exit", (ALWAYS, tick.pause), 1, VARIES)
     halt = Node("exit", (ALWAYS, tick.halt), 2, VARIES)
-    nodes, replaced = share_duplicates(ancestors([*tick.effects, *commits, pause, halt, *first_stores]))
-    commits = [each for each in commits if each not in replaced]
-    first_stores = [each for each in first_stores if each not in replaced]
+    nodes, shared = share_duplicates(ancestors([*tick.effects, *commits, pause, halt, *first_stores]))
+    commits, first_stores = (list(dict.fromkeys(map(shared.__getitem__, each))) for each in (commits, first_stores))
+    pause, halt = shared[pause], shared[halt]
     closing = [pause, *commits, halt]
     conditions = ancestors((node.args[0] for node in nodes if node.op in EFFECTS), VARIES)
     elsewhere = {*closing, *conditions, *first_stores}
