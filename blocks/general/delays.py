@@ -38,10 +38,19 @@ class UnitDelay(_Hold):
         return u
 
 
-class Delay(Block):
+class _DelayLine(Block):
+    transparent: ClassVar[bool] = True
+
+    def stop(self, u: Signal) -> Signal:
+        return np.isinf(u)  # the line is this block's state, and a loop through it can diverge
+
+    def stop_failure(self) -> str:
+        return "its state became infinite"
+
+
+class Delay(_DelayLine):
     """out(t) = in(t - by). A continuous input is interpolated linearly, and a held input stays held."""
 
-    transparent: ClassVar[bool] = True
     by: NonNegativeFloat
     """In seconds: zero, or at least one step."""
     initial: Values = 0.0
@@ -54,13 +63,12 @@ class Delay(Block):
         return u.delayed(self.by, self.initial)
 
 
-class VariableDelay(Block):
+class VariableDelay(_DelayLine):
     """out(t) = in(t - by), where `by` is an input, in seconds, that is kept between one step and `longest`.
 
     A continuous input is interpolated linearly, and a held input stays held.
     """
 
-    transparent: ClassVar[bool] = True
     longest: PositiveFloat
     """The greatest delay, in seconds."""
     initial: Values = 0.0

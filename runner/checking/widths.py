@@ -8,7 +8,7 @@ import numpy as np
 
 from ..errors import DiagramError, Problem
 from ..reading.instances import Instance, Tap
-from ..tracing import Traced, Untraceable
+from ..tracing import Traced
 from ..tracing.nodes import PER_RUN, VARIES, Node
 from .equations import Equations, Shape, Tracer
 from .gates import GatedTracer
@@ -145,7 +145,7 @@ class Widths:
                 raise failure
         except DiagramError as error:
             (problem,) = error.problems
-        if not _ABOUT_WIDTHS.search(str(failure)) or isinstance(failure, Untraceable):
+        if not _ABOUT_WIDTHS.search(str(failure)) or problem.fix:
             return [problem]
         facts = [
             f"{instance.path}.{name} (from {tap}) {_describe(self.signal(tap).shape)}"

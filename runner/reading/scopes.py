@@ -111,7 +111,9 @@ class Binding(NamedTuple):
         """The value made ready for a field: expressions computed, `$names` filled in and paths made whole."""
         binding = self.followed(bare_names=not kind.text and not kind.formula and not kind.path)
         raw = binding.raw
-        if raw is None or (isinstance(raw, bool) and not kind.formula):
+        if isinstance(self.raw, bool) and kind.number and not kind.flag:
+            raise self._not_a_number(f"{str(raw).lower()} is not a number")
+        if raw is None or (isinstance(raw, bool) and (kind.flag or not (kind.formula or kind.number))):
             return raw
         if isinstance(raw, dict) and (kind.fields is not None or kind.values):
             return {key: binding.item(key).read_as(kind.of_entry(key)) for key in raw}
@@ -190,6 +192,7 @@ class Kind:
 
     number: bool = False
     whole: bool = False
+    flag: bool = False
     text: bool = False
     path: bool = False
     formula: bool = False
@@ -219,10 +222,11 @@ class Kind:
         elif isinstance(annotation, type) and issubclass(annotation, BaseModel):
             self.fields = field_kinds(annotation)
         elif annotation is Any:
-            self.number = self.text = self.whole = True
+            self.number = self.text = self.whole = self.flag = True
         elif annotation is not NoneType:
             self.number |= annotation in (int, float)
             self.whole |= annotation is int
+            self.flag |= annotation is bool
             self.text |= annotation is str
             self.path |= annotation is Path
             self.formula |= annotation is Formula

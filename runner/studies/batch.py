@@ -129,7 +129,9 @@ def _fingerprints(diagram: "Diagram", cases: Cases, description: Mapping[str, An
 
 
 def _check_size(model: Model, record: Record, rows: int, is_in_memory: bool) -> None:
-    if isinf(model.time.last) and not any(each.block.has("stop") for each in model.instances):
+    if isinf(model.time.last) and not any(
+        each.block.has("stop") and not each.block.stop_failure() for each in model.instances
+    ):
         raise mistake(model.document.place("time"), "the runs of a study must end, so time.stop must be finite")
     taps = chosen_signals(model, record).values()
     numbers = rows * sum(

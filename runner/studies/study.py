@@ -122,6 +122,13 @@ class Study:
         names: dict[float, str] = {0: "min", 100: "max"}
         return table.set_axis([names.get(level, f"{level:g}%") for level in levels], axis=1)
 
+    def _report_column(self, by: str) -> str:
+        name = by.removeprefix("-")
+        for column in (f"report.{name}", name):
+            if column in self._reported:
+                return column
+        raise UsageError(f"The study reports no '{name}'. {suggestion(name, self._reported)}")
+
     def worst(self, count: int = 5, by: str | None = None) -> "pd.DataFrame":
         """The runs, of those that did not fail, with the largest `by`, or with the smallest for "-name".
 
@@ -131,10 +138,8 @@ class Study:
         if by is None:
             report = table[list(self._reported)]
             badness = ((report - report.median()).abs() / report.std()).fillna(0).max(axis=1)
-        elif by.removeprefix("-") in self._reported:
-            badness = -table[by[1:]] if by.startswith("-") else table[by]
         else:
-            raise UsageError(f"The study reports no '{by}'. {suggestion(by, self._reported)}")
+            badness = table[self._report_column(by)] * (-1 if by.startswith("-") else 1)
         return table.loc[badness.sort_values(ascending=False, kind="stable", na_position="first").index[:count]]
 
     def summary(self, by: str | None = None, count: int = 5) -> str:
@@ -145,7 +150,7 @@ class Study:
         if self._reported and len(failures) < done:
             lines += ["", self.percentiles().to_string(float_format="{:.6g}".format)]
             lines += ["", f"Worst by {by}:" if by else "Worst, as furthest from the median:"]
-            shown = [by.removeprefix("-")] if by else list(self._reported)[:4]
+            shown = [self._report_column(by)] if by else list(self._reported)[:4]
             for row in self.worst(count, by).index:
                 values = ", ".join(f"{name} = {self._reported[name][row]:.6g}" for name in shown)
                 lines += [f"  run {self._cases.runs[row]}: {values}", f"    {self.command(row)}"]

@@ -4,12 +4,16 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from ...blocks.suggest import suggestion
 from ..diagram import Diagram, load, locate
 from ..errors import DiagramError, Problem, mistake
 from ..reading.documents import Document, read_sections
 from ..reading.yaml_tree import read_text
 from .batch import Design
 from .cases import located
+from .store import element_columns
 
 SECTIONS: Mapping[str, tuple[Any, str]] = {
     "format": (int, "a whole number"),
@@ -57,4 +61,16 @@ def read_study(file: Path, parameters: Mapping[str, Any] | None = None) -> Study
             if key in settings
         },
     )
-    return StudyFile(load(diagram_file, fixed | dict(parameters or {})), design, settings.get("worst"))
+    diagram, worst = load(diagram_file, fixed | dict(parameters or {})), settings.get("worst")
+    columns = [
+        key
+        for name, tap in diagram.model.report.items()
+        for key in _columns(name, diagram.model.widths.signal(tap).shape)
+    ]
+    if worst and worst.removeprefix("-") not in columns:
+        raise mistake(document.place("worst"), f"the diagram reports no '{worst}'", suggestion(worst, columns))
+    return StudyFile(diagram, design, worst)
+
+
+def _columns(name: str, shape: tuple[int, ...]) -> list[str]:
+    return list(element_columns(name, np.empty((0, *shape))))

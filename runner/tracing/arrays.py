@@ -349,7 +349,7 @@ UFUNCS: dict[str, Callable[..., Any]] = {
     **dict.fromkeys(("logical_xor", "bitwise_xor"), lambda a, b: _op("not")(a) != _op("not")(b)),
     "power": partial(elementwise, _power),
     "remainder": _remainder,
-    "floor_divide": lambda a, b: np.rint((a - _remainder(a, b)) / b),
+    "floor_divide": lambda a, b: select(b == 0, UFUNCS["divide"](a, b), np.rint((a - _remainder(a, b)) / b)),
     "square": lambda a: a * a,
     "reciprocal": lambda a: 1 / a,
     "exp2": lambda a: 2.0**a,
