@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: run test lint setup
 
 run: .venv/run.done
-	$(BIN)/seablocks run depth_hold
+	$(BIN)/seablocks run rov_survey
 
 test: setup
 	$(BIN)/python -m pytest

@@ -1,3 +1,9 @@
-"""Controllers that swap for a PID."""
+"""Controllers that swap for a PID, and scores of how they do."""
 
-TYPES: dict[str, tuple[str, ...]] = {}
+TYPES = {
+    "afc": ("AFC",),
+    "imitation": ("ANN", "ANFIS"),
+    "nnpid": ("NNPID",),
+    "tracker": ("ModelTracker",),
+    "response": ("StepResponse", "Fluctuation", "PathError", "ControlEffort"),
+}

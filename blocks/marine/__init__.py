@@ -5,5 +5,9 @@ TYPES = {
     "rov": ("ROV",),
     "dvl": ("DVL",),
     "imu": ("IMU",),
+    "sensors": ("DepthSensor", "Compass", "USBL"),
+    "thrusters": ("Thrusters", "Allocator"),
+    "guidance": ("Waypoints", "LineOfSight"),
+    "dead_reckoning": ("DeadReckoning",),
     "snapir": ("Snapir",),
 }

@@ -1,10 +1,10 @@
 """The Doppler velocity log, and the geometry of its beams."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
-from pydantic import Field, PositiveFloat
+from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 
 from ..block import Discrete, Surroundings
 from ..maths import cross
@@ -12,6 +12,10 @@ from ..parameters import NonNegative, Numbers, Vector, Vector3
 from ..ports import Port, Signal
 from ..quantities import BodyVelocity, Rates
 from ..streams import Random
+from .fields import Probability
+
+_ROUNDING = 1e-9
+"""Seconds. A ping at the very edge of an outage falls on the same side however its time is rounded."""
 
 INSTRUMENTS = {
     "snapir": {
@@ -28,6 +32,8 @@ INSTRUMENTS = {
         "scale_factor": 0.002,
         "noise": 0.003,
         "period": 0.2,
+        "min_altitude": 0.7,
+        "max_altitude": 90.0,
     },
     "a50": {
         "tilt": np.radians(22.5),
@@ -35,6 +41,8 @@ INSTRUMENTS = {
         "scale_factor": 0.0101,
         "noise": 0.004,
         "period": 0.2,
+        "min_altitude": 0.05,
+        "max_altitude": 50.0,
     },
 }
 
@@ -74,15 +82,77 @@ class DVL(BeamGeometry):
     """Standard deviation of a beam, in m/s."""
     position: Vector3 = np.zeros(3)
     """Where the instrument sits, in the body frame."""
+    dropout: Probability = 0.0
+    """Chance that a beam is lost, for each beam and ping."""
+    outliers: Probability = 0.0
+    """Chance that a beam is wild, for each beam and ping."""
+    outlier_size: NonNegativeFloat = 1.0
+    """Standard deviation of what is added to a wild beam, in m/s."""
+    outages: list[tuple[float, float]] = Field(default_factory=list)
+    """Pairs of times [from, until) in which every beam is lost."""
+    outage_chance: Probability = 0.0
+    """Chance that a ping with lock is the first of an outage."""
+    outage_duration: PositiveFloat = 5.0
+    """Seconds that such an outage lasts."""
+    min_altitude: NonNegativeFloat = 0.0
+    """Every beam is lost while the input `altitude` is below this, in m."""
+    max_altitude: PositiveFloat | None = None
+    """Every beam is lost while the input `altitude` is above this, in m."""
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if any(start >= end for start, end in self.outages):
+            raise ValueError("each of the outages must end after it starts")
+        if self.max_altitude is not None and self.max_altitude <= self.min_altitude:
+            raise ValueError("max_altitude must be above min_altitude")
+        for name in ("bias", "scale_factor", "noise"):
+            if np.size(getattr(self, name)) not in (1, len(self.azimuths)):
+                raise ValueError(f"{name} must be one number, or one for each of the {len(self.azimuths)} beams")
+        return self
+
+    def has(self, method: str) -> bool:
+        return bool(self.outage_chance > 0) if method == "update" else super().has(method)
 
     def initial_output(self) -> Signal:
         return np.nan
 
-    def output(self, random: Random, velocity: BodyVelocity, rates: Rates = None) -> Beams:
+    def update(self, x: Signal, t: Signal, random: Random) -> Signal:
+        """The time at which the latest random outage ends."""
+        begins = (t >= x) & (random.uniform("outage") < self.outage_chance)
+        return np.where(begins, t + self.outage_duration - _ROUNDING, x)
+
+    def _losses(self, x: Signal, t: Signal, random: Random, altitude: Signal) -> Iterator[Signal]:
+        """Each reason that there may be for a beam to read NaN."""
+        for start, end in self.outages:
+            yield (t >= start - _ROUNDING) & (t < end - _ROUNDING)
+        if self.outage_chance > 0:
+            yield t < self.update(x, t, random)
+        if self.dropout > 0:
+            yield random.uniform("dropout", len(self.azimuths)) < self.dropout
+        if altitude is not None:
+            highest = np.inf if self.max_altitude is None else self.max_altitude
+            yield ~((altitude >= self.min_altitude) & (altitude <= highest))
+
+    def output(
+        self,
+        x: Signal,
+        t: Signal,
+        random: Random,
+        velocity: BodyVelocity,
+        rates: Rates = None,
+        altitude: Annotated[Signal, Port(1, "m")] = None,
+    ) -> Beams:
         if rates is not None:
             velocity = velocity - cross(self.position, rates)
-        noise = self.noise * random.normal("noise", len(self.azimuths))
-        return Beams((self.directions @ velocity) * (1 + self.scale_factor) + self.bias + noise)
+        count = len(self.azimuths)
+        noise = self.noise * random.normal("noise", count)
+        beams = (self.directions @ velocity) * (1 + self.scale_factor) + self.bias + noise
+        if self.outliers > 0:
+            is_wild = random.uniform("outliers", count) < self.outliers
+            beams = beams + np.where(is_wild, self.outlier_size * random.normal("outliers", count), 0.0)
+        for is_lost in self._losses(x, t, random, altitude):
+            beams = np.where(is_lost, np.nan, beams)
+        return Beams(beams)
 
 
 class BeamReader(BeamGeometry):

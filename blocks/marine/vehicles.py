@@ -19,3 +19,16 @@ VEHICLES = {
         "buoyancy": 0.0134 * 1000 * 9.81,
     },
 }
+
+THRUSTER_LAYOUTS = {
+    "bluerov2_heavy": {
+        "positions": [
+            *([x, y, 0.085] for x in (0.156, -0.156) for y in (0.111, -0.111)),
+            *([x, y, 0] for x in (0.12, -0.12) for y in (0.218, -0.218)),
+        ],
+        "directions": [[1, -1, 0], [1, 1, 0], [-1, -1, 0], [-1, 1, 0], *[[0, 0, -1]] * 4],
+        "max_forward": 51.4,
+        "max_reverse": 39.9,
+        "time_constant": 0.076,
+    },
+}

@@ -1,0 +1,97 @@
+"""Sensors of depth, heading and position."""
+
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from pydantic import NonNegativeFloat, PositiveFloat
+
+from ..block import Discrete
+from ..maths import cross, wrap_angle
+from ..parameters import Vector3
+from ..ports import Port, Signal
+from ..quantities import Attitude, Position
+from ..streams import Random
+from .fields import NonNegative3, Probability
+
+
+class Depth(NamedTuple):
+    depth: Annotated[Signal, Port(unit="m")]
+
+
+class Heading(NamedTuple):
+    heading: Annotated[Signal, Port(unit="rad")]
+
+
+class Fix(NamedTuple):
+    fix: Position
+
+
+class _Sensor(Discrete):
+    def initial_output(self) -> Signal:
+        return np.nan
+
+
+class DepthSensor(_Sensor):
+    """depth = position[2] (1 + scale_factor) + bias + noise, rounded to `resolution`."""
+
+    bias: float = 0.0
+    """In m."""
+    scale_factor: float = 0.0
+    """Relative error, as from taking salt water for fresh."""
+    noise: NonNegativeFloat = 0.0
+    """Standard deviation of a sample, in m."""
+    resolution: PositiveFloat | None = None
+    """The smallest change that it shows, in m."""
+
+    def output(self, random: Random, position: Position) -> Depth:
+        depth = position[2] * (1 + self.scale_factor) + self.bias + self.noise * random.normal("noise")
+        return Depth(depth if self.resolution is None else np.rint(depth / self.resolution) * self.resolution)
+
+
+class Compass(_Sensor):
+    """heading = yaw + bias + deviation sin(yaw - deviation_heading) + noise, between -pi and pi."""
+
+    bias: float = 0.0
+    """In radians."""
+    deviation: float = 0.0
+    """The largest error that the vehicle's own magnetism causes, in radians."""
+    deviation_heading: float = 0.0
+    """The heading at which that error rises through zero."""
+    noise: NonNegativeFloat = 0.0
+    """Standard deviation of a sample, in radians."""
+
+    def output(self, random: Random, attitude: Attitude) -> Heading:
+        yaw = attitude[2]
+        error = self.bias + self.deviation * np.sin(yaw - self.deviation_heading) + self.noise * random.normal("noise")
+        return Heading(wrap_angle(yaw + error))
+
+
+class USBL(_Sensor):
+    """fix = position + errors along and across the line from an acoustic transceiver. A lost fix reads NaN."""
+
+    period: PositiveFloat | None = 1.0
+    """Seconds between fixes."""
+    transceiver: Vector3 = np.zeros(3)
+    """Where it hangs: north, east, down."""
+    noise: NonNegative3 = np.zeros(3)
+    """Standard deviation of each coordinate at any range, in m."""
+    range_noise: NonNegativeFloat = 0.0
+    """Standard deviation along the line, as a share of the range."""
+    bearing_noise: NonNegativeFloat = 0.0
+    """Standard deviation of the line's direction about each axis, in radians."""
+    max_range: PositiveFloat | None = None
+    """Beyond this there is no fix, in m."""
+    dropout: Probability = 0.0
+    """Chance that a fix is lost."""
+
+    def output(self, random: Random, position: Position) -> Fix:
+        line, fix = position - self.transceiver, position + self.noise * random.normal("noise", 3)
+        if self.range_noise > 0:
+            fix = fix + line * (self.range_noise * random.normal("range"))
+        if self.bearing_noise > 0:
+            fix = fix + cross(line, self.bearing_noise * random.normal("bearing", 3))
+        if self.max_range is not None:
+            fix = np.where(line @ line > self.max_range**2, np.nan, fix)
+        if self.dropout > 0:
+            fix = np.where(random.uniform("dropout") < self.dropout, np.nan, fix)
+        return Fix(fix)
