@@ -1,6 +1,7 @@
 """One block of a diagram: its parameters read and checked."""
 
 import linecache
+import re
 import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -104,6 +105,8 @@ def describe_failure(error: BaseException) -> tuple[str, str]:
     ]
     # NumPy reports a failed conversion to float as an error of its own.
     cause = error.__cause__ if isinstance(error.__cause__, Untraceable) else error
+    if isinstance(error, IndexError | TypeError) and re.search("only integers|not Traced", str(error)):
+        cause = Untraceable("it indexes by a signal (use lookup(table, index))")
     where = ""
     if frames:
         file, line = frames[0] if len({file for file, _ in frames}) > 1 else frames[-1]
