@@ -103,8 +103,8 @@ class Block(BaseModel):
         ports = self.input_ports()
         return next((name for name in ("measurement", "beams", *ports) if name in ports), None)
 
-    def lag(self) -> float:
-        """The seconds by which the output's samples trail the input's."""
+    def output_delay(self) -> float:
+        """The seconds by which the output's samples trail the input's, or NaN if that varies."""
         return 0.0
 
     def connect(self, surroundings: Surroundings) -> Self:

@@ -56,7 +56,7 @@ class Delay(_DelayLine):
     initial: Values = 0.0
     """The output until t = `by`."""
 
-    def lag(self) -> float:
+    def output_delay(self) -> float:
         return self.by
 
     def output(self, u: Stream) -> Signal:
@@ -74,7 +74,7 @@ class VariableDelay(_DelayLine):
     initial: Values = 0.0
     """The output while t is less than the delay."""
 
-    def lag(self) -> float:
+    def output_delay(self) -> float:
         return np.nan
 
     def output(self, u: Stream, by: Signal) -> Signal:

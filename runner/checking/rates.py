@@ -100,7 +100,7 @@ class Rates:
             if rate.period is None:
                 raise ValueError("its input has uneven samples, so with an offset it needs a period")
             return periodic(rate.period, self._ticks(instance, "offset", sampling.offset))
-        lag = float(instance.block.lag())
+        lag = float(instance.block.output_delay())
         if np.isnan(lag):  # a delay that varies can move a held input's jumps to any tick
             main = instance.sources.get(instance.block.main_input() or "")
             return CONTINUOUS if main and self.of(main).continuous else EVERY_TICK
