@@ -1,13 +1,16 @@
-"""Load diagrams and run them."""
+"""Load diagrams and run them. What `results`, `drawing` and `scope_layout` export is public too."""
 
+from .building.builder import Builder
 from .diagram import Diagram, bundled, load
-from .errors import DiagramError, Interrupted, Problem, SimulationError
+from .errors import DiagramError, Interrupted, Problem, SimulationError, UsageError
 from .outline import Outline
+from .reading.yaml_tree import parse_value
 from .results import Result, Trace, load_result
 from .running.simulation import Simulation
 from .studies.study import Study, StudyInterrupted, load_study
 
 __all__ = [
+    "Builder",
     "Diagram",
     "DiagramError",
     "Interrupted",
@@ -19,8 +22,10 @@ __all__ = [
     "Study",
     "StudyInterrupted",
     "Trace",
+    "UsageError",
     "bundled",
     "load",
     "load_result",
     "load_study",
+    "parse_value",
 ]

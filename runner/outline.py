@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ..blocks.suggest import suggestion
 from .checking.model import Model, usual_name
 from .compiling.recording import describe
-from .errors import Place
-from .reading.wiring import Part
+from .errors import Place, UsageError
+from .reading.wiring import Part, Terminal
 
 
 class Output(NamedTuple):
@@ -42,6 +43,19 @@ class Outline:
     outputs: dict[str, Output]
     parts: dict[str, "Outline"]
     wires: list[Wire]
+    indices: dict[str, str]
+    """For each input, the index on the wire to it, such as "[2]", or else ""."""
+    exits: dict[str, tuple[str, str, str]]
+    """For each output of a subsystem, the part inside that drives it, that part's port, and the index."""
+
+    def find(self, path: str) -> "Outline":
+        """A part at any depth, by its dotted path from here."""
+        found = self
+        for name in filter(None, path.split(".")):
+            if name not in found.parts:
+                raise UsageError(f"There is no block or subsystem '{path}'. {suggestion(name, found.parts)}")
+            found = found.parts[name]
+        return found
 
 
 def outline(model: Model, part: Part) -> Outline:
@@ -55,6 +69,22 @@ def outline(model: Model, part: Part) -> Outline:
             outputs[port] = Output(signal, width, rate, column.held, column.unit, column.components)
     rate = model.rates.blocks[part.instance].describe(model.time.step) if part.instance else ""
     parts = {name: outline(model, child) for name, child in part.children.items()}
+    wires = [*map(Wire._make, part.links)]
+    indices = {port: _index(terminal) for port, terminal in part.inputs.items()}
     return Outline(
-        part.path, part.type_name, part.place, rate, list(part.inputs), outputs, parts, [*map(Wire._make, part.links)]
+        part.path, part.type_name, part.place, rate, [*part.inputs], outputs, parts, wires, indices, _exits(part)
     )
+
+
+def _index(terminal: Terminal) -> str:
+    tap = terminal.source()
+    return tap._replace(indices=terminal.indices).index_text if tap else ""
+
+
+def _exits(part: Part) -> dict[str, tuple[str, str, str]]:
+    exits = {}
+    for name, terminal in part.outputs.items():
+        if part.children and terminal.driver and terminal.source():
+            source, _, port = terminal.driver.name.removeprefix(part.path).lstrip(".").rpartition(".")
+            exits[name] = source or port, port, _index(terminal)  # An input's one port has its own name.
+    return exits

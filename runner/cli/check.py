@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 from ..diagram import load
+from ..errors import DiagramError
 from ..outline import Outline
+from ..scope_layout import diagram_layout
 from .common import DiagramName, Settings, app, parse_settings
 
 
@@ -20,6 +22,8 @@ def _rows(outline: Outline) -> Iterator[tuple[str, str, str, str]]:
 def check(diagram: DiagramName, settings: Settings = None) -> None:
     """List every mistake in a diagram or, if there is none, each block's rate and widths."""
     loaded = load(diagram, parse_settings(settings))
+    if loaded.scope and (problems := diagram_layout(loaded).problems):
+        raise DiagramError(problems)
     rows = [("block", "type", "rate", "outputs"), *_rows(loaded.outline())]
     widths = [max(len(row[column]) for row in rows) for column in range(4)]
     for row in rows:

@@ -10,8 +10,10 @@ from typing import Annotated, Any
 import numpy as np
 import typer
 
+from ..design.parameters import SavedSettings, read_settings
+from ..diagram import Diagram
 from ..errors import DiagramError, UsageError
-from ..reading.yaml_tree import parse
+from ..reading.yaml_tree import parse_value
 from ..results import ResultFileError
 from ..results.provenance import installed_version
 
@@ -26,6 +28,9 @@ DiagramName = Annotated[str, typer.Argument(metavar="DIAGRAM", help="A YAML file
 Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="NAME=VALUE", help="Set a parameter, block.parameter or time.stop. May be repeated."),
+]
+SettingsFile = Annotated[
+    Path | None, typer.Option("--from", metavar="FILE", help="Start from what `trim -o` or `tune -o` wrote.")
 ]
 Seed = Annotated[int | None, typer.Option(help="Seed of the noise, in place of the file's.")]
 PlotFile = Annotated[Path | None, typer.Option("--plot", metavar="FILE", help="Save a figure: .png, .svg or .pdf.")]
@@ -44,18 +49,30 @@ def _root(
     """Simulate block diagrams that are written in YAML."""
 
 
-def parse_settings(settings: list[str] | None) -> dict[str, Any]:
+def parse_settings(settings: list[str] | None, option: str = "--set") -> dict[str, Any]:
     """`--set` options as parameters. A value is read as it would be in a file."""
     parameters = {}
     for setting in settings or ():
         name, equals, text = setting.partition("=")
         if not equals or not name.strip() or not text.strip():
-            raise UsageError(f"--set takes NAME=VALUE, not '{setting}'.")
+            raise UsageError(f"{option} takes NAME=VALUE, not '{setting}'.")
         try:
-            parameters[name.strip()] = parse(text, Path("--set"), [])
+            parameters[name.strip()] = parse_value(text)
         except DiagramError as error:
-            raise UsageError(f"--set {setting}: {error.cause}.") from None
+            raise UsageError(f"{option} {setting}: {error.cause}.") from None
     return parameters
+
+
+def settings_from(file: Path | None, settings: list[str] | None) -> SavedSettings:
+    """What `--from` gives, with `--set` on top."""
+    saved = read_settings(file) if file else SavedSettings({})
+    return saved._replace(overrides=saved.overrides | parse_settings(settings))
+
+
+def check_not_own_file(diagram: Diagram, *paths: Path | None) -> None:
+    for path in paths:
+        if path and path.resolve() in diagram.files:
+            raise UsageError(f"{path} is one of the diagram's own files. Choose another name.")
 
 
 def show_value(value: Any) -> str:

@@ -187,6 +187,11 @@ def parse(text: str, file: Path, problems: list[Problem]) -> Any:
     return documents[0][0] if documents else None
 
 
+def parse_value(text: str) -> Any:
+    """A value that was typed, read as it would be in a file."""
+    return parse(text, Path("the value"), [])
+
+
 def place_of(collection: Any, key: Any, outer: Place) -> Place:
     """Where an entry of a mapping or a list stands, or `outer` if it was not read from a file."""
     if type(collection) is Map:

@@ -1,17 +1,25 @@
 """What a run recorded, and its tables, files and figures. Heavy libraries are imported only on use."""
 
-from .paths import PLOT_SUFFIXES, RESULT_SUFFIXES, ResultFileError, check_output_path
+from .colours import COLOURS, COLOURS_ON_DARK
+from .paths import PLOT_SUFFIXES, RESULT_SUFFIXES, ResultFileError, check_output_path, writing
 from .provenance import Provenance
 from .result import Result, load_result
+from .thinning import as_drawn, extremes, points_to_draw
 from .trace import Trace
 
 __all__ = [
+    "COLOURS",
+    "COLOURS_ON_DARK",
     "PLOT_SUFFIXES",
     "RESULT_SUFFIXES",
     "Provenance",
     "Result",
     "ResultFileError",
     "Trace",
+    "as_drawn",
     "check_output_path",
+    "extremes",
     "load_result",
+    "points_to_draw",
+    "writing",
 ]

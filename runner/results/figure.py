@@ -12,7 +12,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from .thinning import points_to_draw
+from .colours import COLOURS
+from .thinning import as_drawn, points_to_draw
 from .trace import Trace
 
 if TYPE_CHECKING:
@@ -20,9 +21,6 @@ if TYPE_CHECKING:
 
 MAX_PANELS = 12
 MAX_LINES = 32
-# Okabe and Ito's palette, which stays distinct under colour blindness, with grey for its pale yellow.
-COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999"]
-LARGEST_DRAWN = 1e300  # The last values of a run that diverged would overflow the scaling of the axes.
 STYLE = {
     "text.parse_math": False,  # A $ in a name is only a $.
     "font.size": 9,
@@ -30,6 +28,7 @@ STYLE = {
     "axes.spines.right": False,
     "axes.edgecolor": "#666666",
     "axes.grid": True,
+    "axes.axisbelow": True,
     "axes.titlesize": 10,
     "axes.titlelocation": "left",
     "axes.formatter.useoffset": False,
@@ -99,16 +98,10 @@ def _draw_line(panel: Axes, trace: Trace, end_time: float, colour: Any) -> bool:
         time, values = np.append(0.0, time), np.append(trace.before, values)
     if trace.held and len(time) and time[-1] < end_time:
         time, values = np.append(time, end_time), np.append(values, values[-1])
-    visible = np.abs(values) < LARGEST_DRAWN
-    values = np.where(visible, values, np.nan)
-    if trace.held:
-        time, values = np.repeat(time, 2)[1:], np.repeat(values, 2)[:-1]
-    # A sample with a gap on both sides has no line, so it gets a dot.
-    around = np.pad(np.isfinite(values), 1)
-    alone = around[1:-1] & ~around[:-2] & ~around[2:]
+    time, values, alone = as_drawn(time, values, trace.held)
     dots: dict[str, Any] = {"marker": ".", "markersize": 3, "markevery": alone} if alone.any() else {}
     panel.plot(time, values, color=colour, **dots)
-    return bool(visible.any())
+    return bool(np.isfinite(values).any())
 
 
 def _note(panel: Axes, text: str) -> None:

@@ -1,27 +1,40 @@
 """Fewer points that draw the same line."""
 
-from itertools import pairwise
-
 import numpy as np
 
+LARGEST_DRAWN = 1e300
+"""The last values of a run that diverged would overflow the scaling of the axes."""
 _SLOTS = 2000  # More than a panel has columns of pixels.
 
 
-def points_to_draw(time: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """The indices of the first, last, lowest and highest sample in each slot of time, so that spikes survive.
+def extremes(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """The indices of the first, last, lowest and highest sample in each slot, so that spikes survive.
 
-    Gaps survive too, as a slot that begins or ends with NaN keeps it.
+    Gaps survive too, as a slot that begins or ends with NaN keeps it. `starts` rises strictly from 0.
     """
-    if len(time) <= 4 * _SLOTS:
+    ends = np.append(starts[1:], len(values))
+    is_kept = np.zeros(len(values), dtype=bool)
+    is_kept[starts] = is_kept[ends - 1] = True
+    finite = np.where(np.isfinite(values), values, np.nan)
+    for extreme in (np.fmin, np.fmax):
+        found = np.flatnonzero(finite == np.repeat(extreme.reduceat(finite, starts), ends - starts))
+        if found.size:
+            is_kept[found.take(np.searchsorted(found, starts), mode="clip")] = True
+    return np.flatnonzero(is_kept)
+
+
+def points_to_draw(time: np.ndarray, values: np.ndarray, slots: int = _SLOTS) -> np.ndarray:
+    """The indices of the extremes in equal slots of time."""
+    if len(time) <= 4 * slots:
         return np.arange(len(time))
-    starts = np.searchsorted(time, np.linspace(time[0], time[-1], _SLOTS, endpoint=False))
-    kept = []
-    for start, end in pairwise(np.unique(np.append(starts, len(time))).tolist()):
-        slot = values[start:end]
-        lowest, highest = slot.argmin(), slot.argmax()
-        kept += [start, end - 1, start + lowest, start + highest]  # Both find a NaN first, if there is one.
-        if not (np.isfinite(slot[lowest]) and np.isfinite(slot[highest])):
-            finite = np.flatnonzero(np.isfinite(slot))
-            if finite.size:
-                kept += [start + finite[slot[finite].argmin()], start + finite[slot[finite].argmax()]]
-    return np.unique(kept)
+    starts = np.searchsorted(time, np.linspace(time[0], time[-1], slots, endpoint=False))
+    return extremes(values, starts[np.diff(starts, prepend=-1) > 0])
+
+
+def as_drawn(time: np.ndarray, values: np.ndarray, held: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The corners of the line, with stairs if it is held, and which of them stand between two gaps and need a dot."""
+    values = np.where(np.abs(values) < LARGEST_DRAWN, values, np.nan)
+    if held:
+        time, values = np.repeat(time, 2)[1:], np.repeat(values, 2)[:-1]
+    around = np.concatenate([[False], np.isfinite(values), [False]])
+    return time, values, around[1:-1] & ~around[:-2] & ~around[2:]

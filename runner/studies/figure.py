@@ -9,7 +9,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..results.figure import COLOURS, LARGEST_DRAWN, MAX_PANELS, STYLE
+from ..results.colours import COLOURS
+from ..results.figure import MAX_PANELS, STYLE
+from ..results.thinning import LARGEST_DRAWN
 
 if TYPE_CHECKING:
     from .study import Envelope, Study

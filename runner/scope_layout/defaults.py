@@ -1,0 +1,169 @@
+"""The layout of a diagram or a result: what its `scope` section says, and sensible choices for the rest."""
+
+import math
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...blocks.quantities import WORLD_AXES
+from ...blocks.suggest import suggestion
+from ..compiling.recording import describe
+from ..diagram import Diagram
+from ..errors import DiagramError, Place, mistake
+from ..reading.instances import Tap
+from ..reading.variables import concrete, split_index
+from ..reading.yaml_tree import parse
+from ..results import Result
+from .layout import ScopeLayout, SectionReader, Vehicle
+
+_FIRST_PLOTS = 4
+_COMPARED_INPUTS = (("setpoint", "measurement"), ("truth", "estimate"))
+_SPEEDS = (1, 2, 5, 10, 20, 50, 100)
+_SECONDS_TO_WATCH = 15
+
+
+def diagram_layout(diagram: Diagram) -> ScopeLayout:
+    names, model = _Names(diagram), diagram.model
+    reader = SectionReader(names.signal, names.number)
+    given = reader.read(diagram.scope, model.document.place("scope"))
+    vehicle = given.get("vehicle", names.vehicle())
+    stop, values = diagram.time.stop, diagram.parameters
+    chosen = {
+        "plots": names.plots(),
+        "vehicle": vehicle,
+        "track": _track_of(vehicle),
+        "sliders": {name: _range(value) for name, value in values.items() if _can_slide(value)},
+        "speed": next((each for each in _SPEEDS if stop <= each * _SECONDS_TO_WATCH or math.isinf(stop)), math.inf),
+    } | given
+    values = {name: names.number(name, Place(diagram.file)) for name in chosen["sliders"]} | values
+    return ScopeLayout(**chosen, values=values, problems=reader.problems)
+
+
+def result_layout(result: Result) -> ScopeLayout:
+    """As much of its diagram's `scope` section as was recorded."""
+
+    def signal(text: Any, place: Place) -> tuple[str, int]:
+        if not isinstance(text, str) or text not in result:
+            raise mistake(place, "it was not recorded")
+        return text, result[text].width or 1
+
+    file, given = Path(result.provenance.diagram), {}
+    with suppress(DiagramError):
+        tree = parse(result.provenance.sources.get(file.name, ""), file, [])
+        if isinstance(tree, dict) and isinstance(tree.get("scope"), dict):
+            given = SectionReader(signal, lambda *_: None).read(tree["scope"], Place(file))
+    vehicle = given.get("vehicle") or _vehicle_among(result, lambda name: result[name].components)
+    plots = given.get("plots") or [[name] for name in list(result)[:_FIRST_PLOTS]]
+    return ScopeLayout(plots, given.get("track") or _track_of(vehicle), vehicle)
+
+
+def _vehicle_among(names: Collection[str], components: Callable[[str], tuple[str, ...]]) -> Vehicle | None:
+    """The first block with a position in the world, preferring one with an attitude too."""
+    found = []
+    for name in names:
+        block, _, port = name.rpartition(".")
+        if port == "position" and components(name) == WORLD_AXES:
+            turns = [each for each in (f"{block}.quaternion", f"{block}.attitude") if each in names]
+            found.append(Vehicle(name, *turns[:1]))
+    # An estimator has a position and an attitude too, but feels no force.
+    feels = {each: each.position.removesuffix("position") + "specific_force" in names for each in found}
+    return max(found, key=lambda each: (feels[each], bool(each.attitude)), default=None)
+
+
+def _track_of(vehicle: Vehicle | None) -> list[tuple[str, str]]:
+    """A map, with north up."""
+    paths = (vehicle.position, vehicle.reference) if vehicle else ()
+    return [(f"{path}[1]", f"{path}[0]") for path in paths if path and "[" not in path]
+
+
+def _can_slide(value: Any) -> bool:
+    return type(value) in (int, float) and abs(value) < 1e300
+
+
+def _range(value: float) -> tuple[float, float]:
+    """From zero to a round number that is at least twice the value."""
+    if abs(value) < 1e-300:
+        return -1.0, 1.0
+    power = math.floor(math.log10(2 * abs(value)))
+    end = next(end for digit in (1, 2, 5, 10) if (end := float(f"{digit}e{power}")) >= 2 * abs(value))
+    return (0.0, end) if value > 0 else (-end, 0.0)
+
+
+class _Names:
+    """The signals and parameters of a diagram, as the scope names them."""
+
+    def __init__(self, diagram: Diagram) -> None:
+        self.diagram, self.model = diagram, diagram.model
+        self.blocks = sorted(self.model.instances, key=lambda each: each.path.count("."))
+
+    @cached_property
+    def _outermost(self) -> Mapping[Tap, str]:
+        return {tap: name for name, tap in sorted(self.model.signals.items(), key=lambda pair: -pair[0].count("."))}
+
+    def _of(self, tap: Tap) -> str:
+        return self._outermost.get(tap) or self._outermost[tap._replace(indices=())] + tap.index_text
+
+    def signal(self, text: Any, place: Place) -> tuple[str, int]:
+        ((name, tap),) = self.model.find(text, place).items()
+        is_output = name.partition("[")[0] in self.model.signals
+        return name if is_output else self._of(tap), self.model.widths.signal(tap).size
+
+    def number(self, name: str, place: Place) -> float:
+        """The value of `parameter`, `block.parameter`, `subsystem.parameter` or one element of these."""
+        (owner, _, key), overrides = name.rpartition("."), self.diagram.overrides(None)
+        key, index = split_index(key)
+        blocks = {each.path: each.block for each in self.blocks}
+        if scope := self.model.scopes.get(owner):
+            known = {each: scope.number(each) if scope.is_number(each) else None for each in scope.bindings}
+        elif owner in blocks:
+            known = {each: getattr(blocks[owner], each) for each in type(blocks[owner]).model_fields}
+        else:
+            raise mistake(place, f"there is no block '{owner}'", suggestion(owner, [*blocks, *self.model.scopes]))
+        if key not in known:
+            raise mistake(place, f"{owner or 'the diagram'} has no parameter '{key}'", suggestion(key, known))
+        with suppress(IndexError):
+            value = np.asarray(concrete(known[key], overrides))[index]
+            if value is not None and np.size(value) == 1 and np.asarray(value).dtype.kind in "if":
+                return float(np.ravel(value)[0])
+        raise mistake(
+            place, f"{name} is not a single number, so it cannot have a slider", "Of a vector, name one element."
+        )
+
+    def vehicle(self) -> Vehicle | None:
+        signals = self.model.signals
+        vehicle = _vehicle_among(signals, lambda name: describe(self.model, signals[name]).components)
+        if vehicle is None:
+            return None
+        position = signals[vehicle.position]
+        followers = [each.sources for each in self.blocks if each.sources.get("measurement") == position]
+        wired = {
+            "reference": followers and followers[0].get("setpoint"),
+            "current": position.instance.sources.get("current"),
+        }
+        return vehicle._replace(
+            **{key: self._of(tap) for key, tap in wired.items() if tap and self.model.widths.signal(tap).size == 3}
+        )
+
+    def plots(self) -> list[list[str]]:
+        """What controllers and metrics compare, then what the file records, then what the controllers command."""
+        compared, commands = [], []
+        for block in self.blocks:
+            for ports in _COMPARED_INPUTS:
+                if all(port in block.sources for port in ports):
+                    compared.append([self._of(block.sources[port]) for port in ports])
+                    commands += (
+                        [[self._of(Tap(block, "out"))]] if ports[0] == "setpoint" and "out" in block.outputs else []
+                    )
+        document = self.model.document
+        recorded = [
+            [self.signal(name, document.place("record"))[0]] for name in [*self.model.record][: 4 * _FIRST_PLOTS]
+        ]
+        plots: list[list[str]] = []
+        for plot in compared[:2] + (recorded + commands if "record" in document.tree else commands + recorded):
+            if len(plots) < _FIRST_PLOTS and not any(set(plot) <= set(each) for each in plots):
+                plots.append(plot)
+        return plots or [[name] for name in [*self.model.signals][:_FIRST_PLOTS]]

@@ -1,0 +1,131 @@
+"""What the scope shows, and its form in a file."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from math import inf, isfinite
+from typing import Any, NamedTuple
+
+from ..errors import Place, Problem, gathering, mistake
+from ..reading.documents import unknown_keys
+from ..reading.yaml_tree import place_of
+
+SLOWEST = 0.1
+MOST_PLOTS = 12
+
+
+class Vehicle(NamedTuple):
+    """The signals of the 3-D view. All but the position may be left empty."""
+
+    position: str
+    attitude: str = ""
+    reference: str = ""
+    current: str = ""
+
+
+@dataclass
+class ScopeLayout:
+    plots: list[list[str]] = field(default_factory=list)
+    track: list[tuple[str, str]] = field(default_factory=list)
+    """Pairs of x and y."""
+    vehicle: Vehicle | None = None
+    sliders: dict[str, tuple[float, float]] = field(default_factory=dict)
+    speed: float = 1.0
+    """In simulated seconds a second."""
+    values: dict[str, Any] = field(default_factory=dict)
+    """The value of each parameter that can be tuned."""
+    problems: list[Problem] = field(default_factory=list)
+    """The section's mistakes. The entries that have them are left out."""
+
+
+_VEHICLE_WIDTHS = {"position": (3,), "attitude": (3, 4), "reference": (3,), "current": (3,)}
+
+
+@dataclass
+class SectionReader:
+    """Both functions raise `DiagramError` for a name that they do not know."""
+
+    find_signal: Callable[[Any, Place], tuple[str, int]]
+    """Gives the usual name and the width."""
+    check_slider: Callable[[str, Place], object]
+    problems: list[Problem] = field(default_factory=list)
+
+    def read(self, section: dict[str, Any], outer: Place) -> dict[str, Any]:
+        """The fields of a layout that the section sets."""
+        readers = {
+            "plots": self._plots,
+            "track": self._track,
+            "vehicle": self._vehicle,
+            "sliders": self._sliders,
+            "speed": self._speed,
+        }
+        self.problems += unknown_keys(section, readers, outer, "scope")
+        fields = {}
+        for key in readers.keys() & section.keys():
+            with gathering(self.problems):
+                fields[key] = readers[key](section[key], place_of(section, key, outer))
+        return fields
+
+    def _signal(self, text: Any, place: Place, widths: tuple[int, ...] = ()) -> str:
+        name, width = self.find_signal(text, place)
+        if widths and width not in widths:
+            cause = f"{name} has a width of {width}, and here it must be {' or '.join(map(str, widths))}"
+            raise mistake(place, cause, 'Pick elements with an index or a slice, as in "name[0]" or "name[0:3]".')
+        return name
+
+    def _plots(self, plots: Any, outer: Place) -> list[list[str]]:
+        if not isinstance(plots, list) or len(plots) > MOST_PLOTS:
+            raise mistake(outer, f"scope.plots must be a list of up to {MOST_PLOTS} plots, each a list of signals")
+        found: list[list[str]] = []
+        for index, plot in enumerate(plots):
+            found.append([])
+            for number, text in enumerate(plot if isinstance(plot, list) else [plot]):
+                with gathering(self.problems):
+                    found[-1].append(self._signal(text, place_of(plot, number, place_of(plots, index, outer))))
+        return list(filter(None, found))
+
+    def _track(self, pairs: Any, outer: Place) -> list[tuple[str, str]]:
+        if not isinstance(pairs, list) or not all(isinstance(pair, list) and len(pair) == 2 for pair in pairs):
+            raise mistake(outer, "scope.track must be a list of pairs of signals", "Write it as [[x, y]].")
+        found = []
+        for index, pair in enumerate(pairs):
+            with gathering(self.problems):
+                found.append(tuple(self._signal(text, place_of(pairs, index, outer), (1,)) for text in pair))
+        return found
+
+    def _vehicle(self, signals: Any, outer: Place) -> Vehicle | None:
+        if signals is False:
+            return None
+        if not isinstance(signals, dict) or "position" not in signals:
+            fix = "Write it as {position: rov.position, attitude: rov.attitude}, or as false for no 3-D view."
+            raise mistake(outer, "scope.vehicle needs a position", fix)
+        self.problems += unknown_keys(signals, _VEHICLE_WIDTHS, outer, "scope.vehicle")
+        found = {}
+        for key in _VEHICLE_WIDTHS.keys() & signals.keys():
+            with gathering(self.problems):
+                found[key] = self._signal(signals[key], place_of(signals, key, outer), _VEHICLE_WIDTHS[key])
+        return Vehicle(**found) if "position" in found else None
+
+    def _sliders(self, sliders: Any, outer: Place) -> dict[str, tuple[float, float]]:
+        if not isinstance(sliders, dict):
+            raise mistake(outer, "scope.sliders must map parameters to ranges", "Write it as {kp: [0, 1000]}.")
+        found = {}
+        for name, ends in sliders.items():
+            place = place_of(sliders, name, outer)
+            with gathering(self.problems):
+                self.check_slider(name, place)
+                are_numbers = isinstance(ends, list) and len(ends) == 2 and all(map(_is_number, ends))
+                if not (are_numbers and ends[0] < ends[1] and isfinite(ends[1] - ends[0])):
+                    raise mistake(place, f"the slider of {name} needs a range: two numbers, the lower one first")
+                found[name] = float(ends[0]), float(ends[1])
+        return found
+
+    def _speed(self, speed: Any, place: Place) -> float:
+        if speed == "unlimited":
+            return inf
+        if not _is_number(speed) or not speed >= SLOWEST:
+            raise mistake(place, f"scope.speed must be `unlimited`, or a number from {SLOWEST} up (1 is real time)")
+        return float(speed)
+
+
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float)
