@@ -102,6 +102,7 @@ class Tracer:
         else:
             try:
                 self._trace_state()
+                self._replace_initial_state()
             finally:
                 self._trace_outputs()
             if self.block.has("stop"):
@@ -175,6 +176,13 @@ class Tracer:
         self.equations.updated, self.equations.slopes, self.equations.constrained = (
             flat(results[method]) if method in results else None for method in ("update", "derivative", "constrain")
         )
+
+    def _replace_initial_state(self) -> None:
+        if self.instance.start is not None:
+            values, size = elements(self.instance.start)[0], len(self.equations.state)
+            if len(values) != size:
+                raise ValueError(f"its state holds {size} numbers, but initial_state gives {len(values)}")
+            self.equations.initial[-1] = self.equations.initial[-1][0], values
 
     def _state_from(self, method: str) -> list[Traced]:
         result = self._call(method)

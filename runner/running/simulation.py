@@ -58,6 +58,13 @@ class Simulation:
     def parameters(self) -> dict[str, Any]:
         return self._plan.parameters(self._overrides)
 
+    @property
+    def state(self) -> dict[str, np.ndarray]:
+        """Each block's state now, by its path, in the form that `initial_state` takes."""
+        cells = self._machine.cells
+        paths = [path for path in self._machine.program.blocks if ("state", path) in cells]
+        return {path: cells["state", path][:, 0].copy() for path in paths}
+
     def advance(self, seconds: float | None = None, progress: Callable[[float], None] | None = None) -> None:
         """Go on by a whole number of steps; by default, one."""
         try:
