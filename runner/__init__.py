@@ -1,6 +1,7 @@
 """Load diagrams and run them. What `results`, `drawing` and `scope_layout` export is public too."""
 
 from .building.builder import Builder
+from ..blocks.rotations import quaternion_from_euler, rotation_matrix
 from .diagram import Diagram, bundled, load
 from .errors import DiagramError, Interrupted, Problem, SimulationError, UsageError
 from .outline import Outline
@@ -28,4 +29,6 @@ __all__ = [
     "load_result",
     "load_study",
     "parse_value",
+    "quaternion_from_euler",
+    "rotation_matrix",
 ]

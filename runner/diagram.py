@@ -1,7 +1,7 @@
 """A loaded diagram, and the ways to run it."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +20,11 @@ from .running.run import Record, Run, chosen_signals, expected_rows, reported_si
 from .running.simulation import Simulation, stepped_program
 
 if TYPE_CHECKING:
+    from .design.linear_model import LinearModel
+    from .design.parameters import SavedSettings
+    from .design.step_check import StepCheck
+    from .design.trim import Trim
+    from .design.tune import Tuning
     from .studies.study import Study
 
 BUNDLED = Path(diagrams.__file__).parent
@@ -194,6 +199,75 @@ class Diagram:
 
         design = Design(runs, vary or {}, cases, sampling, paired, parameters or {}, seed, record)
         return run_study(self, design, Path(folder).expanduser() if folder else None, workers, client, progress)
+
+    def linearize(
+        self,
+        inputs: str | Sequence[str] = (),
+        outputs: str | Sequence[str] = (),
+        *,
+        loop: str | None = None,
+        opened: str | Sequence[str] = (),
+        at: "float | Trim | SavedSettings" = 0.0,
+        pade: int = 6,
+        parameters: Mapping[str, Any] | None = None,
+    ) -> "LinearModel":
+        """The linear model from small additions to some signals to the changes in others, or else the gain of a `loop`.
+
+        The `opened` signals pass on no change. `at` is a time in a run, or a trim. `pade` is the order with which a
+        delay is approximated. docs/design-tools.md has the details of this and the next three.
+        """
+        from .design.linearize import linearize
+
+        return linearize(self, inputs, outputs, loop, opened, at, pade, parameters)
+
+    def trim(
+        self,
+        hold: Mapping[str, Any] | None = None,
+        free: str | Sequence[str] = (),
+        *,
+        moving: str | Sequence[str] = (),
+        at: float = 0.0,
+        parameters: Mapping[str, Any] | None = None,
+    ) -> "Trim":
+        """The steady state, and the `free` parameters, that `hold` some signals at given values.
+
+        The `moving` states need not be steady. Sources give what they would at the time `at`.
+        """
+        from .design.trim import trim
+
+        return trim(self, hold or {}, free, moving, at, parameters)
+
+    def tune(
+        self,
+        minimize: str,
+        over: Mapping[str, Any],
+        *,
+        runs: int = 1,
+        vary: Mapping[str, Any] | None = None,
+        sampling: str = "random",
+        statistic: str = "mean",
+        parameters: Mapping[str, Any] | None = None,
+        seed: int | None = None,
+        generations: int = 200,
+        workers: int | None = None,
+    ) -> "Tuning":
+        """The parameters, each `over` its `(low, high)`, for which a reported value is least; with `-name`, greatest.
+
+        Every candidate meets the same `runs` and `vary` as a study would, and scores their `statistic`.
+        """
+        from .design.tune import tune
+        from .studies.batch import Design
+
+        conditions = Design(runs, vary or {}, sampling=sampling, parameters=parameters or {}, seed=seed)
+        return tune(self, minimize, over, conditions, statistic, generations, workers)
+
+    def check_step(
+        self, parameters: Mapping[str, Any] | None = None, *, seed: int | None = None, run: int = 0
+    ) -> "StepCheck":
+        """How much the recorded and reported values change when the solver's step is halved."""
+        from .design.step_check import check_step
+
+        return check_step(self, self.run(parameters, seed=seed, run=run), parameters)
 
     def _begin(
         self, plan: Plan, program: Program, overrides: dict[str, Any], seed: int | None, run: int, names: list[str]

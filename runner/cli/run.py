@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from ..diagram import load
-from ..errors import Interrupted, SimulationError, UsageError
+from ..errors import Interrupted, SimulationError
 from ..results import PLOT_SUFFIXES, RESULT_SUFFIXES, Result, check_output_path
 from .common import (
     FAILED,
@@ -16,10 +16,12 @@ from .common import (
     PlotFile,
     Seed,
     Settings,
+    SettingsFile,
     app,
-    parse_settings,
+    check_not_own_file,
     print_values,
     progress_bar,
+    settings_from,
 )
 
 _MOST_FINAL_VALUES = 20
@@ -35,16 +37,18 @@ def run(
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write .csv, .parquet, .npz or .mat.")
     ] = None,
     plot: PlotFile = None,
+    start: SettingsFile = None,
+    check: Annotated[
+        bool, typer.Option("--check-step", help="Run again at half the solver's step, and print what changes.")
+    ] = False,
 ) -> None:
     """Run a diagram and print its report."""
     for path, suffixes in ((output, RESULT_SUFFIXES), (plot, PLOT_SUFFIXES)):
         if path:
             check_output_path(path, suffixes)
-    loaded, status = load(diagram, parse_settings(settings)), 0
-    for path in (output, plot):
-        if path and path.resolve() in loaded.files:
-            raise UsageError(f"{path} is one of the diagram's own files. Choose another name.")
-    record = None if output or plot or not loaded.model.report else []
+    loaded, status = load(diagram, settings_from(start, settings).overrides), 0
+    check_not_own_file(loaded, output, plot)
+    record = None if output or plot or check or not loaded.model.report else []
     try:
         with progress_bar(loaded.time.stop, "seconds simulated") as progress:
             result = loaded.run(seed=seed, run=number, record=record, progress=progress)
@@ -60,6 +64,12 @@ def run(
         result.save(output)
     if plot:
         result.plot(plot)
+    if check and not status:
+        from ..design.step_check import check_step
+
+        verdict = check_step(loaded, result)
+        print(f"\n{verdict}")
+        status = 0 if verdict.passed else FAILED
     raise typer.Exit(status)
 
 

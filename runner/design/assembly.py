@@ -1,0 +1,118 @@
+"""From the blocks' slopes to one state-space model, under the same timing rules as a run."""
+
+from collections.abc import Collection
+from functools import cache
+from math import lcm
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import expm
+from scipy.sparse.csgraph import shortest_path
+
+from ..checking.clocks import Periodic
+from ..errors import UsageError
+from .dynamics import reached
+from .local import Local
+
+MOST_SUBSTEPS = 100_000
+
+
+class Matrices(NamedTuple):
+    A: np.ndarray
+    B: np.ndarray
+    C: np.ndarray
+    D: np.ndarray
+    states: list[str]
+
+    def pruned(self) -> "Matrices":
+        """Without the states that no input reaches or no output sees, as far as zeros in the matrices show that."""
+        links = self.A != 0
+        moved = reached(links, self.B.any(axis=1)) if self.B.shape[1] else True
+        seen = reached(links.T, self.C.any(axis=0)) if len(self.C) else np.ones(len(links), dtype=bool)
+        kept = np.flatnonzero(moved & seen)
+        return Matrices(
+            self.A[np.ix_(kept, kept)], self.B[kept], self.C[:, kept], self.D, [self.states[i] for i in kept]
+        )
+
+
+class Assembly:
+    """What is remembered (the states and the held wires), then the inputs, form a vector that matrices here act on."""
+
+    def __init__(self, local: Local) -> None:
+        self.local, count = local, len(local.variables)
+        self.remembered = [i for i, variable in enumerate(local.variables) if variable.is_state or variable.clock]
+        self.is_state = np.array([variable.is_state for variable in local.variables], dtype=bool)
+        self.size = len(self.remembered)
+        self.memory = np.zeros((count, self.size + len(local.inputs)))
+        self.memory[self.remembered, range(self.size)] = 1
+        self.added = np.zeros_like(self.memory)
+        self.added[local.inputs, range(self.size, self.size + len(local.inputs))] = 1
+        self.is_closed = ~np.isin(np.arange(count), local.opened)
+
+    def _due(self, clocks: Collection[Periodic | None]) -> np.ndarray:
+        return np.array([variable.clock in clocks for variable in self.local.variables], dtype=bool)
+
+    def _signals(self, clocks: Collection[Periodic]) -> tuple[np.ndarray, np.ndarray]:
+        """Each variable as its block gives it, and as its readers get it, when these clocks have a sample."""
+        is_computed = (~self.is_state & self._due([None, *clocks]))[:, None]
+        value = is_computed * self.local.value
+        given = _solve(value * self.is_closed, value @ self.added + ~is_computed * self.memory)
+        return given, self.is_closed[:, None] * given + self.added
+
+    def _square(self, rows: np.ndarray, inputs_stay: float) -> np.ndarray:
+        return np.vstack([rows[self.remembered], inputs_stay * np.eye(rows.shape[1])[self.size :]])
+
+    def _flow(self) -> np.ndarray:
+        return self._square(self.local.flow @ self._signals(())[1], 0.0)
+
+    def _matrices(self, motion: np.ndarray, clocks: Collection[Periodic]) -> Matrices:
+        given, size = self._signals(clocks)[0], self.size
+        rows = [np.zeros(len(motion)) if place is None else given[place] for place in self.local.outputs]
+        outputs = np.reshape(rows, (len(rows), len(motion)))
+        names = [self.local.variables[index].name for index in self.remembered]
+        return Matrices(motion[:size, :size], motion[:size, size:], outputs[:, :size], outputs[:, size:], names)
+
+    def continuous(self) -> Matrices:
+        return self._matrices(self._flow(), ())
+
+    def sampled(self, stride: int, first: int, step: float) -> tuple[Matrices, int]:
+        """The model from one common period to the next, from tick `first`, and that period in ticks."""
+        clocks = {variable.clock for variable in self.local.variables if variable.clock}
+        period = lcm(*(clock.period for clock in clocks))
+        if period // stride > MOST_SUBSTEPS:
+            raise UsageError(
+                f"The blocks' samples fall into a pattern only every {period * step:g} s, which is too long."
+            )
+        between = _exponential(self._flow() * stride * step)
+
+        def due(tick: int) -> frozenset[Periodic]:
+            return frozenset(clock for clock in clocks if (tick - clock.offset) % clock.period == 0)
+
+        @cache
+        def substep(sampling: frozenset[Periodic]) -> np.ndarray:
+            given, received = self._signals(sampling)
+            jumps = (self.is_state & self._due(sampling))[:, None]
+            return between @ self._square(np.where(jumps, self.local.value @ received, given), 1.0)
+
+        motion = np.eye(len(between))
+        for tick in range(first, first + period, stride):
+            motion = substep(due(tick)) @ motion
+        return self._matrices(motion, due(first)), period
+
+
+def _solve(links: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """The x for which x = links @ x + right. Substitution keeps zeros exact, and ends unless a delay closes a loop."""
+    x = right
+    for _ in range(len(links) + 1):
+        x, before = links @ x + right, x
+        if np.array_equal(x, before):
+            return x
+    try:
+        return np.linalg.solve(np.eye(len(links)) - links, right)
+    except np.linalg.LinAlgError:
+        raise UsageError("A loop of delays and gains has no approximation of this order. Try another order.") from None
+
+
+def _exponential(matrix: np.ndarray) -> np.ndarray:
+    """exp(matrix), with exact zeros where no chain of entries leads from one state to another."""
+    return np.where(np.isfinite(shortest_path(matrix != 0, unweighted=True)), expm(matrix), 0.0)

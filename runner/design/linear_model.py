@@ -1,0 +1,133 @@
+"""What `linearize` gives."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from scipy.linalg import eigvals
+
+from ..errors import UsageError
+from ..extras import require_extra
+from ..results.paths import PLOT_SUFFIXES, writing
+from .margins import Margins, find_margins
+
+if TYPE_CHECKING:
+    import control
+
+MODEL_SUFFIXES = (".npz", ".mat")
+_POINTS_A_DECADE = 60
+
+
+@dataclass(eq=False)
+class LinearModel:
+    """dx/dt, or with a `dt` the next x, = A x + B u, and y = C x + D u, in deviations from the operating point."""
+
+    A: np.ndarray
+    B: np.ndarray
+    C: np.ndarray
+    D: np.ndarray
+    dt: float
+    """Seconds between samples, or 0 for a continuous model."""
+    states: list[str]
+    inputs: list[str]
+    outputs: list[str]
+    is_loop: bool = False
+    """Whether it is a loop's gain L, signed so that the closed loop is L / (1 + L)."""
+    title: str = ""
+    notes: list[str] = field(default_factory=list)
+
+    def __repr__(self) -> str:
+        kind = f"sampled every {self.dt:g} s" if self.dt else "continuous"
+        return f"<LinearModel of {len(self.states)} states, from {self.inputs} to {self.outputs}, {kind}>"
+
+    @cached_property
+    def system(self) -> "control.StateSpace":
+        """The model in python-control, whose labels have `_` where a name has a dot."""
+        require_extra("control", "A python-control system")
+        import control
+
+        labels = {"states": self.states, "inputs": self.inputs, "outputs": self.outputs}
+        unique = {kind: names for kind, names in labels.items() if names and len(set(names)) == len(names)}
+        options: Any = {kind: [name.replace(".", "_") for name in names] for kind, names in unique.items()}
+        return control.StateSpace(self.A, self.B, self.C, self.D, self.dt, **options)
+
+    @cached_property
+    def poles(self) -> np.ndarray:
+        """In s, or in z for a sampled model."""
+        return np.sort_complex(np.linalg.eigvals(self.A))
+
+    @cached_property
+    def zeros(self) -> np.ndarray:
+        """Those of a model with one input and one output; otherwise none."""
+        if self.D.shape != (1, 1):
+            return np.array([])
+        pencil = np.block([[self.A, self.B], [self.C, self.D]])
+        roots = np.asarray(eigvals(pencil, np.diag([1.0] * len(self.A) + [0.0])))
+        return np.sort_complex(roots[np.abs(roots) < 1e8 * np.abs(self.poles).max(initial=1)])
+
+    def in_s(self, roots: np.ndarray) -> np.ndarray:
+        """Poles or zeros in the s-plane, less those of a sampled model that lie at z = 0."""
+        return np.log(roots[np.abs(roots) > 1e-12]) / self.dt if self.dt else roots
+
+    @property
+    def closed_loop_poles(self) -> np.ndarray:
+        self._require_loop()
+        return np.sort_complex(
+            np.linalg.eigvals(self.A - self.B @ np.linalg.solve(np.eye(len(self.D)) + self.D, self.C))
+        )
+
+    @cached_property
+    def margins(self) -> Margins:
+        self._require_loop()
+        if self.D.shape != (1, 1):
+            raise UsageError(f"Margins need a loop of one signal. Break it at an element, such as {self.inputs[0]}.")
+        is_stable = bool((self.in_s(self.closed_loop_poles).real < 0).all())
+        return find_margins(lambda omega: self.response(omega)[..., 0, 0], self.frequencies(4), self.dt, is_stable)
+
+    def _require_loop(self) -> None:
+        if not self.is_loop:
+            raise UsageError("Margins and closed-loop poles belong to a loop. Name the signal at which to break it.")
+
+    def response(self, omega: Any) -> np.ndarray:
+        """The complex gain at some frequencies in rad/s, with the outputs and the inputs as the last two axes."""
+        points = np.exp(1j * np.asarray(omega) * self.dt) if self.dt else 1j * np.asarray(omega)
+        gains = np.full((points.size, *self.D.shape), np.nan, dtype=complex)
+        for index, point in enumerate(points.flat):
+            try:
+                gains[index] = self.C @ np.linalg.solve(point * np.eye(len(self.A)) - self.A, self.B) + self.D
+            except np.linalg.LinAlgError:  # exactly on a pole
+                continue
+        return gains.reshape(points.shape + self.D.shape)
+
+    def frequencies(self, spare_decades: float = 1) -> np.ndarray:
+        """A grid in rad/s that spans the poles and zeros, and is fine enough to resolve each resonance."""
+        roots = self.in_s(np.hstack([self.poles, self.zeros, self.closed_loop_poles if self.is_loop else []]))
+        sizes = np.abs(roots)
+        sizes = sizes[sizes > 1e-7 * sizes.max(initial=1e-3 / self.dt if self.dt else 0)]
+        low, high = (sizes.min(), sizes.max()) if len(sizes) else (1.0, 1.0)
+        high = np.pi / self.dt if self.dt else high * 10**spare_decades
+        low = min(low, high / 10) / 10**spare_decades
+        widths = np.maximum(np.abs(roots.real), 1e-9 * np.abs(roots))
+        near = (roots.imag[:, None] + widths[:, None] * np.linspace(-3, 3, 12))[roots.imag > 10 * widths].ravel()
+        grid = np.geomspace(low, high, int(_POINTS_A_DECADE * np.log10(high / low)))
+        return np.union1d(grid, near[(near > low) & (near < high)])
+
+    def plot(self, path: str | Path) -> None:
+        """Save a Bode plot and the poles, as .png, .svg, .pdf or .jpg."""
+        from .figure import save_figure
+
+        with writing(path, PLOT_SUFFIXES) as temporary:
+            save_figure(self, temporary)
+
+    def save(self, path: str | Path) -> None:
+        """Write A, B, C, D, dt and the names to a .npz or .mat file."""
+        from scipy.io import savemat
+
+        fields: dict[str, Any] = {key: getattr(self, key) for key in (*"ABCD", "dt", "states", "inputs", "outputs")}
+        with writing(path, MODEL_SUFFIXES) as temporary, temporary.open("wb") as file:
+            if temporary.suffix.lower() == ".mat":
+                savemat(file, fields)
+            else:
+                np.savez(file, **fields)

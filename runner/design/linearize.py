@@ -1,0 +1,116 @@
+"""A linear model of a diagram, between any of its signals."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from math import gcd
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..checking.clocks import Periodic
+from ..errors import UsageError
+from .assembly import Assembly, Matrices
+from .delays import held_ticks, with_delay_states
+from .dynamics import Dynamics, Motion, Names, Signals, find_signals, tick_at
+from .linear_model import LinearModel
+from .local import Local, Slopes, clock_of
+from .parameters import SavedSettings
+from .trim import Trim
+
+if TYPE_CHECKING:
+    from ..diagram import Diagram
+
+MOST_PADE = 12
+_STEADY = 1e-6
+
+
+def linearize(
+    diagram: "Diagram",
+    inputs: Names,
+    outputs: Names,
+    loop: str | None,
+    opened: Names,
+    at: float | Trim | SavedSettings,
+    pade: int,
+    parameters: Mapping[str, Any] | None,
+) -> LinearModel:
+    if loop is not None and (inputs or outputs):
+        raise UsageError("Give either a loop, or inputs and outputs.")
+    if inputs and not outputs:
+        raise UsageError("Inputs need at least one output.")
+    if not isinstance(pade, int) or not 1 <= pade <= MOST_PADE:
+        raise UsageError(f"The order of a delay's approximation must be a whole number from 1 to {MOST_PADE}.")
+    dynamics, motion, x = _operating_point(diagram, at, parameters or {})
+    model, breaks = dynamics.model, [] if loop is None else [loop]
+    sources, readings = find_signals(model, breaks or inputs), find_signals(model, breaks or outputs)
+    cuts = [*find_signals(model, opened).wires, *find_signals(model, breaks).wires]
+    local = Slopes(dynamics, motion, x).between(sources.wires, readings.wires, cuts)
+    notes = _notes(dynamics, motion, x, local, pade)
+    matrices, period = _assembled(local, pade, readings, dynamics)
+    if loop is not None:
+        if period:
+            closed = replace(local, opened=[place for place in local.opened if place not in local.inputs])
+            _check_break(matrices, _assembled(closed, pade, readings, dynamics)[0], loop, period)
+        matrices = matrices._replace(C=-matrices.C, D=-matrices.D)
+    a, b, c, d, states = matrices.pruned()
+    if inputs or loop:
+        notes += [] if states or d.any() else ["Nothing passes: look for a limit or a dead zone at this point."]
+    a, b, c, d = (matrix + 0.0 for matrix in (a, b, c, d))  # -0 prints badly
+    return LinearModel(
+        a, b, c, d, period, states, sources.names, readings.names, loop is not None, diagram.title, notes
+    )
+
+
+def _operating_point(
+    diagram: "Diagram", at: float | Trim | SavedSettings, parameters: Mapping[str, Any]
+) -> tuple[Dynamics, Motion, np.ndarray]:
+    is_trim = isinstance(at, Trim | SavedSettings)
+    overrides = diagram.overrides({**at.overrides, **parameters} if is_trim else parameters)
+    model, time, given = diagram.planner.plan(overrides).model, at.time if is_trim else at, None
+    if tick_at(model, time) and not is_trim:
+        simulation = diagram.start(overrides, record=[])
+        simulation.advance(time)
+        if simulation.finished:
+            raise UsageError(f"The run ends at t = {simulation.time:g} s, before the time of the linear model.")
+        given = simulation.state
+    dynamics = Dynamics(model, overrides, time)
+    motion = dynamics.joined()
+    return dynamics, motion, dynamics.settled(motion, dynamics.start(motion, given))
+
+
+def _assembled(local: Local, pade: int, readings: Signals, dynamics: Dynamics) -> tuple[Matrices, float]:
+    """The matrices, and their period in seconds, which is 0 for a continuous model."""
+    step, clocks = dynamics.model.time.step, [variable.clock for variable in local.variables if variable.clock]
+    if not clocks:
+        return Assembly(with_delay_states(local, pade, step, None)).continuous(), 0.0
+    # Each period starts when the first output has a sample or, if it has none of its own, when the slowest block does.
+    read = [clock_of(rate) for tap in readings.taps[:1] if (rate := dynamics.model.rates.of(tap)).period]
+    first = max([*read, *clocks], key=lambda clock: clock.period).offset
+    delays = [held_ticks(variable, step) for variable in local.variables]
+    stride = gcd(*(clock.period for clock in clocks), *(clock.offset - first for clock in clocks), *delays)
+    local = with_delay_states(local, pade, step, Periodic(stride, first % stride))
+    matrices, ticks = Assembly(local).sampled(stride, first, step)
+    return matrices, ticks * step
+
+
+def _check_break(opened: Matrices, closed: Matrices, loop: str, period: float) -> None:
+    """A sampled model holds its input for a period. Margins mean something only if the loop itself does that."""
+    rejoined = opened.A + opened.B @ np.linalg.lstsq(np.eye(len(opened.D)) - opened.D, opened.C)[0]
+    if not np.allclose(rejoined, closed.A, rtol=1e-7, atol=1e-12 * np.abs(closed.A).max()):
+        raise UsageError(
+            f"The loop repeats every {period:g} s, but '{loop}' changes and is used in between, so it has no transfer "
+            "function there. Break it at the output of its slowest block, or open the slower loop as well."
+        )
+
+
+def _notes(dynamics: Dynamics, motion: Motion, x: np.ndarray, local: Local, pade: int) -> list[str]:
+    notes, names = [], {variable.name for variable in local.variables}
+    rates = dynamics.function(dynamics.rate(motion))(x).full().ravel()
+    changing = [(abs(r), s.name, r) for s, r in zip(dynamics.states, rates, strict=True) if s.name in names]
+    size, name, rate = max(changing, default=(0, "", 0))
+    if size > _STEADY:
+        notes.append(f"The point is not steady: {name} changes by {rate:.3g} a second.")
+    is_sampled = any(variable.clock for variable in local.variables)
+    if delays := [each.delay for each in local.variables if each.delay and not (each.is_held and is_sampled)]:
+        notes.append(f"A delay of {max(delays):g} s is approximated, well up to about {pade / max(delays):.3g} rad/s.")
+    return notes

@@ -1,0 +1,167 @@
+"""The slopes of each block's own equations at an operating point, before any wire is eliminated.
+
+The variables are the states, then the wires. Keeping the wires lets a loop be opened anywhere, and keeps NaN in a block
+that does not matter from spreading.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import casadi as ca
+import numpy as np
+from scipy import sparse
+from scipy.linalg import qr
+
+from ..checking.clocks import EVERY_TICK, Periodic, Rate
+from ..errors import DiagramError
+from ..reading.instances import Instance
+from ..tracing.nodes import Node
+from .dynamics import Dynamics, Motion, reached
+from .symbolic import Translator, column, jacobian
+
+MOST_VARIABLES = 3000
+_JUST_AHEAD = 1e-6
+
+
+class Variable(NamedTuple):
+    name: str
+    is_state: bool
+    clock: Periodic | None = None
+    """When a state jumps, or when a held wire takes a new value."""
+    delay: float = 0.0
+    """For a signal's past: by how many seconds it trails its equation."""
+    is_held: bool = False
+    """Whether that signal is held between ticks."""
+
+
+@dataclass
+class Local:
+    """A wire, or a state after its jump, is `value @ variables`. A state's derivative is `flow @ variables`."""
+
+    variables: list[Variable]
+    value: np.ndarray
+    flow: np.ndarray
+    inputs: list[int]
+    """Places among the variables."""
+    outputs: list[int | None]
+    """None where no input reaches it."""
+    opened: list[int]
+    """The wires whose readers get only the inputs."""
+
+
+class Slopes:
+    """The Jacobians of the whole diagram."""
+
+    def __init__(self, dynamics: Dynamics, joined: Motion, x: np.ndarray) -> None:
+        self.dynamics, self._point, model = dynamics, (joined, x), dynamics.model
+        wires = [wire for signal in model.widths.wires.values() for wire in signal.items]
+        self.places = {wire: place for place, wire in enumerate(wires, len(x))}
+        self.owners: list[Instance] = [state.owner.instance for state in dynamics.states] + [w.data[0] for w in wires]
+        symbols = ca.SX.sym("wire", len(wires))
+        translate = dynamics.translator(wires=dict(zip(wires, ca.vertsplit(symbols), strict=False)))
+        motion, variables = dynamics.motion(translate), ca.vertcat(dynamics.x, symbols)
+        outputs = [value for output in model.widths.wires for value in self._output(*output, translate)]
+        rows = column([motion.jump, *outputs]), column([motion.flow, ca.SX(len(wires), 1)])
+        delays = column(translate([state.past.seconds if state.past else 0.0 for state in dynamics.states]))
+        point = ca.vertcat(x, dynamics.function(column(joined.translate(wires)))(x))
+        function = ca.Function(
+            "slopes", [variables], [*(jacobian(each, variables) for each in rows), delays, motion.flow]
+        )
+        value, flow, delays, derivative = function(point)
+        self.value, self.flow = sparse.lil_array(value.sparse()), sparse.lil_array(flow.sparse())
+        self.delays = delays.full().ravel()
+        self.bound = np.zeros(len(self.owners), dtype=bool)
+        self._apply_constraints(x + _JUST_AHEAD * model.time.step * np.nan_to_num(derivative.full().ravel()))
+
+    def _output(self, instance: Instance, port: str, translate: Translator) -> list:
+        outputs = self.dynamics.output(instance, port, translate)
+        if instance not in self.dynamics.opaque:
+            return outputs
+        signal = self.dynamics.model.widths.signal
+        inputs = translate([wire for tap in instance.sources.values() for wire in signal(tap).items])
+        return [ca.sum1(column(inputs))] * len(outputs)  # it may pass on any of them
+
+    def _apply_constraints(self, x: np.ndarray) -> None:
+        """Drop the states that `constrain` determines: one number of a quaternion, or an integrator at its limit."""
+        dynamics = self.dynamics
+        projection = dynamics.function(jacobian(dynamics.constrained(dynamics.x), dynamics.x))(x).sparse()
+        for block in dynamics.blocks.values():
+            if block.equations.constrained is None:
+                continue
+            own = np.array([i for i, state in enumerate(dynamics.states) if state.owner is block and not state.past])
+            _, sizes, directions = np.linalg.svd(np.nan_to_num(projection[np.ix_(own, own)].toarray()))
+            normals = directions[sizes < 0.5]
+            if len(normals):
+                order = qr(normals, pivoting=True)[-1]
+                bound, kept = order[: len(normals)], order[len(normals) :]
+                follows = sparse.csr_array(_without_rounding(-np.linalg.solve(normals[:, bound], normals[:, kept])))
+                for matrix in (self.value, self.flow) if len(kept) else ():
+                    matrix[:, own[kept]] += matrix[:, own[bound]] @ follows
+                self.bound[own[bound]] = True
+
+    def between(self, inputs: Sequence[Node], outputs: Sequence[Node], opened: Sequence[Node]) -> Local:
+        """The part that lies on a path from the inputs to the outputs. Either may be empty, to ask for no such end."""
+        starts, ends = [self.places[wire] for wire in inputs], [self.places[wire] for wire in outputs]
+        is_free = sparse.diags_array(~self.bound * 1.0)
+        links = sparse.csr_array(is_free @ ((self.value != 0) + (self.flow != 0)) @ is_free)
+        is_closed = np.ones(len(self.owners))
+        is_closed[[self.places[wire] for wire in opened]] = 0
+        closed = sparse.csr_array(links @ sparse.diags_array(is_closed))
+        states = [] if starts else self._own_states()
+        moved = reached(closed, links[:, starts].nonzero()[0]) if starts else reached(closed, states)
+        seen = reached(sparse.csr_array(closed.T), ends or states)
+        used = np.flatnonzero(moved & seen)
+        self._check(used, starts)
+        kept = np.union1d(used, starts).astype(int)
+        # An input's own equation is left out unless something that matters leads to it.
+        value, flow = (
+            np.where(np.isin(kept, used)[:, None], m[np.ix_(kept, kept)].toarray(), 0) for m in (self.value, self.flow)
+        )
+        variables = [self._variable(index) if index in used else Variable("", False) for index in kept]
+        place = {index: position for position, index in enumerate(kept.tolist())}
+        cuts = np.flatnonzero(is_closed[kept] == 0).tolist()
+        return Local(variables, value, flow, [place[i] for i in starts], [place.get(i) for i in ends], cuts)
+
+    def _own_states(self) -> list[int]:
+        """Those that make up a model which has no inputs."""
+        dynamics, (joined, x) = self.dynamics, self._point
+        is_left = dynamics.bystanders(dynamics.rate(joined), x)
+        return [i for i, state in enumerate(dynamics.states) if not (is_left[i] or self.bound[i] or state.past)]
+
+    def _check(self, used: np.ndarray, starts: list[int]) -> None:
+        dynamics = self.dynamics
+        if len(used) > MOST_VARIABLES:
+            raise dynamics.refusal(f"the linear model would join more than {MOST_VARIABLES:,} states and signals")
+        columns = np.union1d(used, starts).astype(int)
+        finite = np.isfinite((self.value[np.ix_(used, columns)] + self.flow[np.ix_(used, columns)]).toarray()).all(
+            axis=1
+        )
+        for index, is_finite in zip(used, finite, strict=True):
+            owner = self.owners[index]
+            culprit = (not is_finite and dynamics.opaque_behind([owner])) or owner
+            reason = dynamics.opaque.get(culprit) or dynamics.blocks[culprit].doubt
+            if reason or not is_finite:
+                cause = f"it cannot be linearised, as {reason or 'its slope at this point is infinite or NaN'}"
+                raise DiagramError([culprit.problem(cause, "Choose other signals, or another operating point.")])
+
+    def _variable(self, index: int) -> Variable:
+        block = self.dynamics.blocks[self.owners[index]]
+        clock = clock_of(block.rate if block.is_discrete else EVERY_TICK)
+        if index >= len(self.dynamics.states):
+            return Variable("", False, clock if block.is_discrete else None)
+        state = self.dynamics.states[index]
+        if state.past:
+            return Variable(state.name, False, None, self.delays[index], state.past.is_held)
+        jumps = self.value.rows[index] != [index] or self.value[index, index] != 1
+        return Variable(state.name, True, clock if jumps else None)
+
+
+def clock_of(rate: Rate) -> Periodic:
+    """An even rate as a period and a phase, in ticks."""
+    clock, period = next(iter(rate.sampled.clocks)), rate.period or 1
+    return Periodic(period, (clock.offset if isinstance(clock, Periodic) else int(clock.ticks[0])) % period)
+
+
+def _without_rounding(matrix: np.ndarray) -> np.ndarray:
+    return np.where(np.abs(matrix) < 1e-14, 0.0, matrix)

@@ -1,0 +1,50 @@
+"""Newton's method for equations that may be too few or too many.
+
+SciPy's solvers leave it to chance which of many solutions they find. A trim needs the one that moves the free
+parameters and leaves the states, such as a vehicle's heading, where they were.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.linalg import lstsq, null_space
+
+_MOST_STEPS = 100
+_MOST_HALVINGS = 40
+_RANK_TOLERANCE = 1e-12
+
+Equations = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
+"""From a point to the residuals there and their Jacobian."""
+
+
+def solve(equations: Equations, start: np.ndarray, reluctance: np.ndarray) -> np.ndarray:
+    """The point with the least residual that damped steps reach. `reluctance` weighs each unknown's movement."""
+    point, (residual, slopes) = start, equations(start)
+    for _ in range(_MOST_STEPS):
+        if not (residual.any() and slopes.size and np.isfinite(slopes).all() and np.isfinite(residual).all()):
+            break
+        sizes = np.linalg.norm(slopes, axis=1)
+        sizes[sizes < _RANK_TOLERANCE * sizes.max()] = sizes.max()
+        if not sizes.any():
+            break
+        step = _step(slopes / sizes[:, None], residual / sizes, reluctance)
+        for _ in range(_MOST_HALVINGS):
+            trial = equations(point + step)
+            if np.linalg.norm(trial[0] / sizes) < np.linalg.norm(residual / sizes):
+                break
+            step = step / 2
+        else:
+            break
+        point, (residual, slopes) = point + step, trial
+    return point
+
+
+def _least_squares(matrix: np.ndarray, right: np.ndarray) -> np.ndarray:
+    return lstsq(matrix, right, cond=_RANK_TOLERANCE)[0]  # pyright: ignore[reportOptionalSubscript]
+
+
+def _step(slopes: np.ndarray, residual: np.ndarray, reluctance: np.ndarray) -> np.ndarray:
+    step, freedom = _least_squares(slopes, -residual), null_space(slopes, _RANK_TOLERANCE)
+    if freedom.size:
+        step = step - freedom @ _least_squares(reluctance[:, None] * freedom, reluctance * step)
+    return step

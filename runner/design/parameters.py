@@ -1,0 +1,80 @@
+"""The parameters that a design tool changes, and the file that hands its answer to another command."""
+
+from collections.abc import Mapping
+from math import prod
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from ...blocks.suggest import suggestion
+from ..building.yaml_text import to_yaml
+from ..checking.model import Model
+from ..errors import DiagramError, Place, Problem, UsageError
+from ..reading.documents import read_sections
+from ..reading.flatten import SUBSYSTEM_SUFFIXES
+from ..reading.scopes import Binding
+from ..reading.variables import concrete, plain_override, split_index
+from ..reading.yaml_tree import read_text
+from ..results.paths import writing
+
+if TYPE_CHECKING:
+    from ..diagram import Diagram
+
+_SECTIONS = {"at": (int | float, "a time in seconds"), "set": (dict, "a mapping of parameters to values")}
+
+
+def present_value(diagram: "Diagram", overrides: Mapping[str, Any], name: str) -> Any:
+    """The number or array that `kp`, `pid.kp` or `rov.linear_damping[0]` now stands for."""
+    plan = diagram.planner.plan(overrides)
+    whole, index = split_index(name)
+    owner, _, key = whole.rpartition(".")
+    blocks = {instance.path: instance for instance in plan.model.instances}
+    values: dict[str, Any] = {}
+    if owner in blocks:
+        block = blocks[owner].checked_at(overrides)
+        values = {each: getattr(block, each) for each in type(block).model_fields}
+    elif scope := plan.model.scopes.get(owner):
+        values = {each: scope.is_number(each) and concrete(scope.number(each), overrides) for each in scope.bindings}
+    else:
+        raise UsageError(f"There is no block '{owner}'. {suggestion(owner, blocks)}")
+    if key not in values:
+        raise UsageError(f"{owner or 'The diagram'} has no parameter '{key}'. {suggestion(key, values)}")
+    if not isinstance(values[key], float | np.ndarray) or not np.isfinite(values[key]).all():
+        raise UsageError(
+            f"'{whole}' does not hold a number that can be varied smoothly. Give it a value to start from."
+        )
+    try:
+        return plain_override(np.asarray(values[key])[index])
+    except IndexError:
+        raise UsageError(f"There is no element '{name}'.") from None
+
+
+def as_number(model: Model, overrides: Mapping[str, Any], value: Any) -> Any:
+    """A number, a list or an expression over the diagram's parameters, computed."""
+    return concrete(Binding(plain_override(value), model.scopes[""], Place(model.document.file)).number(), overrides)
+
+
+def split_by_name(values: np.ndarray, shapes: Mapping[str, tuple[int, ...]]) -> dict[str, Any]:
+    """Parameters from their numbers, which lie in a row along the last axis."""
+    parts = np.split(values, np.cumsum([prod(shape) for shape in shapes.values()], dtype=int), axis=-1)
+    return {name: part.reshape(values.shape[:-1] + shapes[name])[()] for name, part in zip(shapes, parts, strict=False)}
+
+
+class SavedSettings(NamedTuple):
+    overrides: dict[str, Any]
+    time: float = 0.0
+    """For a trim, the time at which it read the sources."""
+
+    def save(self, path: str | Path) -> None:
+        text = to_yaml({"at": self.time, "set": self.overrides} if self.time else {"set": self.overrides})
+        with writing(path, SUBSYSTEM_SUFFIXES) as temporary:
+            temporary.write_text(text, encoding="utf-8")
+
+
+def read_settings(path: Path) -> SavedSettings:
+    problems: list[Problem] = []
+    tree = read_sections(read_text(path), path, _SECTIONS, problems)
+    if problems:
+        raise DiagramError(problems)
+    return SavedSettings(dict(tree.get("set", {})), tree.get("at", 0.0))

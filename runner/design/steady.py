@@ -1,0 +1,134 @@
+"""The equations of a steady condition: which states must stand still, and the search for where they do."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import casadi as ca
+import numpy as np
+
+from ...blocks.suggest import suggestion
+from ..errors import DiagramError, UsageError
+from . import newton
+from .dynamics import Dynamics, Motion, find_signals
+from .parameters import as_number
+from .symbolic import column, dependence, jacobian
+
+TOLERANCE = 1e-9
+"""Of a residual, beside the size of the terms that make it up."""
+_PARAMETER_RELUCTANCE = 1e-7
+_NUDGE = 0.1
+
+
+class SteadyProblem:
+    def __init__(self, dynamics: Dynamics, hold: Mapping[str, Any], moving: Sequence[str]) -> None:
+        self.dynamics, self.names = dynamics, [state.name for state in dynamics.states]
+        self.motion = dynamics.joined()
+        self.held = find_signals(dynamics.model, list(hold))
+        self.targets = np.hstack([[], *(self._target(name, value) for name, value in hold.items())])
+        self.start = dynamics.settled(self.motion, dynamics.start(self.motion))
+        self.rate = dynamics.rate(self.motion)
+        self.still, self.unknown = self._classified(self._named(moving))
+        self.unknown_states = [i for i in np.flatnonzero(self.unknown) if not dynamics.states[i].past]
+
+    def _target(self, name: str, value: Any) -> np.ndarray:
+        size = len(find_signals(self.dynamics.model, name).wires)
+        try:
+            target = np.broadcast_to(as_number(self.dynamics.model, self.dynamics.overrides, value), size)
+        except (ValueError, TypeError):
+            target = np.array(np.nan)
+        if not np.isfinite(target).all():
+            raise UsageError(f"'{name}' must be held at {f'a list of {size} numbers' if size > 1 else 'a number'}.")
+        return target
+
+    def _named(self, prefixes: Sequence[str]) -> np.ndarray:
+        chosen = np.zeros(len(self.names), dtype=bool)
+        for prefix in prefixes:
+            matches = [name == prefix or name.startswith((f"{prefix}.", f"{prefix}[")) for name in self.names]
+            if not any(matches):
+                known = dict.fromkeys(name.partition("[")[0] for name in self.names)
+                raise UsageError(f"There is no state '{prefix}'. {suggestion(prefix, known)}")
+            chosen |= matches
+        return chosen
+
+    def _errors(self, motion: Motion) -> Any:
+        return column(motion.translate(self.held.wires)) - self.targets
+
+    def _classified(self, moving: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Which states must stand still, and which are solved for."""
+        dynamics = self.dynamics
+        uses = dependence(self.rate, dynamics.x)
+        wanted = dependence(self._errors(self.motion), dynamics.x).any(axis=0)
+        left = dynamics.bystanders(self.rate, self.start)
+        # A state on which nothing depends, such as the position of a vehicle in open loop, may drift.
+        still = ~left & ~moving
+        while ((needed := wanted | uses[still].any(axis=0)) < still).any():
+            still &= needed
+        return still, needed & ~left
+
+    def _equations(self, limits: bool) -> newton.Equations:
+        dynamics = self.dynamics
+        motion = self.motion if limits else dynamics.joined(limits=False)
+        # A state that may move must still be one that can exist, such as a quaternion of unit length.
+        changes = ca.if_else(
+            ca.DM(self.still), dynamics.rate(motion, limits), dynamics.constrained(dynamics.x) - dynamics.x
+        )
+        rows = np.flatnonzero(self.unknown).tolist()
+        residuals = column([*(changes[row] for row in rows), self._errors(motion)])
+        unknowns = column([*(dynamics.x[row] for row in rows), dynamics.free])
+        function = ca.Function("steady", [dynamics.x, dynamics.free], [residuals, jacobian(residuals, unknowns)])
+
+        def equations(point: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            residual, slopes = function(*self._split(point))
+            return residual.full().ravel(), slopes.full()
+
+        return equations
+
+    def _split(self, point: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        x, count = self.start.copy(), self.unknown.sum()
+        x[self.unknown] = point[:count]
+        return x, point[count:]
+
+    def solve(self) -> tuple[np.ndarray, np.ndarray]:
+        """The state and the free parameters."""
+        start = np.hstack([self.start[self.unknown], self.dynamics.present])
+        reluctance = np.where(np.arange(len(start)) < self.unknown.sum(), 1.0, _PARAMETER_RELUCTANCE)
+        equations, unlimited = self._equations(limits=True), self._equations(limits=False)
+        # A clipped controller has no slope to follow, and nor has a square law at zero.
+        nudged_parameters = start + _NUDGE * (reluctance < 1)
+        misses = []
+        for guess in (start, nudged_parameters, start + _NUDGE):
+            for ignores_limits in (False, True):
+                point = newton.solve(unlimited, guess, reluctance) if ignores_limits else guess
+                point = newton.solve(equations, point, reluctance)
+                residual, slopes = equations(point)
+                error = np.abs(residual) / (1 + np.nan_to_num(np.abs(slopes)) @ np.minimum(np.abs(point), 1e3))
+                if (error < TOLERANCE).all():
+                    return self._tidied(point, equations)
+                misses.append(residual)
+        raise self._failure(min(misses, key=lambda residual: np.nan_to_num(np.linalg.norm(residual), nan=np.inf)))
+
+    def _tidied(self, point: np.ndarray, equations: newton.Equations) -> tuple[np.ndarray, np.ndarray]:
+        """Rounding errors that stand for zero become zero, where the equations allow."""
+        tidy = np.where(np.abs(point) < 1e-12 * np.abs(point).max(initial=0), 0.0, point)
+        is_as_good = np.linalg.norm(equations(tidy)[0]) <= np.linalg.norm(equations(point)[0]) + 1e-12
+        return self._split(tidy if is_as_good else point)
+
+    def moving_names(self, x: np.ndarray, values: np.ndarray) -> list[str]:
+        rate = ca.Function("rate", [self.dynamics.x, self.dynamics.free], [self.rate])(x, values).full().ravel()
+        return list(dict.fromkeys(self.names[i] for i in np.flatnonzero(~self.still & (np.abs(rate) > TOLERANCE))))
+
+    def _failure(self, residual: np.ndarray) -> DiagramError:
+        dynamics = self.dynamics
+        states = [dynamics.states[index] for index in np.flatnonzero(self.unknown)]
+        worst = int(np.argmax(np.abs(residual)))
+        owners = [state.owner.instance for state in states] + [tap.instance for tap in self.held.taps]
+        name = [*(state.name for state in states), *self.held.names][worst]
+        if not np.isfinite(residual[worst]):
+            if blocker := dynamics.opaque_behind([owners[worst]]):
+                return DiagramError([blocker.problem(f"it cannot be trimmed, as {dynamics.opaque[blocker]}")])
+            return dynamics.refusal(f"the equation for {name} gives {residual[worst]}", "Start from another state.")
+        miss = "still changes by {:.3g} a second" if worst < len(states) else "is still off by {:.3g}"
+        return dynamics.refusal(
+            f"no steady condition was found: at best, {name} {miss.format(residual[worst])}",
+            "Free more parameters, hold fewer signals, name the states that keep moving, or look for a limit.",
+        )
