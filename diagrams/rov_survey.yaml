@@ -2,17 +2,17 @@ title: A BlueROV2 surveys the seabed, steering by its own estimate
 description: >
   The estimator is LeastSquares, BeamKalman, BeamsNet, SNMNN, VelocityNet or INS.
   The controller is PID, AFC, ANN, NNPID, ANFIS or ModelTracker. Thrusters 5 to 8 are the vertical ones.
-time: {step: 0.01, stop: 320, record_every: 0.1}
+time: {step: 0.01, stop: 300, record_every: 0.1}
 parameters:
   estimator: LeastSquares
   controller: PID
   current: 0.15
   failed_thruster: 0
   fails_at: 60
-  waypoints: [[0, 0, 0], [0, 0, 5], [20, 0, 5], [20, 4, 5], [0, 4, 5], [0, 8, 5], [20, 8, 5], [20, 12, 5], [0, 12, 5]]
+  waypoints: [[0, 0, 0], [0, 0, 5], [0, 20, 5], [4, 20, 5], [4, 0, 5], [8, 0, 5], [8, 20, 5], [12, 20, 5], [12, 0, 5]]
 
 blocks:
-  sea: {type: Current, speed: current, beta: 60 * deg, wander: [0.03, 0.03, 0.005], shear: 0.02, period: 0.1}
+  sea: {type: Current, speed: current, beta: 30 * deg, wander: [0.03, 0.03, 0.005], shear: 0.02, period: 0.1}
   rov: {type: ROV, preset: bluerov2_heavy}
   sensors: {type: parts/bluerov2_sensors.yaml}
   estimate: {type: parts/estimators/$estimator.yaml}

@@ -21,6 +21,13 @@ _SLOPE = [
     "PS ZE NS NS NB",
     "ZE NS NS NB NB",
 ]
+_RAMP = [
+    "PB PB PB PB PB",
+    "PS PS PS PS PS",
+    "ZE ZE ZE ZE ZE",
+    "NS NS NS NS NS",
+    "NB NB NB NB NB",
+]
 _BOWL = [
     "PB PB PS PB PB",
     "PB ZE ZE ZE PB",
@@ -33,13 +40,14 @@ _BOWL = [
 class AFC(AdaptivePID):
     """out = clip(Kp e + integral(Ki e) + Kd de), elementwise, with each gain set by Mamdani rules on e and de.
 
-    Kp = kp (1 + kp_spread y), where y is what the rules conclude, and likewise Ki and Kd. By default Kp and Ki rise
-    where e and de are negative and fall where they are positive, and Kd rises where either is large.
+    Kp = kp (1 + kp_spread y), where y is what the rules conclude, and likewise Ki and Kd. By default Kp rises
+    where e and de are negative and falls where they are positive, Ki falls a little as e rises, and Kd rises where
+    either is large.
     """
 
     kp_spread: _Spread = 0.3
     """How far Kp may move from `kp`, as a share of it."""
-    ki_spread: _Spread = 0.02
+    ki_spread: _Spread = 0.004
     """How far Ki may move from `ki`, as a share of it."""
     kd_spread: _Spread = 0.5
     """How far Kd may move from `kd`, as a share of it."""
@@ -53,7 +61,7 @@ class AFC(AdaptivePID):
     """The sets of y."""
     kp_rules: list[str] = _SLOPE
     """A line for each set of e, which names a gain set for each set of de."""
-    ki_rules: list[str] = _SLOPE
+    ki_rules: list[str] = _RAMP
     """The same for Ki."""
     kd_rules: list[str] = _BOWL
     """The same for Kd."""

@@ -22,6 +22,10 @@ Model = Callable[[Tensors, Any, Any], Any]
 """From one axis's tensors, a row of scaled inputs for each sample, and `numpy` or `torch`, to the scaled outputs."""
 
 
+def weights_name(stem: str, variant: str) -> str:
+    return f"{stem}_{variant}.safetensors"
+
+
 def perceptron(tensors: Tensors, inputs: Any, library: Any) -> Any:
     for layer in ("first", "second"):
         inputs = library.tanh(inputs @ tensors[layer] + tensors[f"{layer}_bias"])
@@ -70,7 +74,7 @@ class Imitator(ErrorController):
 
         file = Path(self.weights)
         if isinstance(self.weights, str) and not file.suffix:
-            ending = f"_{self.variant}.safetensors"
+            ending = weights_name("", self.variant)
             file = SHIPPED / (self.weights + ending)
             if not file.is_file():
                 names = [path.name.removesuffix(ending) for path in SHIPPED.glob("*" + ending)]

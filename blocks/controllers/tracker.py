@@ -73,6 +73,8 @@ class ModelTracker(Limited, Discrete):
     """How strong the current may be at the start, in m/s."""
     current_drift: PositiveFloat = 0.01
     """Random walk of the current, in m/s per root second. More is quicker and noisier."""
+    manoeuvre_drift: NonNegativeFloat = 0.03
+    """More random walk, for each root m/s by which `velocity` changes. It takes up errors in the drag curve's shape."""
     drag_sigma: NonNegativeFloat = 0.15
     """How wrong the drag may be, as a share of it."""
     force_sigma: NonNegativeFloat = 0.1
@@ -104,7 +106,7 @@ class ModelTracker(Limited, Discrete):
         wanted = wanted + self.mass * (acceleration + self.velocity_gain * (velocity + correction - x.velocity))
         return self.limit(wanted + self.force_gain * (wanted - x.force))
 
-    def _predicted(self, x: Belief, demand: Signal, dt: float) -> Belief:
+    def _predicted(self, x: Belief, demand: Signal, manoeuvre: Signal, dt: float) -> Belief:
         """One period later. Drag can stop a vehicle within a period, so its linear part is integrated exactly."""
         closed = 1 - np.exp(-dt / self.thruster_lag)
         mean_force = demand + (x.force - demand) * (closed * self.thruster_lag / dt)
@@ -113,13 +115,14 @@ class ModelTracker(Limited, Discrete):
         to_velocity = (1 - np.exp(-decay * dt)) / decay  # what a unit of acceleration at the start comes to
         to_position = (dt - to_velocity) / decay
         acceleration = (mean_force - x.drag_factor * drag) / self.mass
+        wander = (self.current_drift**2 + self.manoeuvre_drift**2 * manoeuvre) * dt
         covariances = []
         for axis, covariance in enumerate(x.covariance.reshape(3, 4, 4)):
             effect = np.hstack([to_position[axis], to_velocity[axis], 0.0, 0.0])
             causes = np.hstack([0.0, -decay[axis], decay[axis], -drag[axis] / self.mass[axis]])
             transition = np.eye(4) + np.diag([dt, 0, 0], 1) + linear(effect[:, None], causes[None, :])
             doubt = effect * (self.force_sigma * (demand[axis] - x.force[axis]) / self.mass[axis])
-            drift = np.diag(np.hstack([0.0, 0.0, self.current_drift**2 * dt, 0.0]))
+            drift = np.diag(np.hstack([0.0, 0.0, wander[axis], 0.0]))
             grown = linear(linear(transition, covariance), transition.T) + doubt[:, None] * doubt + drift
             covariances.append((grown + grown.T).ravel() / 2)
         return x._replace(
@@ -134,7 +137,7 @@ class ModelTracker(Limited, Discrete):
         measurement, setpoint, velocity, acceleration = (linear(rotation.T, vector) for vector in vectors)
         belief = self._corrected(x.turned(rotation.T), measurement)
         demand = self._demand(belief, setpoint, velocity, acceleration, dt)
-        return linear(rotation, demand), self._predicted(belief, demand, dt).turned(rotation)
+        return linear(rotation, demand), self._predicted(belief, demand, np.abs(acceleration), dt).turned(rotation)
 
     def output(
         self,

@@ -9,5 +9,8 @@ blocks:
     integral: false
     lower: -1500
     upper: 1500
+    kp: [6430, 5410, 5410]
+    kd: [373, 10, 10]
+    filter: 0.01
 
 connections: [setpoint -> law, measurement -> law]

@@ -8,9 +8,12 @@ blocks:
     type: NNPID
     lower: -1500
     upper: 1500
-    kp: [2000, 3000, 3000]
-    ki: [1000, 1500, 1500]
-    kd: [200, 300, 300]
-    filter: 0.1
+    kp: [668, 2520, 2520]
+    ki: [773, 2380, 2380]
+    kd: [333, 311, 311]
+    filter: 0.217
+    spread: 0.499
+    learning_rate: 18.3
+    forgetting_time: 2.3
 
 connections: [setpoint -> law, measurement -> law]

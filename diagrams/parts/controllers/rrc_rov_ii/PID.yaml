@@ -10,9 +10,9 @@ blocks:
     type: PID
     lower: -1500
     upper: 1500
-    kp: [2000, 3000, 3000]
-    ki: [1000, 1500, 1500]
-    kd: [200, 300, 300]
-    filter: 0.1
+    kp: [617, 2730, 2730]
+    ki: [817, 2580, 2580]
+    kd: [349, 280, 280]
+    filter: 0.195
 
 connections: [measurement -> offset.in1, setpoint -> offset.in2, offset -> law.measurement, zero -> law.setpoint]

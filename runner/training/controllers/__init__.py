@@ -1,0 +1,1 @@
+"""Tuning and training the RRC ROV II's controllers. `train.train_controllers` does all of it."""
