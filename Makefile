@@ -3,8 +3,11 @@ BIN := .venv/bin
 
 .PHONY: run test lint setup
 
+# The scope exits with status 2 where it cannot open a window.
 run: .venv/run.done
-	$(BIN)/seablocks run rov_survey
+	@$(BIN)/seablocks scope rov_survey; status=$$?; [ $$status -eq 2 ] || exit $$status; \
+	echo "Running rov_survey without the scope." && mkdir -p build && \
+	$(BIN)/seablocks run rov_survey --plot build/rov_survey.png && echo "The figure is in build/rov_survey.png."
 
 test: setup
 	$(BIN)/python -m pytest

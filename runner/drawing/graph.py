@@ -1,6 +1,7 @@
 """One level of a diagram, as nodes with pins and the nets that join them."""
 
 from dataclasses import dataclass, field
+from pathlib import PurePath
 from typing import NamedTuple
 
 from ..outline import Outline, Output
@@ -66,7 +67,7 @@ def _node(name: str, part: Outline, wired: set[tuple[str, str]]) -> Node:
         return Node(name, "input", "port", [], [""])
     inputs = [port for port in part.inputs if (name, port) in wired]
     kind = "subsystem" if part.parts else "block" if inputs else "source"
-    return Node(name, part.type, kind, inputs, list(part.outputs), part.rate == "continuous")
+    return Node(name, PurePath(part.type).name, kind, inputs, list(part.outputs), part.rate == "continuous")
 
 
 def graph_of(level: Outline) -> tuple[list[Node], list[Net]]:

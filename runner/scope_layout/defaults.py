@@ -18,7 +18,7 @@ from ..reading.instances import Tap
 from ..reading.variables import concrete, split_index
 from ..reading.yaml_tree import parse
 from ..results import Result
-from .layout import ScopeLayout, SectionReader, Vehicle
+from .layout import ScopeLayout, SectionReader, Slider, Vehicle
 
 _FIRST_PLOTS = 4
 _COMPARED_INPUTS = (("setpoint", "measurement"), ("truth", "estimate"))
@@ -28,7 +28,7 @@ _SECONDS_TO_WATCH = 15
 
 def diagram_layout(diagram: Diagram) -> ScopeLayout:
     names, model = _Names(diagram), diagram.model
-    reader = SectionReader(names.signal, names.number)
+    reader = SectionReader(names.signal, names.number, diagram.parameters)
     given = reader.read(diagram.scope, model.document.place("scope"))
     vehicle = given.get("vehicle", names.vehicle())
     stop, values = diagram.time.stop, diagram.parameters
@@ -81,16 +81,16 @@ def _track_of(vehicle: Vehicle | None) -> list[tuple[str, str]]:
 
 
 def _can_slide(value: Any) -> bool:
-    return type(value) in (int, float) and abs(value) < 1e300
+    return type(value) in (int, float) and abs(value) < 1e99
 
 
-def _range(value: float) -> tuple[float, float]:
+def _range(value: float) -> Slider:
     """From zero to a round number that is at least twice the value."""
-    if abs(value) < 1e-300:
-        return -1.0, 1.0
+    if abs(value) < 1e-99:
+        return Slider(-1.0, 1.0)
     power = math.floor(math.log10(2 * abs(value)))
     end = next(end for digit in (1, 2, 5, 10) if (end := float(f"{digit}e{power}")) >= 2 * abs(value))
-    return (0.0, end) if value > 0 else (-end, 0.0)
+    return Slider(0.0, end) if value > 0 else Slider(-end, 0.0)
 
 
 class _Names:

@@ -1,8 +1,8 @@
 """What the scope shows, and its form in a file."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from math import inf, isfinite
+from math import inf
 from typing import Any, NamedTuple
 
 from ..errors import Place, Problem, gathering, mistake
@@ -22,13 +22,21 @@ class Vehicle(NamedTuple):
     current: str = ""
 
 
+class Slider(NamedTuple):
+    low: float
+    high: float
+    step: float = 0.0
+    """Zero for about a thousandth of the range."""
+
+
 @dataclass
 class ScopeLayout:
     plots: list[list[str]] = field(default_factory=list)
     track: list[tuple[str, str]] = field(default_factory=list)
     """Pairs of x and y."""
     vehicle: Vehicle | None = None
-    sliders: dict[str, tuple[float, float]] = field(default_factory=dict)
+    sliders: dict[str, Slider] = field(default_factory=dict)
+    choices: dict[str, list[Any]] = field(default_factory=dict)
     speed: float = 1.0
     """In simulated seconds a second."""
     values: dict[str, Any] = field(default_factory=dict)
@@ -47,6 +55,7 @@ class SectionReader:
     find_signal: Callable[[Any, Place], tuple[str, int]]
     """Gives the usual name and the width."""
     check_slider: Callable[[str, Place], object]
+    parameters: Collection[str] = ()
     problems: list[Problem] = field(default_factory=list)
 
     def read(self, section: dict[str, Any], outer: Place) -> dict[str, Any]:
@@ -56,6 +65,7 @@ class SectionReader:
             "track": self._track,
             "vehicle": self._vehicle,
             "sliders": self._sliders,
+            "choices": self._choices,
             "speed": self._speed,
         }
         self.problems += unknown_keys(section, readers, outer, "scope")
@@ -105,19 +115,27 @@ class SectionReader:
                 found[key] = self._signal(signals[key], place_of(signals, key, outer), _VEHICLE_WIDTHS[key])
         return Vehicle(**found) if "position" in found else None
 
-    def _sliders(self, sliders: Any, outer: Place) -> dict[str, tuple[float, float]]:
+    def _sliders(self, sliders: Any, outer: Place) -> dict[str, Slider]:
         if not isinstance(sliders, dict):
             raise mistake(outer, "scope.sliders must map parameters to ranges", "Write it as {kp: [0, 1000]}.")
         found = {}
-        for name, ends in sliders.items():
+        for name, numbers in sliders.items():
             place = place_of(sliders, name, outer)
             with gathering(self.problems):
                 self.check_slider(name, place)
-                are_numbers = isinstance(ends, list) and len(ends) == 2 and all(map(_is_number, ends))
-                if not (are_numbers and ends[0] < ends[1] and isfinite(ends[1] - ends[0])):
-                    raise mistake(place, f"the slider of {name} needs a range: two numbers, the lower one first")
-                found[name] = float(ends[0]), float(ends[1])
+                is_listed = isinstance(numbers, list) and len(numbers) in (2, 3) and all(map(_is_number, numbers))
+                slider = Slider(*map(float, numbers)) if is_listed else Slider(0, 0)
+                if not (1e-100 < slider.high - slider.low < 1e100 and 0 <= slider.step <= slider.high - slider.low):
+                    raise mistake(place, f"the slider of {name} must be [lowest, highest] or [lowest, highest, step]")
+                found[name] = slider
         return found
+
+    def _choices(self, choices: Any, outer: Place) -> dict[str, list[Any]]:
+        if not isinstance(choices, dict) or not all(isinstance(each, list) for each in choices.values()):
+            fix = "Write it as {controller: [PID, AFC]}."
+            raise mistake(outer, "scope.choices must map parameters to lists of values", fix)
+        self.problems += unknown_keys(choices, self.parameters, outer, "`parameters`")
+        return {name: list(values) for name, values in choices.items() if name in self.parameters}
 
     def _speed(self, speed: Any, place: Place) -> float:
         if speed == "unlimited":

@@ -1,0 +1,134 @@
+"""Small pieces that several panels use."""
+
+import json
+import math
+import time
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QMimeData, Qt
+from PySide6.QtGui import QColor, QPen, QPolygonF
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLabel, QToolButton, QVBoxLayout, QWidget
+
+from .theme import Theme
+
+LINES_TYPE = "application/x-seablocks-signals"
+
+
+def label(text: str = "", style: str = "") -> QLabel:
+    """One that never takes a user's text for HTML."""
+    made = QLabel()
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setText(text)
+    made.setObjectName(style)
+    return made
+
+
+def button(text: str, tip: str, do: Callable[[], object]) -> QToolButton:
+    made = QToolButton()
+    made.setText(text)
+    made.setToolTip(tip)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.clicked.connect(lambda: do())
+    return made
+
+
+def stack_in(widget: QWidget, *parts: QWidget, stretched: int = -1) -> None:
+    """Fill a widget from top to bottom. One of the parts takes up the spare room."""
+    layout = QVBoxLayout(widget)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(0)
+    for part in parts:
+        layout.addWidget(part, int(part is parts[stretched]))
+
+
+def _packed(layout: QBoxLayout, parts: Sequence[QWidget | None], margins: tuple[int, ...], spacing: int) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    layout.setContentsMargins(*margins)
+    layout.setSpacing(spacing)
+    for part in parts:
+        if part is None:
+            layout.addStretch(1)
+        else:
+            layout.addWidget(part)
+    return widget
+
+
+def column(*parts: QWidget | None, margins: tuple[int, ...] = (0, 0, 0, 0), spacing: int = 0) -> QWidget:
+    """None takes up the spare room."""
+    return _packed(QVBoxLayout(), parts, margins, spacing)
+
+
+def row(*parts: QWidget | None, margins: tuple[int, ...] = (8, 5, 8, 3), spacing: int = 6) -> QWidget:
+    return _packed(QHBoxLayout(), parts, margins, spacing)
+
+
+def number_text(value: Any, digits: int = 5) -> str:
+    if np.ndim(value):
+        return f"[{', '.join(number_text(each, digits) for each in value)}]"
+    return "—" if math.isnan(value) else f"{value + 0.0:.{digits}g}"
+
+
+def pen(colour: QColor | str, width: float = 1.0, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
+    made = QPen(QColor(colour), width, style)
+    made.setCosmetic(True)
+    return made
+
+
+def polygon(x: np.ndarray, y: np.ndarray) -> QPolygonF:
+    made = pg.functions.create_qpolygonf(len(x))
+    if len(x):
+        pg.functions.ndarray_from_qpolygonf(made)[:] = np.column_stack([x, y])
+    return made
+
+
+def carrying(names: Sequence[str]) -> QMimeData:
+    """Signals' names, to be dragged."""
+    data = QMimeData()
+    data.setData(LINES_TYPE, json.dumps(list(names)).encode())
+    data.setText(", ".join(names))
+    return data
+
+
+def carried(data: QMimeData) -> list[str]:
+    return json.loads(bytes(data.data(LINES_TYPE).data())) if data.hasFormat(LINES_TYPE) else []
+
+
+def plain_plot(plot: pg.PlotWidget) -> Any:
+    """Take away pyqtgraph's own menu and buttons, and add a grid."""
+    item: Any = plot.getPlotItem()
+    item.setMenuEnabled(False)
+    item.hideButtons()
+    item.showGrid(True, True, 0.16)
+    for side in ("left", "bottom"):
+        item.getAxis(side).setStyle(maxTickLevel=0, tickLength=0)
+        item.getAxis(side).enableAutoSIPrefix(False)
+    return item
+
+
+def colour_plot(plot: pg.PlotWidget, theme: Theme) -> None:
+    plot.setBackground(theme.inks.paper)
+    for side in ("left", "bottom"):
+        axis = plot.getAxis(side)
+        axis.setPen(theme.edge)
+        axis.setTickPen(theme.inks.faint)
+        axis.setTextPen(theme.inks.faint)
+
+
+class Throttle:
+    """Keeps work that may be slow to a small share of the time, so that the plots stay smooth."""
+
+    def __init__(self) -> None:
+        self._done: Hashable = None
+        self._next = 0.0
+
+    def do(self, work: Callable[[], None], inputs: Hashable) -> bool:
+        """Tells whether the work is now up to date with its inputs."""
+        if inputs != self._done and (began := time.monotonic()) >= self._next:
+            work()
+            now = time.monotonic()
+            self._done, self._next = inputs, now + max(0.1, min(8 * (now - began), 3))
+        return inputs == self._done
