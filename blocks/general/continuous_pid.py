@@ -5,9 +5,11 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import PositiveFloat, model_validator
 
+from ..block import Surroundings
 from ..maths import wrap_angle
 from ..parameters import Vector
 from ..ports import Signal
+from .linear_systems import check_solvable
 from .nonlinear import Limited
 from .pid import Gains
 
@@ -31,6 +33,11 @@ class ContinuousPID(Gains, Limited):
     def _derivative_is_filtered(self) -> Self:
         if self.filter is None and np.any(self.kd):
             raise ValueError("kd needs a filter: a time constant of a few steps or more")
+        return self
+
+    def connect(self, surroundings: Surroundings) -> Self:
+        if self.filter is not None:
+            check_solvable(1 / self.filter, surroundings.step)
         return self
 
     def initial_state(self) -> tuple[Signal, ...]:

@@ -7,8 +7,10 @@ from typing import ClassVar, Literal, Self
 import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 
+from ..block import Surroundings
 from ..parameters import Vector
 from ..ports import Signal
+from .linear_systems import check_solvable
 from .rational import Ratio, Rational
 
 
@@ -16,6 +18,15 @@ class _Filter(Rational):
     transparent: ClassVar[bool] = True
     initial_input: Vector = 0.0
     """The input before t = 0, at which the filter starts settled."""
+
+    @abstractmethod
+    def corner(self) -> Signal:
+        """The highest frequency that shapes it, in rad/s."""
+
+    def connect(self, surroundings: Surroundings) -> Self:
+        if self.period is None:
+            check_solvable(self.corner(), surroundings.step)
+        return self
 
     def input_at_rest(self) -> Signal:
         return self.initial_input
@@ -28,6 +39,9 @@ class _Filter(Rational):
 class _FirstOrder(_Filter):
     @abstractmethod
     def in_s(self) -> Ratio: ...
+
+    def corner(self) -> Signal:
+        return 1 / self.in_s()[1][0]
 
     def factors(self) -> Sequence[Ratio]:
         if self.period is None:
@@ -49,17 +63,17 @@ class Derivative(_FirstOrder):
 
 
 class LeadLag(_FirstOrder):
-    """out = gain (lead_time s + 1) / (lag_time s + 1) in. With a period, by Tustin's rule."""
+    """out = gain (lead s + 1) / (lag s + 1) in. With a period, by Tustin's rule."""
 
-    lead_time: NonNegativeFloat
+    lead: NonNegativeFloat
     """Time constant of the zero, in seconds."""
-    lag_time: PositiveFloat
+    lag: PositiveFloat
     """Time constant of the pole, in seconds."""
     gain: float = 1.0
     """The gain for a steady input."""
 
     def in_s(self) -> Ratio:
-        return self.gain * np.hstack([self.lead_time, 1.0]), np.hstack([self.lag_time, 1.0])
+        return self.gain * np.hstack([self.lead, 1.0]), np.hstack([self.lag, 1.0])
 
 
 class Notch(_Filter):
@@ -76,9 +90,12 @@ class Notch(_Filter):
         self.check_below_nyquist("the width, frequency / quality,", self.frequency / self.quality)
         return self
 
+    def corner(self) -> Signal:
+        return 2 * np.pi * self.frequency
+
     def factors(self) -> Sequence[Ratio]:
         if self.period is None:
-            w = 2 * np.pi * self.frequency
+            w = self.corner()
             return [(np.hstack([1.0, 0.0, w * w]), np.hstack([1.0, w / self.quality, w * w]))]
         from scipy.signal import iirnotch
 
@@ -97,6 +114,9 @@ class _Designed(_Filter):
     @abstractmethod
     def edges(self) -> Signal:
         """In Hz."""
+
+    def corner(self) -> Signal:
+        return 2 * np.pi * np.max(self.edges())
 
     def factors(self) -> Sequence[Ratio]:
         from scipy.signal import iirfilter

@@ -60,6 +60,12 @@ def discretized(a: Signal, b: Signal, period: float) -> tuple[np.ndarray, np.nda
     return system[:2]
 
 
+def check_solvable(pole: Signal, step: float) -> None:
+    """Refuse a pole, in rad/s, at which every solver would blow up."""
+    if pole * step > np.pi:
+        raise ValueError(f"its filter is too fast for the step; slow it, or use a step of {1 / pole:.2g} s or less")
+
+
 def check_initial_state(initial: Signal, states: int) -> None:
     if np.size(initial) not in (1, states):
         raise ValueError(f"initial must have {states} values, one for each state")

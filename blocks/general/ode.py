@@ -44,7 +44,7 @@ class ODE(Block):
         return {key[:-1]: formula for key, formula in self.equations.items() if key.endswith("'")}
 
     @cached_property
-    def _definitions(self) -> Mapping[str, Formula]:
+    def _definitions(self) -> dict[str, Formula]:
         """Each after those that it uses."""
         defined = {key: formula for key, formula in self.equations.items() if not key.endswith("'")}
         uses = {key: [name for name in formula.names if name in defined] for key, formula in defined.items()}
@@ -81,17 +81,21 @@ class ODE(Block):
     def initial_state(self) -> tuple[Signal, ...]:
         return tuple(self.initial[name]() if name in self.initial else 0.0 for name in self._slopes)
 
-    def _values(self, x: tuple[Signal, ...], t: float, inputs: Mapping[str, Signal]) -> dict[str, Signal]:
-        values = {"t": t, **inputs, **dict(zip(self._slopes, x, strict=True))}
+    def _values(self, wanted: Iterable[str], x: tuple[Signal, ...], /, **given: Signal) -> dict[str, Signal]:
+        """Only the definitions that are needed are computed: in a loop, others may wait on an input's width."""
+        values, needed = given | dict(zip(self._slopes, x, strict=True)), set(wanted)
+        for name, formula in reversed(self._definitions.items()):
+            needed.update(formula.names if name in needed else ())
         for name, formula in self._definitions.items():
-            values[name] = formula(**values)
+            if name in needed:
+                values[name] = formula(**values)
         return values
 
     def output(self, x: tuple[Signal, ...], t: float, **inputs: Signal) -> Mapping[str, Signal]:
-        return self._values(x, t, inputs)
+        return self._values(self.output_ports(), x, t=t, **inputs)
 
     def derivative(self, x: tuple[Signal, ...], t: float, **inputs: Signal) -> tuple[Signal, ...]:
-        values = self._values(x, t, inputs)
+        values = self._values(self._definitions, x, t=t, **inputs)
         return tuple(formula(**values) for formula in self._slopes.values())
 
 

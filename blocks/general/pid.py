@@ -1,4 +1,4 @@
-"""The discrete PID controller, and what it shares with the controllers that swap for it."""
+"""The discrete PID controller. The controllers that swap for it share its bases."""
 
 from typing import NamedTuple
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..maths import as_matrix
+from ..maths import as_matrix, is_positive_definite
 from ..ports import Signal
 
 _ROUNDING = 1e-12
@@ -17,6 +17,7 @@ def check_weight(name: str, value: Signal, size: int, definite: bool = False) ->
     matrix = square(value, size)
     if matrix.shape != (size, size):
         raise ValueError(f"{name} must be a number, a diagonal of {size}, or a {size} x {size} matrix")
-    tolerance, least = _ROUNDING * np.abs(matrix).max(), np.linalg.eigvalsh(matrix)[0]
-    if np.abs(matrix - matrix.T).max() > tolerance or (least <= 0 if definite else least < -tolerance):
+    tolerance = _ROUNDING * np.abs(matrix).max() + np.finfo(float).tiny
+    raised = matrix if definite else matrix + tolerance * np.eye(size)
+    if np.abs(matrix - matrix.T).max() > tolerance or not is_positive_definite(raised):
         raise ValueError(f"{name} must be symmetric and positive {'definite' if definite else 'semidefinite'}")
