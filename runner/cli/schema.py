@@ -1,0 +1,33 @@
+"""`seablocks schema`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..errors import UsageError
+from .blocks import PythonFiles
+from .common import app
+
+
+@app.command()
+def schema(
+    output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write it to a file.")] = None,
+    python: PythonFiles = None,
+) -> None:
+    """Print the JSON Schema of diagrams, for completion and checking in an editor.
+
+    To use it, start a diagram with the line `# yaml-language-server: $schema=FILE`.
+    """
+    from ..reference.known_types import all_types
+    from ..reference.schema import diagram_schema
+
+    text = json.dumps(diagram_schema(all_types(python or ())), indent=1, allow_nan=False)
+    if output is None:
+        print(text)
+        return
+    try:
+        output.write_text(text + "\n", encoding="utf-8")
+    except OSError as error:
+        raise UsageError(f"{output} cannot be written: {error.strerror}.") from None
