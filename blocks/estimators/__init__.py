@@ -2,4 +2,8 @@
 
 TYPES = {
     "least_squares": ("LeastSquares",),
+    "beam_kalman": ("BeamKalman",),
+    "ins": ("INS",),
+    "learned": ("BeamsNet", "SNMNN", "VelocityNet"),
+    "network": ("Network",),
 }

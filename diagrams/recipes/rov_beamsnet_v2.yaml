@@ -1,0 +1,6 @@
+# BeamsNet V2, for a Water Linked A50 at 5 Hz on a small ROV.
+network: {type: BeamsNet, version: 2}
+dvl: {preset: a50, scale_factor: 0}  # a real instrument's is not known, so it must not be learned
+runs: {diagram: rov_manoeuvres, count: 60, velocity: rov.velocity}
+schedule: {epochs: 60, windows: 8, pings: 64, learning_rate: 0.01, decay: one_cycle, loss: distance}
+augmentation: {mirror: true, lost_beams: 0.05}

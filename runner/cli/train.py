@@ -1,0 +1,38 @@
+"""`seablocks train`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import typer
+
+from ..extras import require_extra
+from .common import app, progress_bar
+
+
+@app.command()
+def train(
+    recipe: Annotated[str, typer.Argument(metavar="RECIPE", help="A YAML file, or the name of a bundled recipe.")],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="By default RECIPE.safetensors, here.")
+    ] = None,
+    folds: Annotated[
+        int, typer.Option(min=0, help="Also score it on held-out data, training this many more times.")
+    ] = 0,
+) -> None:
+    """Train a velocity network, and write weights for BeamsNet, SNMNN or VelocityNet."""
+    require_extra("train", "Training")
+    import torch
+
+    from ..training.train import train as train_recipe
+
+    torch.set_num_threads(1)  # layers this small gain nothing from more, and the weights would depend on the count
+    torch.set_flush_denormal(True)
+    output = output or Path(Path(recipe).stem + ".safetensors")
+    with progress_bar(100, "training, in percent") as show:
+        training = train_recipe(recipe, output, folds, lambda fraction: show(round(100 * fraction)))
+    print(f"Wrote {output}: {training.variant}, with {training.parameters:,} parameters.")
+    print("It knows speeds from {:.2f} to {:.2f} m/s.".format(*training.speed_range))
+    if axes := training.held_out_rmse:
+        pooled = np.sqrt(np.mean(np.square(axes)))
+        print("Held-out RMSE: {:.4f} m/s (surge {:.4f}, sway {:.4f}, heave {:.4f}).".format(pooled, *axes))

@@ -1,0 +1,1 @@
+"""Training the velocity networks: `train.train` runs a recipe, and `export.export_network` saves any model."""

@@ -1,0 +1,1 @@
+"""The estimators' torch definitions. The blocks run graphs exported from these."""
