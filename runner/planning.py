@@ -79,11 +79,9 @@ class Plan:
     def program(self, request: Request) -> Program:
         key = (tuple(request.recorded), tuple(request.watched), request.lanes, request.substeps)
         program = self._programs.get(key)
-        if program is None:
+        if program is None or (not program.optimise and repays_optimising(request.expected_ticks)):
             with _collector_paused():
                 program = self._programs[key] = compile_model(self.model, request)
-        if not program.optimise and repays_optimising(request.expected_ticks):
-            program = self._programs[key] = program.optimised()
         return program
 
 

@@ -26,6 +26,7 @@ _SPLITMIX_ROUNDS = ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB))
 class Module:
     """The declarations and functions of one LLVM module, by name."""
 
+    optimise: bool
     parts: dict[str, str] = field(default_factory=dict)
 
     def text(self) -> str:
@@ -34,6 +35,15 @@ class Module:
     def declared(self, name: str, result: str, arguments: list[str]) -> str:
         if name not in self.parts:
             self.parts[name] = f"declare {result} @{name}({', '.join(arguments)}) nounwind memory(none)"
+        return name
+
+    def wrapped(self, intrinsic: str, real: str, count: int) -> str:
+        """The name of a function that only calls an intrinsic."""
+        name = intrinsic.removeprefix("llvm.")
+        if name not in self.parts:
+            code, arguments = Code(self, 1), ", ".join(f"{real} %a{index}" for index in range(count))
+            code.lines.append(f"ret {real} {code.emit(f'call {real} @{intrinsic}({arguments})')}")
+            self.parts[name] = code.function(f"internal {real} @{name}({arguments})")
         return name
 
     def elementary(self, op: str, lanes: int) -> str:
@@ -61,6 +71,7 @@ class Code:
         self.module, self.lanes = module, lanes
         self.real, self.truth, self.word = (self.vector(kind) for kind in ("double", "i1", "i64"))
         self.lines: list[str] = []
+        self._callees: dict[str, str] = {}
         self.numbers: dict[Value, str] = {}
         self.truths: dict[Value, str] = {}
 
@@ -68,7 +79,9 @@ class Code:
         return kind if self.lanes == 1 else f"<{self.lanes} x {kind}>"
 
     def function(self, header: str) -> str:
-        return f"define {header} nounwind {{\nentry:\n" + "\n".join(self.lines) + "\n}"
+        # Tuning for one processor adds a second scheduling pass, which doubles the compile time and gains nothing.
+        start = f'define {header} nounwind "tune-cpu"="generic" {{\nentry:\n{"".join(self._callees.values())}'
+        return "\n".join([start + "br label %body\nbody:", *self.lines, "}"])
 
     def emit(self, instruction: str) -> str:
         name = f"%v{len(self.lines)}"
@@ -126,14 +139,25 @@ class Code:
             result = self.emit(f"insertelement {self.real} {result}, double {name}, i32 {lane}")
         return result
 
+    def callee(self, name: str) -> str:
+        """LLVM's quick code generator takes calls through a register, and hands any other to the slow one."""
+        if self.module.optimise:
+            return f"@{name}"
+        self._callees[name] = f"%{name} = freeze ptr @{name}\n"
+        return f"%{name}"
+
     def intrinsic(self, name: str, operands: list[str]) -> str:
         suffix = "f64" if self.lanes == 1 else f"v{self.lanes}f64"
         function = self.module.declared(f"llvm.{name}.{suffix}", self.real, [self.real] * len(operands))
-        return self.emit(f"call {self.real} @{function}({', '.join([f'{self.real} {each}' for each in operands])})")
+        if not self.module.optimise:
+            function = self.module.wrapped(function, self.real, len(operands))
+        return self.emit(
+            f"call {self.real} {self.callee(function)}({', '.join([f'{self.real} {each}' for each in operands])})"
+        )
 
     def elementary(self, op: str, operands: list[str]) -> str:
         arguments = ", ".join(f"{self.real} {each}" for each in operands)
-        return self.emit(f"call fastcc {self.real} @{self.module.elementary(op, self.lanes)}({arguments})")
+        return self.emit(f"call fastcc {self.real} {self.callee(self.module.elementary(op, self.lanes))}({arguments})")
 
     def c_library(self, name: str, operands: list[str]) -> str:
         self.module.declared(name, "double", ["double"] * len(operands))

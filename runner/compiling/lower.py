@@ -15,6 +15,8 @@ PAUSED, HALTED, PYTHON_FAILED = 1, 2, 3
 
 _ARGUMENTS = "ptr noalias %memory, ptr noalias %tables, ptr %python"
 _PASSED = "ptr %memory, ptr %tables, ptr %python"
+_MOST_ACCESSES = 100
+"""LLVM's time grows with the square of the loads and stores in a basic block."""
 _WHOLE_ARRAYS = ("matmul", "map")
 
 
@@ -47,9 +49,17 @@ class _Function(Code):
     def __init__(self, module: Module, lanes: int, layout: Layout, saved: set[Node]) -> None:
         super().__init__(module, lanes)
         self.layout, self.saved = layout, saved
+        self._accesses = 0
         self._addresses: dict[tuple, list[str]] = {}
 
+    def _keep_blocks_short(self) -> None:
+        """End a long basic block with a branch that is never taken, which LLVM cannot know."""
+        if self._accesses > _MOST_ACCESSES and self.module.optimise:
+            self.end_if(self.begin_if(self.emit("icmp eq ptr %memory, null")), "ret i32 0")
+            self._accesses = 0
+
     def address(self, slot: int | str, base: str = "%memory") -> str:
+        self._accesses += 1
         return self.emit(f"getelementptr {self.real}, ptr {base}, i64 {slot}")
 
     def load(self, address: str) -> str:
@@ -78,6 +88,7 @@ class _Function(Code):
             _HANDLERS.get(node.op, Code.arithmetic)(self, node)
             if node in self.saved:
                 self.store(node, self.layout.slot(node))
+            self._keep_blocks_short()
         if label:
             self.end_if(label)
         # What a branch computed is unknown after it, and what was loaded is cheaper to load again than to keep.
@@ -140,6 +151,7 @@ class _Function(Code):
         start = self.layout.reserve(len(items))
         for index, item in enumerate(items):
             self.store(item, start + index)
+            self._keep_blocks_short()
         return self.address(start)
 
     def on_matmul(self, node: Node) -> None:
@@ -188,9 +200,9 @@ def _driver(name: str, pieces: list[str]) -> str:
     return "\n".join(lines)
 
 
-def lower(schedule: Schedule, lanes: int, layout: Layout) -> str:
+def lower(schedule: Schedule, lanes: int, optimise: bool, layout: Layout) -> str:
     """The text of a module with the functions `setup`, `start` and `tick`."""
-    module, saved = Module(), _saved_nodes(schedule)
+    module, saved = Module(optimise), _saved_nodes(schedule)
     for name, functions in schedule._asdict().items():
         pieces = [f"{name}.{index}" for index in range(len(functions))]
         for piece, regions in zip(pieces, functions, strict=True):

@@ -1,7 +1,7 @@
 """A compiled diagram. It holds no graph and names no file, so it can be sent to another process or machine."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -80,9 +80,6 @@ class Program:
     def kernel(self) -> Kernel:
         return Kernel(self.text, self.optimise)
 
-    def optimised(self) -> "Program":
-        return replace(self, optimise=True)
-
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "kernel"}
 
@@ -99,12 +96,13 @@ def compile_model(model: Model, request: Request) -> Program:
         first_stores += [store(ALWAYS, cells, i, value) for i, value in enumerate(values) if type(value) is Node]
     fills: list = [(slice(layout.size - len(first_values), layout.size), np.array(first_values).reshape(-1, 1))]
     order = schedule(tick, first_stores)
-    text = lower(order, request.lanes, layout)
-    places = {cells: slice(at, at + cells.size) for cells, at in layout.slots.items() if isinstance(cells, Cells)}
     nodes = sum(len(region.nodes) for function in order.tick for region in function)
+    optimise = nodes <= _ALWAYS_OPTIMISED or repays_optimising(request.expected_ticks)
+    text = lower(order, request.lanes, optimise, layout)
+    places = {cells: slice(at, at + cells.size) for cells, at in layout.slots.items() if isinstance(cells, Cells)}
     program = Program(
         text=text,
-        optimise=nodes <= _ALWAYS_OPTIMISED or repays_optimising(request.expected_ticks),
+        optimise=optimise,
         lanes=request.lanes,
         time=model.time,
         size=layout.size,
