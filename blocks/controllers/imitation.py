@@ -68,7 +68,7 @@ class Imitator(ErrorController):
 
     @cached_property
     def tensors(self) -> dict[str, np.ndarray]:
-        """Each has a row for each axis. `ranges` scale the inputs and the output; `gains` and `filter` are the AFC's."""
+        """A row for each axis. `ranges` scale the inputs and the output; `gains` and `filter` are the AFC's."""
         from safetensors import SafetensorError
         from safetensors.numpy import load_file
 
@@ -107,12 +107,13 @@ class Imitator(ErrorController):
     def _next(self, x: Memory, setpoint: Signal, measurement: Signal, dt: float) -> tuple[Signal, Memory]:
         tuned = self.replace(filter=self.tensors["filter"][0]) if self.filter is None else self
         seen = tuned.observe(x, setpoint, measurement, dt)
-        shape = np.broadcast_shapes(*map(np.shape, (*seen, self.kp, self.ki, self.kd)))
+        gains: list[Signal] = [self.kp, self.ki, self.kd]
+        shape = np.broadcast_shapes(*(np.shape(each) for each in (*seen, *gains)))
         axes = [BODY_AXES.index(self.axis) if self.axis else index % 3 for index in range(int(np.prod(shape)))]
         taught = self.tensors["gains"][axes].T
         kp, ki, kd = (
             np.ones(len(axes)) if own is None else own / np.maximum(gain, 1e-12)
-            for own, gain in zip((self.kp, self.ki, self.kd), taught, strict=True)
+            for own, gain in zip(gains, taught, strict=True)
         )
         inputs = np.stack(
             Errors(seen.error * np.ones(len(axes)), seen.rate * kd / kp, seen.integral * np.ones(len(axes)))

@@ -32,7 +32,7 @@ class Belief(NamedTuple):
     force: Signal  # what the thrusters give, after their lag
 
     def turned(self, rotation: Signal) -> "Belief":
-        return Belief(*(linear(rotation, vector) for vector in self[:3]), *self[3:])
+        return self._make([*(linear(rotation, vector) for vector in self[:3]), *self[3:]])
 
 
 class ModelTracker(Limited, Discrete):

@@ -6,10 +6,10 @@ import numpy as np
 from pydantic import PositiveFloat
 
 from ..block import Discrete, Sampling, Surroundings
-from .fields import NonNegative3
 from ..ports import Port, Signal
 from ..quantities import WorldVelocity
 from ..streams import Random
+from .fields import NonNegative3
 
 
 class Current(Discrete):

@@ -51,7 +51,7 @@ def replay(afc: AFC, setpoints: np.ndarray, measurements: np.ndarray) -> Samples
 def gather(afc_settings: Mapping[str, Any], runs: int = RUNS, workers: int | None = None) -> DataSet:
     """Fly both scenarios, and split the runs 70/15/15.
 
-    The currents come from every side and the vehicle starts up to a metre off, so that the data is wider than the tests.
+    The currents come from every side and the vehicle starts up to a metre off, so the data is wider than the tests.
     """
     vary = {
         "current": {"uniform": [0, 0.6]},

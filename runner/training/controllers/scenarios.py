@@ -19,7 +19,7 @@ SEARCH_SEED, TRAINING_SEED, TEST_SEED = 1, 2, 3
 
 
 def random_cases(scenario: str, controller: str, count: int, seed: int) -> dict[str, np.ndarray]:
-    """Cases for a study: the same currents and noise for every controller, and a wrong model for one that has a model."""
+    """Cases for a study: the same currents and noise for every controller, and a wrong model for the tracker."""
     random = np.random.default_rng([seed, list(CURRENTS).index(scenario)])
     speed, alpha, beta = random.uniform(
         [CURRENTS[scenario][0], 0, 0], [CURRENTS[scenario][1], *[np.pi / 2] * 2], (count, 3)

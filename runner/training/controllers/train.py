@@ -26,7 +26,7 @@ def train_controllers(
     workers: int | None = None,
     controllers: tuple[str, ...] = CONTROLLERS,
 ) -> dict[str, dict[str, Any]]:
-    """Search for each controller's gains, teaching the imitators from the tuned AFC first, and save it all in a folder."""
+    """Search for each controller's gains, with the imitators taught by the tuned AFC, and save it all in a folder."""
     folder.mkdir(parents=True, exist_ok=True)
     gains, data = {}, None
     for name in controllers:

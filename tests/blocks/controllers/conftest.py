@@ -1,0 +1,1 @@
+from ..general.conftest import build, driven, respond, source  # noqa: F401
