@@ -63,7 +63,8 @@ def _row(report: dict[str, Any]) -> list[float]:
     for beam in report["transducers"]:
         if (index := _number(beam, "id")) not in beams:
             raise ValueError(f"a transducer's 'id' is {beam['id']!r}, but must be 0 to 3")
-        beams[int(index)] = _number(beam, "velocity") if _flag(beam, "beam_valid") else nan
+        # Without lock it may still mark beams valid, though it has rejected the ping.
+        beams[int(index)] = _number(beam, "velocity") if _flag(beam, "beam_valid") and valid else nan
     velocity = [_number(report, name) if valid else nan for name in _VELOCITY]
     return [interval, *velocity, _number(report, "fom"), altitude if altitude >= 0 else nan, *beams.values()]
 

@@ -29,7 +29,7 @@ def test_reports_become_rows(tmp_path):
     path = write(tmp_path, report(90), report(250, [1]), position, report(250, [1]), "", report(500, [0, 1]))
     times, values = read_log(path, None, ["beams", "Altitude", "velocity", "fom"])
     assert_array_equal(times, [0, 0.25, 0.75])
-    assert_array_equal(values[:, :4], [[1, 2, 3, 4], [1, NAN, 3, 4], [NAN, NAN, 3, 4]])
+    assert_array_equal(values[:, :4], [[1, 2, 3, 4], [1, NAN, 3, 4], [NAN] * 4])
     assert_array_equal(values[1:, 4:], [[2, 0.1, 0.2, 0.3, 0.01], [NAN, NAN, NAN, NAN, 0.01]])
 
 
