@@ -20,6 +20,7 @@ class Training(BaseModel):
     period: float
     speed_range: tuple[float, float]
     imu_seconds: float  # how far back the network looks in the IMU's samples; 0 without IMU
+    past_pings: int = 0  # how far back it looks in the beams
     coasts: bool
     parameters: int
     recipe: str

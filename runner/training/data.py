@@ -1,13 +1,15 @@
 """A recipe's data, ready to train on."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from .batches import Sensor, Track
 from .recipe import Recipe
 from .resampling import to_track, usual_interval
+
+Item = TypeVar("Item")
 
 
 class Data(NamedTuple):
@@ -26,10 +28,10 @@ def prepare(recipe: Recipe) -> Data:
             imu_seconds = dvl.period * samples / per_ping
         tracks.append(to_track(recording, dvl.directions, dvl.period, imu_seconds, imu_bins))
     measured = [track.beam_errors for track in tracks if track.beam_errors is not None]
-    noise = np.nanstd(np.concatenate(measured)) if measured else dvl.noise
+    noise = float(np.nanstd(np.concatenate(measured))) if measured else dvl.noise
     return Data(tracks, Sensor(dvl.directions, dvl.period, dvl.bias, dvl.scale_factor, noise), imu_seconds)
 
 
-def split(tracks: Sequence[Track], fold: int, folds: int) -> tuple[list[Track], list[Track]]:
+def split(tracks: Sequence[Item], fold: int, folds: int) -> tuple[list[Item], list[Item]]:
     """The tracks to train on, and those held out: whole ones, as neighbouring pings are much alike."""
     return [track for index, track in enumerate(tracks) if index % folds != fold], list(tracks[fold::folds])

@@ -58,6 +58,7 @@ def _train(recipe: Recipe, file: Path, output: Path, folds: int, progress: Progr
         period=sensor.period,
         speed_range=(np.nanmin(speeds), np.nanmax(speeds)),
         imu_seconds=imu_seconds,
+        past_pings=network.past_pings,
         coasts=network.coasts,
         parameters=sum(weights.numel() for weights in network.parameters()),
         recipe=file.name,

@@ -47,6 +47,7 @@ class VelocityNetwork(nn.Module):
     # A network that does not coast is never shown an unusable ping: its block holds the output and the memory.
     coasts: ClassVar[bool] = False
     memory_size: int
+    past_pings = 0  # how many pings the memory holds as they came
 
     def __init__(self, scales: Scales) -> None:
         super().__init__()

@@ -22,7 +22,7 @@ class ResidualConvolution(nn.Module):
 class BeamsNet(VelocityNetwork):
     def __init__(self, scales: Scales, imu_bins: int, past_pings: int, layers: list[int]) -> None:
         super().__init__(scales)
-        self.memory_size = 4 * past_pings
+        self.past_pings, self.memory_size = past_pings, 4 * past_pings
         self.beam_head = ResidualConvolution(4)
         self.imu_head = ResidualConvolution(6) if imu_bins else None
         sizes = [4 * past_pings + 6 * max(imu_bins - 1, 0), *layers]

@@ -32,7 +32,7 @@ class SNMNN(VelocityNetwork):
         super().__init__(scales)
         inputs = 4 * (past_pings + 1) + 6 * imu_bins
         self.memory_parts = [4 * past_pings, inputs, hidden, 3]
-        self.memory_size = sum(self.memory_parts)
+        self.past_pings, self.memory_size = past_pings, sum(self.memory_parts)
         self.uses_imu = imu_bins > 0
         self.spectral_norm = lipschitz ** (1 / LAYERS)
         self.hidden = MemoryLayer(inputs, hidden)

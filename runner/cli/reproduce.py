@@ -1,0 +1,48 @@
+"""`seablocks reproduce`."""
+
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..errors import UsageError
+from .common import app
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+reproduce = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Measure the papers' tables and figures.")
+app.add_typer(reproduce, name="reproduce")
+
+Folder = Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="Where the tables and figures go.")]
+
+
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UsageError(f"The folder {folder} cannot be made: {error.strerror}.") from None
+
+
+def say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def print_tables(tables: Mapping[str, "pd.DataFrame"], folder: Path) -> None:
+    for title, table in tables.items():
+        print(f"{title}\n{table.to_string(na_rep='-', index_names=False)}\n")
+    print(f"The tables and figures are in {folder}.")
+
+
+@reproduce.command()
+def estimators(
+    folder: Folder = Path("estimators"),
+    seeds: Annotated[int, typer.Option(min=1, help="How many draws of the beam noise to average over.")] = 20,
+) -> None:
+    """The DVL estimators on the Snapir missions. Needs `seablocks fetch snapir`."""
+    from ..reproduce.estimators import reproduce_estimators
+
+    make_folder(folder)
+    print_tables(reproduce_estimators(folder, seeds, say), folder)
