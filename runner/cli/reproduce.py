@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..errors import UsageError
+from ..extras import require_extra
 from .common import app
 
 if TYPE_CHECKING:
@@ -46,3 +47,16 @@ def estimators(
 
     make_folder(folder)
     print_tables(reproduce_estimators(folder, seeds, say), folder)
+
+
+@reproduce.command()
+def controllers(
+    folder: Folder = Path("controllers"),
+    currents: Annotated[int, typer.Option(min=2, help="How many random currents each controller meets.")] = 200,
+) -> None:
+    """The ROV controllers in both scenarios, and their training on 20 to 100% of the data."""
+    require_extra("train", "The table of training")
+    from ..reproduce.controllers import reproduce_controllers
+
+    make_folder(folder)
+    print_tables(reproduce_controllers(folder, say, currents), folder)

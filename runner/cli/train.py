@@ -6,8 +6,10 @@ from typing import Annotated
 import numpy as np
 import typer
 
+from ..errors import UsageError
 from ..extras import require_extra
 from .common import app, progress_bar
+from .reproduce import make_folder, say
 
 
 @app.command()
@@ -20,7 +22,10 @@ def train(
         int, typer.Option(min=0, help="Also score it on held-out data, training this many more times.")
     ] = 0,
 ) -> None:
-    """Train a velocity network, and write weights for BeamsNet, SNMNN or VelocityNet."""
+    """Train a velocity network, and write weights for BeamsNet, SNMNN or VelocityNet.
+
+    The recipe `controllers` tunes and trains all the ROV controllers, and writes into a folder: by default controllers.
+    """
     require_extra("train", "Training")
     import torch
 
@@ -28,6 +33,8 @@ def train(
 
     torch.set_num_threads(1)  # layers this small gain nothing from more, and the weights would depend on the count
     torch.set_flush_denormal(True)
+    if recipe == "controllers":
+        return _train_controllers(output or Path(recipe), folds)
     output = output or Path(Path(recipe).stem + ".safetensors")
     with progress_bar(100, "training, in percent") as show:
         training = train_recipe(recipe, output, folds, lambda fraction: show(round(100 * fraction)))
@@ -36,3 +43,13 @@ def train(
     if axes := training.held_out_rmse:
         pooled = np.sqrt(np.mean(np.square(axes)))
         print("Held-out RMSE: {:.4f} m/s (surge {:.4f}, sway {:.4f}, heave {:.4f}).".format(pooled, *axes))
+
+
+def _train_controllers(folder: Path, folds: int) -> None:
+    from ..training.controllers.train import train_controllers
+
+    if folds:
+        raise UsageError("The recipe controllers holds out its own test runs, so it takes no --folds.")
+    make_folder(folder)
+    train_controllers(folder, say)
+    print(f"The weights and gains.yaml are in {folder}.")
