@@ -34,3 +34,18 @@ connections:
 
 record: [rov.position, estimate.position, rov.velocity, estimate.velocity, rov.attitude, drive.thrust, path.distance, drift]
 report: {progress: path.progress, path_error: path.rms, largest_path_error: path.largest, final_drift: drift}
+
+scope:
+  plots:
+    - [rov.velocity]
+    - [path.distance, drift]
+    - ["drive.thrust[0:4]"]
+  track:
+    - ["rov.position[1]", "rov.position[0]"]
+    - ["pilot.reference.setpoint[1]", "pilot.reference.setpoint[0]"]
+  vehicle: {position: rov.position, attitude: rov.quaternion, reference: pilot.reference.setpoint, current: sea}
+  choices:
+    estimator: [LeastSquares, BeamKalman, BeamsNet, SNMNN, VelocityNet, INS]
+    controller: [PID, AFC, ANN, NNPID, ANFIS, ModelTracker]
+  sliders: {current: [0, 0.5], failed_thruster: [0, 8, 1], fails_at: [0, 300, 1]}
+  speed: 10
