@@ -29,7 +29,8 @@ def start_qt(offscreen: bool, advice: str) -> QApplication:
 
     qInstallMessageHandler(hear)
     application = QApplication(["seablocks", *["-platform", "offscreen"] * offscreen])
-    qInstallMessageHandler(None)
+    # Off screen, Qt warns of each thing that it cannot do with windows.
+    qInstallMessageHandler((lambda *_: None) if offscreen else None)
     application.setStyle("Fusion")
     if not QFontDatabase.families():  # As on a bare server, and off screen on Windows.
         for name in ("DejaVuSans.ttf", "DejaVuSans-Bold.ttf"):

@@ -131,6 +131,8 @@ class Session(QObject):
 
     def save_layout(self, plots: list[list[str]], track: list[tuple[str, str]]) -> Path:
         assert self.diagram
+        spelt = {self._lines(plot): plot for plot in self.layout.plots}  # A plot that is as it was keeps its slices.
+        plots = [spelt.get(self._lines(plot), plot) for plot in plots]
         layout = replace(self.layout, plots=plots, track=track, speed=self.speed)
         save_layout(self.diagram.file, layout, self.layout)
         self._watcher.ignore_change(self.diagram.file)
@@ -142,6 +144,9 @@ class Session(QObject):
         for each in self._worker.news(wait) if self._worker else ():
             self._take(each)
             self.changed.emit()
+
+    def _lines(self, signals: list[str]) -> tuple[str, ...]:
+        return tuple(line for signal in signals for line in self.current.expand(signal))
 
     def _send(self, command: Command, replaces: Any = None) -> None:
         if self._worker:

@@ -1,5 +1,6 @@
 """Light and dark colours."""
 
+from functools import cache
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt
@@ -7,6 +8,12 @@ from PySide6.QtGui import QColor, QGuiApplication, QPalette
 
 from ..runner.drawing import DARK_INKS, LIGHT_INKS, Inks
 from ..runner.results import COLOURS, COLOURS_ON_DARK
+
+
+@cache
+def _mixed(first: str, second: str, share: float) -> QColor:
+    pairs = zip(bytes.fromhex(first[1:]), bytes.fromhex(second[1:]), strict=True)
+    return QColor(*(round(share * own + (1 - share) * other) for own, other in pairs))
 
 
 class Theme(NamedTuple):
@@ -24,9 +31,7 @@ class Theme(NamedTuple):
 
     def faded(self, colour: str | QColor, strength: float) -> QColor:
         """Mixed with the background, as opaque lines are drawn much faster than transparent ones."""
-        own, paper = QColor(colour), QColor(self.inks.paper)
-        pairs = (own.red(), paper.red()), (own.green(), paper.green()), (own.blue(), paper.blue())
-        return QColor(*(round(strength * near + (1 - strength) * far) for near, far in pairs))
+        return _mixed(QColor(colour).name(), self.inks.paper, strength)
 
     def palette(self) -> QPalette:
         palette, role = QPalette(QColor(self.panel), QColor(self.panel)), QPalette.ColorRole
@@ -70,6 +75,7 @@ class Theme(NamedTuple):
             QSlider::sub-page:horizontal {{ border-radius: 2px; background: {self.accent}; }}
             QSlider::handle:horizontal {{ width: 12px; margin: -4px 0; border-radius: 6px; background: {self.accent}; }}
             QSlider::handle:horizontal:focus {{ background: {text}; }}
+            QCheckBox::indicator:unchecked, QListView::indicator:unchecked {{ border: 1px solid {faint}; }}
             QProgressBar {{ border: 0; border-radius: 2px; background: {self.edge}; max-height: 4px; }}
             QProgressBar::chunk {{ border-radius: 2px; background: {self.accent}; }}
             QScrollBar {{ background: transparent; }}

@@ -93,8 +93,8 @@ class View(QObject):
         self.set_span(start + widths * (end - start), end + widths * (end - start))
 
     def go_to_latest(self) -> None:
-        start, end = self.span
-        self.pan((self.session.current.end - end) / (end - start))
+        (start, end), now = self.span, self.session.current.end
+        self.set_span(now - (end - start), now)
 
     def fit(self) -> None:
         """The whole run or, if it has no end, all that it has kept."""

@@ -83,6 +83,7 @@ class Window(QMainWindow):
         self.mistake.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
         self.mistake.hide()
         self._left = _split(_DOWN, (self.signals, 5), (self.parameters, 4))
+        self._left.setStretchFactor(1, 0)
         self._side = _split(_DOWN, (self.vehicle, 1), (self.track, 1))
         self._side.hide()
         self._middle = _split(_DOWN, (self.stack, 66), (self.tabs, 34))

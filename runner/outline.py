@@ -65,7 +65,7 @@ def outline(model: Model, part: Part) -> Outline:
             column, rate = describe(model, tap), model.rates.of(tap).describe(model.time.step)
             name = usual_name(tap.instance.path, tap.instance.outputs, tap.port) if part.type_name == "input" else ""
             width = column.shape[0] if column.shape else None
-            signal = name or usual_name(part.path, part.outputs, port)
+            signal = name + tap.index_text if name else usual_name(part.path, part.outputs, port)
             outputs[port] = Output(signal, width, rate, column.held, column.unit, column.components)
     rate = model.rates.blocks[part.instance].describe(model.time.step) if part.instance else ""
     parts = {name: outline(model, child) for name, child in part.children.items()}

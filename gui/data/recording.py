@@ -28,14 +28,12 @@ class Recording:
         self.signals = {name: _emptied(trace) for name, trace in result.items()}
         """What each signal is, without its samples."""
         self._lines: dict[str, Line] = {}
-        self._places: list[tuple[str, int | None]] = []
-        # Each element's value is its own number, so that `Result` can do the indexing and slicing of names.
-        numbered = {}
-        for signal, trace in result.items():
-            numbered[signal] = Trace(np.zeros(1), len(self._places) + np.arange(trace.width or 1)[None])
-            self._places += [(signal, column) for column in (range(trace.width) if trace.width else [None])]
-        self._numbered = Result(numbered, {}, result.provenance, self.aliases)
-        self._place_of = {_line_name(*place): place for place in self._places}
+        self._place_of: dict[str, tuple[str, int | None]] = {}
+        self._expanded: dict[str, list[str]] = {}
+        for signal, trace in sorted(result.items(), key=lambda item: item[1].width is None):
+            columns = {f"{signal}[{n}]": n for n in range(trace.width)} if trace.width else {signal: None}
+            self._place_of |= {name: (signal, column) for name, column in columns.items()}
+            self._expanded[signal] = list(columns)
 
     @property
     def nbytes(self) -> int:
@@ -43,10 +41,15 @@ class Recording:
 
     def expand(self, name: str) -> list[str]:
         """The lines of a signal, an element or a slice. There are none if it was not recorded."""
-        if name in self._place_of:
-            return [name]
-        found = self._numbered.get(name)
-        return [] if found is None else [_line_name(*self._places[number]) for number in found.values.ravel()]
+        name = name if name in self._expanded else self.aliases.get(name, name)
+        if name not in self._expanded:
+            whole, _, index = name.rpartition("[")
+            lines = self.expand(whole) if whole else []
+            # Each element's value is its own number, so that `Result` can read the index.
+            numbered = Result({"_": Trace(np.zeros(1), np.arange(len(lines))[None])}, {}, self.provenance)
+            picked = numbered.get(f"_[{index}") if lines else None
+            self._expanded[name] = [] if picked is None else [lines[number] for number in picked.values.ravel()]
+        return self._expanded[name]
 
     def collapse(self, lines: Sequence[str]) -> list[str]:
         """The shortest names for some lines: a vector's own, where all its elements follow in order."""
@@ -86,10 +89,6 @@ class Recording:
             name: replace(self.signals[name], time=rows.time, values=rows.values) for name, rows in self._rows.items()
         }
         return Result(signals, self.report, self.provenance, self.aliases, self.end, self.status)
-
-
-def _line_name(signal: str, column: int | None) -> str:
-    return signal if column is None else f"{signal}[{column}]"
 
 
 def _emptied(trace: Trace) -> Trace:

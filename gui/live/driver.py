@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
 from ...runner import Diagram, DiagramError, Simulation, SimulationError, load
@@ -90,7 +91,8 @@ class Driver:
             return 0
         if not self._is_prepared and self._layout.sliders and not math.isinf(self._pace.speed):
             self._is_prepared = True
-            self._simulation.prepare(*self._layout.sliders)
+            with suppress(DiagramError):  # It would be told again when a slider moves.
+                self._simulation.prepare(*self._layout.sliders)
         if self._is_paused:
             return None
         ticks = self._pace.ticks_due(self._simulation.time, self._step)

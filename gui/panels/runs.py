@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from ..data.recording import Recording
-from ..plots.curve import styled
+from ..strokes import stroke_for
 from ..view import View
 from ..widgets import button, label, number_text, pen, row, stack_in
 
@@ -63,9 +63,9 @@ class Runs(QWidget):
     def _icon(self, run: Recording) -> QIcon:
         theme, pixmap = self._view.theme, QPixmap(_ICON)
         pixmap.fill(Qt.GlobalColor.transparent)
-        colour, _, dashes = styled(self._view.look(run), QColor(theme.inks.text), theme)
+        stroke = stroke_for(self._view.look(run), QColor(theme.inks.text), theme)
         with QPainter(pixmap) as painter:
-            painter.setPen(pen(colour, 2, dashes))
+            painter.setPen(pen(stroke.colour, 2, stroke.dashes))
             painter.drawLine(0, 4, _ICON.width(), 4)
         return QIcon(pixmap)
 

@@ -1,6 +1,7 @@
 """The spectrum of the marked plot's lines, over the visible time."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
@@ -16,11 +17,26 @@ from ..widgets import Throttle, colour_plot, label, plain_plot, row, stack_in
 _DECADES_SHOWN = 10
 
 
+class _Axis(pg.AxisItem):
+    """pyqtgraph labels every digit of every decade, one over another."""
+
+    def logTickValues(self, minVal: float, maxVal: float, size: float, stdTicks: Any) -> Any:
+        pixels_a_decade = size / max(maxVal - minVal, 1e-9)
+        if pixels_a_decade > 400:
+            return super().logTickValues(minVal, maxVal, size, stdTicks)
+        decades = np.arange(np.floor(minVal), maxVal + 1, np.ceil(30 / max(pixels_a_decade, 1e-3)))
+        ticks = np.add.outer(decades, np.log10([1, 2, 5] if pixels_a_decade > 150 else [1])).ravel()
+        return [(1.0, ticks[(minVal <= ticks) & (ticks <= maxVal)].tolist())]
+
+
 class Spectrum(QWidget):
     def __init__(self, view: View, marked: Callable[[], list[str]]) -> None:
         super().__init__()
         self._view, self._marked, self._throttle = view, marked, Throttle()
-        self.plot, self.note = pg.PlotWidget(), label("", "note")
+        self.plot, self.note = (
+            pg.PlotWidget(axisItems={side: _Axis(side) for side in ("left", "bottom")}),
+            label("", "note"),
+        )
         self.note.setMinimumWidth(1)
         self.logarithmic = QCheckBox("Log frequency")
         self.logarithmic.setChecked(True)
@@ -54,7 +70,7 @@ class Spectrum(QWidget):
                 x = np.log10(frequencies) if is_logarithmic else frequencies
                 kept, curve = points_to_draw(x, amplitudes, 600), curves[number]
                 curve.show_points(x[kept], np.log10(np.clip(amplitudes[kept], 1e-300, 1e300)))
-                curve.set_look("present", view.theme.line(number), view.theme, 30, self.devicePixelRatioF())
+                curve.set_look("present", view.theme.line(number), view.theme, 30)
                 peaks.append((amplitudes.max(), frequencies[amplitudes.argmax()], line.label))
                 ends.append((x[0], x[-1], *(curve.extent or (0, 0))))
         self.plot.getAxis("bottom").setLogMode(is_logarithmic)

@@ -74,7 +74,7 @@ class Measurements(Table):
             at = [float(line.at(time)) if time <= run.end else float("nan") for time in view.cursors]
             numbers = [*at, *([at[1] - at[0]] if at else []), *self._statistics.get(line, Statistics())]
             name = "Δ " * view.shows_difference + line.label + (f" [{line.unit}]" if line.unit else "")
-            rows.append([name, *map(number_text, numbers)])
+            rows.append([name, *(number_text(each, 5 if 0.01 <= abs(each) < 1e5 else 3) for each in numbers)])
         self.fill(["", *(["A", "B", "B - A"] if view.cursors else []), "Min", "Max", "Mean", "RMS", "Std"], rows)
         note = "Press C for two cursors."
         if view.cursors:

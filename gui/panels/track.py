@@ -55,10 +55,11 @@ class Track(DropTarget):
     def __init__(self, view: View) -> None:
         self.map, self._key = _Map(view), label()
         clear = button("Clear", "Remove every track", lambda: self.set_pairs([]))
-        super().__init__(view, row(label("Track", "heading"), self._key, None, clear, margins=(8, 0, 4, 0)), self.map)
+        super().__init__(view, row(self._key, clear, margins=(8, 0, 4, 0)), self.map)
         self.pairs: list[tuple[str, str]] = []
         self.curves, self._paths, self._titles = Curves(self.map.box), Paths(), None
-        self._key.setMinimumWidth(1)
+        self._key.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._key.setWordWrap(True)
         self.dropped.connect(self.add)
         view.theme_changed.connect(lambda: colour_plot(self.map, view.theme))
         colour_plot(self.map, view.theme)
@@ -92,7 +93,7 @@ class Track(DropTarget):
                     known = points[np.isfinite(points).all(axis=1)]
                     corners += [known.min(axis=0), known.max(axis=0)] if len(known) else []
                     height = self.map.box.height() / max(np.ptp(self.map.box.viewRange()[1]), 1e-300)
-                    curve.set_look(view.look(run), colour, view.theme, height, self.devicePixelRatioF())
+                    curve.set_look(view.look(run), colour, view.theme, height)
                     curve.setZValue((run is session.current) - number / 100)
                     if run is session.current and (np.abs(here := point_of(lines, view.moment)) < 1e100).all():
                         self.map.marks.append((QPointF(*here), self._heading(pair), colour))
@@ -101,6 +102,7 @@ class Track(DropTarget):
             low, high = np.min(corners, axis=0), np.max(corners, axis=0)
             margin = 0.08 * (high - low) + (0.02 * (high - low).max() or 1)
             self.map.box.setRange(QRectF(*(low - margin), *(high - low + 2 * margin)), padding=0)
+        self.map.scene().prepareForPaint()
         self.map.viewport().update()
 
     def _heading(self, pair: tuple[str, str]) -> float | None:
@@ -129,4 +131,4 @@ class Track(DropTarget):
             if lines
         ]
         self._key.setTextFormat(Qt.TextFormat.RichText)
-        self._key.setText(" &nbsp;".join(keys))
+        self._key.setText(" &nbsp;".join(keys) or "XY track")

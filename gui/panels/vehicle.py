@@ -4,14 +4,13 @@ from itertools import product
 
 import numpy as np
 import pyqtgraph as pg
-from pyqtgraph.graphicsItems.PlotCurveItem import arrayToLineSegments
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QLinearGradient, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
+from PySide6.QtGui import QColor, QLinearGradient, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from ..data.paths import Paths, point_of, rotation_of
 from ..data.recording import Recording
-from ..plots.curve import styled
+from ..strokes import Stroke, stroke_for
 from ..view import View
 from ..widgets import pen, polygon
 from .camera import Camera
@@ -73,19 +72,23 @@ class VehicleView(QWidget):
         is_placed = len(here) == 3 and bool((np.abs(here) < 1e100).all())
         floor, step = self._paint_floor(painter, points, here if is_placed else points[-1])
         ratio, own = self.devicePixelRatioF(), theme.line(0)
-        self._stroke(painter, path * (1, 1, 0) + (0, 0, floor), pen(theme.faded(theme.inks.faint, 0.4)))
+        self._stroke(painter, path * (1, 1, 0) + (0, 0, floor), Stroke(theme.faded(theme.inks.faint, 0.5), False))
         for run, other in others.items():
-            colour, width, dashes = styled(view.look(run), own, theme)
-            self._stroke(painter, other, pen(colour, width * ratio, dashes))
-        self._stroke(painter, wanted, pen(theme.line(1), 1.3 * ratio))
+            self._stroke(painter, other, stroke_for(view.look(run), own, theme))
+        self._stroke(painter, wanted, Stroke(theme.line(1)))
         passed = int(time.searchsorted(view.moment, side="right"))
-        self._stroke(painter, path[max(passed - 1, 0) :], pen(theme.faded(own, 0.5), ratio))
-        self._stroke(painter, path[:passed], pen(own, 1.9 * ratio))
+        self._stroke(painter, path[max(passed - 1, 0) :], Stroke(own, False))
+        self._stroke(painter, path[:passed], Stroke(own))
         if len(goal := self.now(vehicle.reference)) == 3 and np.isfinite(goal).all():
             painter.setPen(pen(theme.line(1), 1.5 * ratio))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawEllipse(QPointF(*self.camera.project(goal)), 4, 4)
         if is_placed:
-            self._stroke(painter, np.array([here, (*here[:2], floor)]), pen(theme.inks.faint, 1, Qt.PenStyle.DotLine))
+            self._stroke(
+                painter,
+                np.array([here, (*here[:2], floor)]),
+                Stroke(QColor(theme.inks.text), False, Qt.PenStyle.DotLine),
+            )
             self._paint_hull(painter, here, rotation_of(self.now(vehicle.attitude)))
         self._paint_notes(painter, here, self.now(vehicle.current), step)
 
@@ -93,7 +96,7 @@ class VehicleView(QWidget):
         """Aim the camera, and draw a grid below everything. Gives the grid's depth and spacing."""
         low, high = points.min(axis=0), points.max(axis=0)
         size = max(float((high - low).max()), _SMALLEST_SCENE, 1e-9 * float(np.abs(points).max()))
-        step, spare = _round_step(size / 9), np.maximum(0.6 * size - (high - low), 0.08 * size) / 2
+        step, spare = _round_step(size / 12), np.maximum(0.6 * size - (high - low), 0.08 * size) / 2
         floor, top = high[2] + 0.12 * size, low[2] - 0.05 * size
         low, high = np.floor((low - spare) / step) * step, np.ceil((high + spare) / step) * step
         corners = np.array([*product((low[0], high[0]), (low[1], high[1]), [floor])])
@@ -107,17 +110,9 @@ class VehicleView(QWidget):
         painter.drawLines([QLineF(*each.ravel()) for each in self.camera.project(np.array(ends))])
         return floor, step
 
-    def _stroke(self, painter: QPainter, points: np.ndarray, ink: QPen) -> None:
-        if len(points) < 2:
-            return
-        x, y = self.camera.project(points).T
-        painter.setPen(ink)
-        painter.setBrush(Qt.BrushStyle.NoBrush)
-        if ink.widthF() > 1 and ink.style() == Qt.PenStyle.SolidLine:  # A thick path is slow to outline whole.
-            segments = arrayToLineSegments(x, y, "finite", True)
-            painter.drawLines(*segments.drawargs())
-        else:
-            painter.drawPath(pg.arrayToQPath(x, y, "finite"))
+    def _stroke(self, painter: QPainter, points: np.ndarray, stroke: Stroke) -> None:
+        if len(points) > 1:
+            stroke.draw(painter, pg.arrayToQPath(*self.camera.project(points).T, connect="finite"))
 
     def _paint_hull(self, painter: QPainter, here: np.ndarray, rotation: np.ndarray) -> None:
         """It is drawn larger than life where it would be too small to read its attitude from."""

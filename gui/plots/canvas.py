@@ -40,11 +40,13 @@ class Canvas(pg.PlotWidget):
         self.box = _Box(enableMenu=False)
         super().__init__(viewBox=self.box, axisItems={"bottom": _TimeAxis("bottom")})
         self._view, self.curves = view, Curves(self.box)
-        self.fits_values, self.names_changes = True, False
+        self.fits_values, self.is_top = True, False
         self._bands: dict[tuple[Curve, Curve], pg.FillBetweenItem] = {}
         self._marked: tuple = ()
-        plain_plot(self).layout.setContentsMargins(0, 5, 14, 2)
+        plain_plot(self).layout.setContentsMargins(0, 5, 20, 2)
         self.getAxis("left").setWidth(_AXIS_WIDTH)
+        self.getAxis("left").setTickDensity(1.25)
+        self.getAxis("bottom").setStyle(hideOverlappingLabels=20)
         self.setAcceptDrops(False)
         self.viewport().setAcceptDrops(False)
         self.box.disableAutoRange()
@@ -77,8 +79,9 @@ class Canvas(pg.PlotWidget):
         self._set_ranges()
         low, high = self.box.viewRange()[1]
         for curve, look, colour in looks:
-            curve.set_look(look, colour, view.theme, self.box.height() / (high - low), self.devicePixelRatioF())
+            curve.set_look(look, colour, view.theme, self.box.height() / (high - low))
         self._place_marks()
+        self.scene().prepareForPaint()  # Left until the painting, this would ask for a second one.
 
     def _versions(self, name: str) -> Iterator[tuple[Hashable, Look, Line, float]]:
         """A line in each run that has it, and the edges of a study's band: a key, the look, the line and its end."""
@@ -118,6 +121,7 @@ class Canvas(pg.PlotWidget):
         view = self._view
         for number, cursor in enumerate(self.cursors):
             cursor.setVisible(bool(view.cursors))
+            cursor.label.setVisible(self.is_top)
             if view.cursors:
                 cursor.setPos(view.cursors[number])
         if self._marked != (marked := (view.pointed, len(view.session.current.provenance.changes))):
@@ -161,7 +165,7 @@ class Canvas(pg.PlotWidget):
             # A drag makes many changes, of which the last is marked.
             if start <= time <= end and later - time > (end - start) / 40:
                 x, text = upright(time) + 4, f"{name} = {value}"[:40]
-                if self.names_changes and x + painter.fontMetrics().horizontalAdvance(text) < labelled:
+                if self.is_top and x + painter.fontMetrics().horizontalAdvance(text) < labelled:
                     painter.drawText(QPointF(x, area.bottom() - 5), text)
                     labelled = x
             later = time

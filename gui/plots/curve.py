@@ -4,26 +4,18 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from ...runner.results import as_drawn
 from ..data.line import Line
+from ..strokes import Stroke, stroke_for
 from ..theme import Theme
 from ..view import Look
 from ..widgets import pen, polygon
 
-_DASHES = (Qt.PenStyle.DashLine, Qt.PenStyle.DotLine, Qt.PenStyle.DashDotLine, Qt.PenStyle.DashDotDotLine)
-_THICKNESS = 1.6
 _MOST_SMOOTH_PIXELS = 12_000
 """A line that climbs and falls further than this is a blur, which a thin and jagged pen draws many times faster."""
-
-
-def styled(look: Look, colour: QColor, theme: Theme) -> tuple[QColor, float, Qt.PenStyle]:
-    if isinstance(look, int):
-        return theme.faded(colour, 0.85), 1.0, _DASHES[look % len(_DASHES)]
-    strength = {"present": 1.0, "previous": 0.33, "edge": 0.4}[look]
-    return theme.faded(colour, strength), 1.0 if look == "edge" else _THICKNESS, Qt.PenStyle.SolidLine
 
 
 class Curve(pg.PlotCurveItem):
@@ -31,7 +23,7 @@ class Curve(pg.PlotCurveItem):
         super().__init__(connect="finite")
         self.extent: tuple[float, float] | None = None
         self._shown: tuple = ()
-        self._style: tuple = ()
+        self.stroke = Stroke(QColor())
         self._travel = 0.0
         self._dots = polygon(np.empty(0), np.empty(0))
 
@@ -60,21 +52,24 @@ class Curve(pg.PlotCurveItem):
             self._dots = polygon(x[is_alone], y[is_alone])
         self.setData(x, y, connect="finite", skipFiniteCheck=len(known) == len(y) and bool(np.isfinite(x).all()))
 
-    def set_look(self, look: Look, colour: QColor, theme: Theme, pixels_a_unit: float, ratio: float) -> None:
-        """`ratio` is the screen's pixels to one of Qt's."""
-        is_smooth = bool(self._travel * pixels_a_unit < _MOST_SMOOTH_PIXELS)
-        if self._style != (style := (look, colour, theme, is_smooth, ratio)):
-            self._style = style
-            colour, width, dashes = styled(look, colour, theme)
-            self.setPen(pen(colour, width * ratio, dashes) if is_smooth else pen(colour))
-            self.setSegmentedLineMode("on" if is_smooth and dashes == Qt.PenStyle.SolidLine else "off")
-            self.opts["antialias"] = is_smooth
+    def set_look(self, look: Look, colour: QColor, theme: Theme, pixels_a_unit: float) -> None:
+        stroke = stroke_for(look, colour, theme)
+        if self._travel * pixels_a_unit > _MOST_SMOOTH_PIXELS:
+            stroke = stroke._replace(is_bold=False, is_smooth=False)
+        if stroke != self.stroke:
+            self.stroke = stroke
             self.setZValue(look == "present")
+            self.update()
+
+    def boundingRect(self) -> QRectF:
+        """The whole plot, which spares pyqtgraph a search through the points for every frame."""
+        return self.viewRect() or QRectF()
 
     def paint(self, p: QPainter, opt: Any, widget: Any) -> None:
-        super().paint(p, opt, widget)
+        self.stroke.draw(p, self.getPath())
         if self._dots.size():
-            dot = pen(self.opts["pen"].color(), 4 * p.device().devicePixelRatioF())
+            p.setRenderHint(QPainter.RenderHint.Antialiasing)
+            dot = pen(self.stroke.colour, 4 * p.device().devicePixelRatioF())
             dot.setCapStyle(Qt.PenCapStyle.RoundCap)
             p.setPen(dot)
             p.drawPoints(self._dots)

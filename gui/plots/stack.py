@@ -185,7 +185,7 @@ class PlotStack(QWidget):
         self.active = active
         for plot in self.plots:
             plot.legend.is_active = plot is active and len(self.plots) > 1
-            plot.canvas.names_changes = plot is self.plots[0]
+            plot.canvas.is_top = plot is self.plots[0]
             plot.canvas.show_time_axis(plot is self.plots[-1])
         self._scroll.setVisible(bool(self.plots))
         self._view.touch()

@@ -10,8 +10,9 @@ from typing import Annotated
 
 import typer
 
+from ..checking.settings import check_seed
 from ..diagram import Diagram, bundled, load
-from ..errors import UsageError
+from ..errors import Place, UsageError
 from ..extras import require_extra
 from ..results import RESULT_SUFFIXES, check_output_path
 from .common import FAILED, Seed, Settings, app, parse_settings
@@ -37,6 +38,8 @@ def _diagram(name: str, settings: list[str] | None, seed: int | None) -> Diagram
     """None for a saved result or study."""
     path = Path(name).expanduser()
     if path.suffix.lower() not in RESULT_SUFFIXES and not (os.path.isdir(path) and name not in bundled()):
+        if seed is not None:
+            check_seed(seed, Place(Path("--seed")))
         return load(name, parse_settings(settings))
     if settings or seed is not None:
         raise UsageError(f"--set and --seed change a diagram, and {name} is a saved result.")

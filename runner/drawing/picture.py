@@ -1,5 +1,6 @@
 """Placed nodes and routed nets, as shapes."""
 
+from dataclasses import replace
 from itertools import zip_longest
 from unicodedata import east_asian_width
 
@@ -8,7 +9,7 @@ from ..outline import Outline
 from .graph import Net, Node, Pin, graph_of
 from .placing import place
 from .routing import Trunk, route
-from .shapes import Box, Label, Picture, Wire
+from .shapes import Box, Label, Picture, Point, Wire
 
 MOST_PARTS = 400
 _ROW, _TRACK, _CLEARANCE, _MARGIN, _STUB, _ARROW = 15, 9, 14, 12, 9, 7
@@ -48,10 +49,21 @@ def _width(node: Node) -> float:
     return max(_text_width(node.name, 1.12 * _TITLE_SIZE), _text_width(node.type, _SMALL_SIZE), ports + 6, 30) + 14
 
 
+def _joined(wire: Wire) -> Wire:
+    """With level lines that meet end to end made one, since each joint would show as a bump."""
+    lines: list[tuple[Point, Point]] = []
+    for start, end in sorted(wire.lines, key=lambda line: (line[0][1], line[1][1], line[0][0])):
+        if lines and lines[-1][1] == start and lines[-1][0][1] == end[1]:
+            start = lines.pop()[0]
+        lines.append((start, end))
+    return replace(wire, lines=lines)
+
+
 class _Sheet:
     def __init__(self, nodes: list[Node], nets: list[Net], channels: dict[int, list[Trunk]]) -> None:
         self.nodes, self.nets, self.channels = nodes, nets, channels
         self.top = min(node.row for node in nodes)
+        self.floor = max(node.row + node.rows - 1 for node in nodes if node.kind)
         self.widths = {node: _width(node) for node in nodes}
         self.labels: list[Label] = []
         self.wires: dict[tuple[Net, str], Wire] = {}
@@ -79,10 +91,11 @@ class _Sheet:
                 x, y = self._edge(net.source.node, 1), self._y(net.source.row)
                 self._wire(net).lines.append(((x, y), (x + _STUB, y)))
         bottom = max(*(box.y + box.height for box in boxes), *(self._y(node.row) for node in self.nodes))
-        return Picture(self.width, bottom + _MARGIN, boxes, self.labels, list(self.wires.values()))
+        return Picture(self.width, bottom + _MARGIN, boxes, self.labels, [*map(_joined, self.wires.values())])
 
     def _y(self, row: int) -> float:
-        return _MARGIN + 4 + (row - self.top) * _ROW
+        """Below the last box there are only wires, which can lie closer together."""
+        return _MARGIN + 4 + (min(row, self.floor) - self.top) * _ROW + max(row - self.floor, 0) * _TRACK
 
     def _edge(self, node: Node, side: int) -> float:
         return self.column_middles[node.column] + side * self.widths[node] / 2

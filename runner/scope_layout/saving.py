@@ -30,7 +30,7 @@ def save_layout(file: Path, layout: ScopeLayout, before: ScopeLayout) -> None:
         entries["speed"] = "unlimited" if isinf(layout.speed) else layout.speed
     text = read_text(file)
     for key, value in entries.items():
-        text = _checked_edit(text, key, value, file)
+        text = _checked_edit(text, key, value, file, is_new=key != "plots" or layout.plots != before.plots)
     try:
         original = file.read_bytes()
         encoding = "utf-8-sig" if original.startswith(b"\xef\xbb\xbf") else "utf-8"
@@ -40,11 +40,11 @@ def save_layout(file: Path, layout: ScopeLayout, before: ScopeLayout) -> None:
         raise mistake(Place(file), f"the file cannot be written: {error.strerror}") from None
 
 
-def _checked_edit(text: str, key: str, value: Any, file: Path) -> str:
+def _checked_edit(text: str, key: str, value: Any, file: Path, is_new: bool) -> str:
     tree = parse(text, file, [])
     section = (tree.get("scope") or {}) if isinstance(tree, dict) else None
     if isinstance(section, dict):
-        if section.get(key) == value:
+        if key in section and not is_new:
             return text
         try:
             edited = _with_entry(text, key, value)
@@ -86,9 +86,12 @@ def _with_entry(text: str, key: str, value: Any) -> str:
     heading, section = scope
     entries = _entries(section)
     if getattr(section, "flow_style", False):
-        start = entries[key][0].start_mark.index if key in entries else section.start_mark.index + 1
-        end, comma = (_end(entries[key][1]), "") if key in entries else (start, ", " * bool(entries))
-        return f"{text[:start]}{key}: {_flow(value)}{comma}{text[end:]}"
+        if key in entries:
+            start, end, comma = entries[key][0].start_mark.index, _end(entries[key][1]), ""
+        else:
+            start = end = _end(section.value[-1][1]) if entries else section.start_mark.index + 1
+            comma = ", " * bool(entries)
+        return f"{text[:start]}{comma}{key}: {_flow(value)}{text[end:]}"
     lines = _lines(key, value, " " * (section.start_mark.column if entries else heading.start_mark.column + 2))
     if key not in entries:
         end = text.index("\n", _end(section))
