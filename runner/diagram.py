@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -45,6 +46,11 @@ def locate(name: str | os.PathLike, folder: Path = Path()) -> Path:
         return known[str(name)]
     beside = [str(Path(name).with_name(file.name)) for file in path.parent.glob("*.y*ml")] if Path(name).name else []
     raise mistake(Place(path), "there is no such file or bundled diagram", suggestion(str(name), [*beside, *known]))
+
+
+@lru_cache(maxsize=1024)
+def _name_from(diagram: Path, file: Path) -> str:
+    return (file.relative_to(diagram.parent) if file.is_relative_to(diagram.parent) else file).as_posix()
 
 
 def load(name: str | os.PathLike, parameters: Mapping[str, Any] | None = None) -> "Diagram":
@@ -94,11 +100,7 @@ class Diagram:
     @property
     def sources(self) -> dict[str, str]:
         """The text of its YAML and Python files, by path from its own folder."""
-        folder = self.file.parent
-        return {
-            (file.relative_to(folder) if file.is_relative_to(folder) else file).as_posix(): text
-            for file, text in self._files.texts.items()
-        }
+        return {_name_from(self.file, file): text for file, text in self._files.texts.items()}
 
     @property
     def scope(self) -> dict[str, Any]:

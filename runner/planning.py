@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
+from math import isfinite
 from pathlib import Path
 from typing import Any
 
@@ -35,11 +36,21 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
+def plain(value: Any) -> Any:
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+
+
 def frozen(value: Any) -> Hashable:
+    if isinstance(value, Mapping):
+        return dict, *((key, frozen(each)) for key, each in value.items())
+    if isinstance(value, list):  # the repr of an array in it would be rounded
+        return list, *map(frozen, value)
     return (value.shape, value.tobytes()) if isinstance(value, np.ndarray) else repr(value)
 
 
 def may_vary(value: Any) -> bool:
+    if type(value) is float:
+        return isfinite(value)
     return is_numeric(value) and bool(np.isfinite(value).all())
 
 
@@ -66,14 +77,20 @@ class Plan:
         """The plain-Python blocks at these values of the variables."""
         return self._python | {instance.path: instance.checked_at(overrides) for instance in self.varying_python}
 
-    def parameters(self, overrides: Mapping[str, Any]) -> dict[str, Any]:
-        """The top-level parameters as plain Python values."""
+    @cached_property
+    def _parameters(self) -> dict[str, Any]:
         scope = self.model.scopes[""]
         return {
-            name: np.asarray(concrete(scope.number(name), overrides)).tolist()
-            if scope.is_number(name) and not isinstance(binding.raw, bool)
-            else binding.followed().raw
-            for name, binding in scope.bindings.items()
+            name: scope.number(name) if scope.is_number(name) and type(each.raw) is not bool else each.followed().raw
+            for name, each in scope.bindings.items()
+        }
+
+    def parameters(self, overrides: Mapping[str, Any]) -> dict[str, Any]:
+        """The top-level parameters as plain Python values."""
+        variables = self.model.overrides.cells
+        return {
+            name: plain(overrides[name] if name in variables else concrete(value, overrides))
+            for name, value in self._parameters.items()
         }
 
     def program(self, request: Request) -> Program:
@@ -94,7 +111,9 @@ class Planner:
 
     def plan(self, overrides: Mapping[str, Any]) -> Plan:
         numeric = frozenset(name for name, value in overrides.items() if may_vary(value))
-        family = frozenset((name, np.shape(v) if name in numeric else frozen(v)) for name, v in overrides.items())
+        family = frozenset(
+            (name, getattr(v, "shape", ()) if name in numeric else frozen(v)) for name, v in overrides.items()
+        )
 
         def key(structural: frozenset[str]) -> Hashable:
             return family, frozenset((name, frozen(overrides[name])) for name in structural)

@@ -40,7 +40,8 @@ def assume_checks(block: Block, names: Iterable[str]) -> None:
         converters = AfterValidator | BeforeValidator | PlainValidator | WrapValidator
         if hooked & {name, "*"} or any(isinstance(rule, converters) or hasattr(rule, "multiple_of") for rule in rules):
             raise Untraceable(f"{name} has a validator", traced_values(value)[0])
-        tests = [np.isfinite(traced(traced_values(value)))]
+        computed = [node for node in traced_values(value) if node.op != "load"]  # a variable itself is always finite
+        tests = [np.isfinite(traced(computed))] if computed else []
         for rule in rules if type(value) is Traced else ():
             bounds = {key: getattr(rule, key, None) for key in _BOUNDS}
             tests += [_BOUNDS[key](value, bound) for key, bound in bounds.items() if isinstance(bound, int | float)]

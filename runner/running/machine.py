@@ -10,6 +10,7 @@ from ...blocks import Block
 from ..compiling.lower import HALTED, PAUSED, PYTHON_FAILED
 from ..compiling.program import Program
 from ..errors import Problem
+from ..results import Trace
 from .python_blocks import PythonBlocks
 from .recorder import Recorder
 
@@ -19,10 +20,9 @@ _SECONDS_A_CALL = 0.05
 
 
 class Ending(NamedTuple):
-    """How a run ended: at its last tick or a stop block, with the watched values, or else with a failure."""
+    """How a run ended: at its last tick, at a stop block, or with a failure."""
 
     tick: int
-    watched: dict[str, Any]
     failure: Problem | None = None
 
 
@@ -35,6 +35,7 @@ def _aligned_zeros(slots: int, lanes: int) -> np.ndarray:
 class Machine:
     def __init__(self, program: Program) -> None:
         self.endings: dict[int, Ending] = {}
+        self._last_values: dict[int, dict[str, Any]] = {}
         self.interrupted = False
         """Set from a signal handler or another thread to make `advance` return soon."""
         self.python = PythonBlocks()
@@ -68,7 +69,7 @@ class Machine:
         for place, value in self.program.fills:
             self.memory[place] = value
         self.cells["seed"][...], self.cells["run"][...], self.cells["last"][...] = seed, runs, self.program.time.last
-        self.endings, self._is_fresh = {}, False
+        self.endings, self._last_values, self._is_fresh = {}, {}, False
         self.recorder.clear()
         self.python.attach(self.program, self.cells, python)
         self.set_variables(variables)
@@ -78,7 +79,7 @@ class Machine:
     def set_variables(self, variables: Mapping[str, Any]) -> None:
         for name, value in variables.items():
             cells = self.cells["variable", name]
-            cells[...] = np.reshape(value, (len(cells), -1))
+            cells[...] = value.reshape(len(cells), -1) if isinstance(value, np.ndarray) else value
         self.kernel.setup(*self._pointers, 1)
 
     def switch_to(self, program: Program, variables: Mapping[str, Any], python: Mapping[str, Block]) -> None:
@@ -89,7 +90,8 @@ class Machine:
         for place, value in program.fills:
             self.memory[place] = value
         for key in earlier.keys() & self.cells.keys():
-            self.cells[key][...] = earlier[key]
+            if self.cells[key].shape == earlier[key].shape:  # a variable may have been given another width
+                self.cells[key][...] = earlier[key]
         self.python.attach(program, self.cells, python)
         self.set_variables(variables)
         self._is_fresh = False
@@ -121,24 +123,27 @@ class Machine:
             self._end_python_failure()
 
     def finish(self) -> None:
-        """End every run that is still going, at the present tick."""
+        """End every run that is still going, at the present tick, and leave each one's last values watched."""
         if not self.finished:
             self._end_stopped_runs()
-            for lane in range(self.program.lanes):
-                if lane not in self.endings:
-                    self._end(lane, Ending(self.tick, self.watched(lane)))
+        for lane, values in self._last_values.items():
+            for name, value in values.items():
+                self.cells["watched", name][:, lane] = value
+        self.endings = dict.fromkeys(range(self.program.lanes), Ending(self.tick)) | self.endings
 
-    def value(self, name: str, lane: int = 0) -> Any:
-        """A watched signal, as of the last `peek`."""
-        values = self.cells["watched", name][:, lane]
-        return values.copy() if self.program.watched[name].shape else float(values[0])
-
-    def watched(self, lane: int) -> dict[str, Any]:
-        return {name: self.value(name, lane) for name in self.program.watched}
+    def watched(self, name: str) -> np.ndarray:
+        """A watched signal as of the last `peek` or `finish`, with a row for each lane. It is a view, not a copy."""
+        values = self.cells["watched", name].T
+        return values if self.program.watched[name].shape else values[:, 0]
 
     def _end(self, lane: int, ending: Ending) -> None:
-        self.endings.setdefault(lane, ending)
-        self.cells["alive"][0, lane] = 0
+        """End one run early. Its lane goes on computing, so what it showed last is put aside."""
+        if lane not in self.endings:
+            self.endings[lane], self.cells["alive"][0, lane] = ending, 0
+            names = self.program.watched
+            self._last_values[lane] = {
+                key: np.nan if ending.failure else self.watched(key)[lane].copy() for key in names
+            }
 
     def _failure(self, path: str, cause: str, tick: int, fix: str = "") -> Problem:
         return Problem(
@@ -151,7 +156,7 @@ class Machine:
             cause = self.program.blocks[path].stop_failure
             for lane in np.flatnonzero(self.cells["stop", path]).tolist():
                 failure = None if cause is None else self._failure(path, cause, self.tick)
-                self._end(lane, Ending(self.tick, self.watched(lane), failure))
+                self._end(lane, Ending(self.tick, failure))
 
     def _end_failed_runs(self) -> None:
         if not self.cells["failed"].any():
@@ -164,15 +169,15 @@ class Machine:
                 word = "infinite" if np.isinf(state[:, lane]).any() else "NaN"
                 fix = "Look for an unstable loop, a step that is too long, or an input that is NaN."
                 failure = self._failure(path, f"its state became {word}", self.tick - 1 + facts.is_continuous, fix)
-                self._end(lane, Ending(self.tick - 1, {}, failure))
+                self._end(lane, Ending(self.tick - 1, failure))
 
     def _end_python_failure(self) -> None:
         if self.python.failure is None:
             self.interrupted = True
         else:
-            self._end(0, Ending(self.tick - 1, {}, self.python.failure))
+            self._end(0, Ending(self.tick - 1, self.python.failure))
 
-    def traces(self, lane: int, until: float) -> dict:
+    def traces(self, lane: int, until: float) -> dict[str, Trace]:
         """What has been recorded up to a tick, with the row of the last `peek`."""
         self.recorder.collect(self.cells)
         return self.recorder.traces(self.cells, lane, self.tick, until)

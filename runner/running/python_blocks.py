@@ -3,6 +3,7 @@
 import ctypes
 from collections.abc import Callable, Hashable, Mapping
 from functools import cached_property
+from math import isfinite
 from typing import Any
 
 import numpy as np
@@ -73,7 +74,9 @@ class PythonBlocks:
 
         def update() -> None:
             state = call()
-            if isinstance(state, float | np.ndarray) and np.asarray(state).dtype.kind == "f":
+            if isinstance(state, float) and isfinite(state):
+                pass  # the usual case, spared NumPy's slower test
+            elif isinstance(state, float | np.ndarray) and np.asarray(state).dtype.kind == "f":
                 if (np.isinf(state) if block.holds_nan else ~np.isfinite(state)).any():
                     raise ValueError("its state became NaN or infinite")
             elif state is None and "x" in asks.supplied and self._states[path] is not None:
@@ -87,7 +90,7 @@ class PythonBlocks:
             if last and last[1] == asked[1] and last[0] is block:
                 return
             for (port, cells), value in zip(outputs.items(), split_outputs(call(), outputs), strict=True):
-                if type(value) is not float and np.size(value) not in (1, len(cells)):
+                if not isinstance(value, float) and np.size(value) not in (1, len(cells)):
                     raise ValueError(
                         f"its output '{port}' has width {np.size(value)}, where {len(cells)} was expected; "
                         f"declare it with `-> Annotated[Signal, Port({np.size(value)})]`"

@@ -4,12 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-import numpy as np
-
 from ..checking.model import Model
-from ..compiling.recording import recording_rate
+from ..compiling.recording import Sheet, recording_rate
 from ..errors import Interrupted, SimulationError, mistake
-from ..planning import Plan
+from ..planning import Plan, plain
 from ..reading.instances import Tap
 from ..results import Provenance, Result
 from .interrupts import on_interrupt
@@ -34,7 +32,7 @@ def reported_signals(model: Model) -> dict[str, Tap]:
     return {REPORTED + name: tap for name, tap in model.report.items()}
 
 
-def expected_rows(model: Model, recorded: Mapping[str, Tap], sheets: Sequence[Any], lanes: int = 1) -> list[int]:
+def expected_rows(model: Model, recorded: Mapping[str, Tap], sheets: Sequence[Sheet], lanes: int = 1) -> list[int]:
     """Room for all that a whole run records, which must be within the limit."""
     rates = [recording_rate(model, recorded[next(iter(sheet.columns))]) for sheet in sheets]
     rows = [rate.samples(model.time.last) + 2 for rate in rates]
@@ -46,10 +44,6 @@ def expected_rows(model: Model, recorded: Mapping[str, Tap], sheets: Sequence[An
             "List fewer signals under `record`, set `record_every` under `time`, or stop sooner.",
         )
     return [int(count) for count in rows]
-
-
-def plain(value: Any) -> Any:
-    return value.tolist() if isinstance(value, np.ndarray) else value
 
 
 @dataclass
@@ -87,16 +81,19 @@ class Run:
             error.result = self.result()
             raise error from self.machine.python.error
 
+    def value(self, name: str) -> Any:
+        value = self.machine.watched(name)[0]
+        return value.copy() if value.shape else float(value)
+
     def result(self, status: str = "ok") -> Result:
         machine, model = self.machine, self.plan.model
         if not machine.finished:
             machine.peek()
+        if machine.finished:  # perhaps in that very peek, if a plain-Python block raised
+            machine.finish()
         ending = machine.endings.get(0)
-        watched, last = (ending.watched, ending.tick) if ending else (machine.watched(0), machine.tick)
-        report = {
-            name: watched.get(REPORTED + name, np.full(machine.program.watched[REPORTED + name].shape, np.nan)[()])
-            for name in model.report
-        }
+        last = ending.tick if ending else machine.tick
+        report = {name: self.value(REPORTED + name) for name in model.report}
         provenance = Provenance(
             diagram=model.document.file.name,
             title=str(model.document.tree.get("title", "")),

@@ -8,10 +8,10 @@ import numpy as np
 from ..checking.clocks import to_ticks
 from ..compiling.program import Program, Request
 from ..errors import Place, mistake
-from ..planning import Plan, Planner, may_vary
+from ..planning import Plan, Planner, may_vary, plain
 from ..reading.variables import plain_override
 from ..results import Result, Trace
-from .run import Record, Run, chosen_signals, plain, reported_signals
+from .run import Record, Run, chosen_signals, reported_signals
 
 _CARRIED_OVER = ("state", "held", "window", "delay", "samples", "seen")
 """The kinds of memory that hold a run's past."""
@@ -84,7 +84,7 @@ class Simulation:
             whole = next(key for key, each in self._plan.model.signals.items() if each == tap._replace(indices=()))
             self._readers[name] = whole, tap.indices
         whole, indices = self._readers[name]
-        value = self._machine.value(whole)
+        value = self._run.value(whole)
         for index in indices:
             value = np.ravel(value)[slice(*index) if isinstance(index, tuple) else index]
         return value
@@ -104,11 +104,14 @@ class Simulation:
     def set(self, name: str, value: Any) -> None:
         """Change a parameter from the present tick on. The result lists the change."""
         value = plain_override(value)
-        overrides = self._overrides | {name: value} if self._run.changes else self._with({name: value})
+        earlier = self._overrides if self._run.changes else self._with({})
+        # A whole value replaces any of its elements that were set before.
+        overrides = {key: each for key, each in earlier.items() if not key.startswith(name + "[")} | {name: value}
         plan = self._planner.plan(overrides)
         python = plan.checked_python_blocks(overrides)
         if plan is self._plan:
-            self._machine.python.attach(self._machine.program, self._machine.cells, python)
+            if python:
+                self._machine.python.attach(self._machine.program, self._machine.cells, python)
             self._machine.set_variables(plan.variables(overrides))
         else:
             program, present = stepped_program(plan, self._record), self._machine.program

@@ -18,11 +18,12 @@ from ..checking.model import Model
 from ..checking.settings import check_seed
 from ..compiling.recording import recording_rate
 from ..errors import DiagramError, Place, Problem, gathering, mistake
+from ..planning import plain
 from ..reading.scopes import Binding
 from ..reading.variables import concrete, plain_override
 from ..results.provenance import installed_version
 from ..running.interrupts import on_interrupt
-from ..running.run import MOST_RECORDED, Record, chosen_signals, plain
+from ..running.run import MOST_RECORDED, Record, chosen_signals
 from .cases import SAMPLINGS, Cases, Labels, located, make_cases
 from .dispatch import Dispatcher
 from .distributions import read_variation

@@ -13,11 +13,11 @@ import numpy as np
 
 from ...blocks.suggest import suggestion
 from ..errors import UsageError
+from ..planning import plain
 from ..reading.yaml_tree import scalar
 from ..results import PLOT_SUFFIXES, Trace
 from ..results.paths import writing
 from ..results.table import all_times
-from ..running.run import plain
 from .cases import Cases, Labels
 from .store import FolderStore, Store, element_columns, read_description, write_parquet
 

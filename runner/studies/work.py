@@ -58,7 +58,7 @@ def do_share(job: Job, share: Share, cancel: Event | None = None) -> Outcome:
     program, count = job.program, len(share.rows)
     machine, lanes, began = Machine(program), program.lanes, time.perf_counter()
     machine.recorder.expected = job.expected_rows
-    outcome = Outcome(share.rows)
+    outcome, rows = Outcome(share.rows), share.rows.tolist()
     outcome.report = {name: np.full((count, *column.shape), np.nan) for name, column in program.watched.items()}
 
     def check_cancelled(_time: float) -> None:
@@ -77,20 +77,19 @@ def do_share(job: Job, share: Share, cancel: Event | None = None) -> Outcome:
         try:
             machine.start(job.seed, share.runs[chosen], variables, _python_blocks(job, share, first))
         except DiagramError as error:
-            outcome.failures[int(share.rows[first])] = str(error)
+            outcome.failures[rows[first]] = str(error)
             continue
         machine.advance(program.time.last, check_cancelled)
         if machine.interrupted:
             raise Cancelled
         machine.finish()
-        for lane, row in enumerate(share.rows[first : first + lanes].tolist()):
-            ending = machine.endings[lane]
-            if ending.failure:
-                outcome.failures[row] = ending.failure.cause
-            else:
-                for name, value in ending.watched.items():
-                    outcome.report[name][first + lane] = value
+        for name, values in outcome.report.items():
+            values[first : first + lanes] = machine.watched(name)[: count - first]
+        for lane, row in enumerate(rows[first : first + lanes]):
+            tick, failure = machine.endings[lane]
+            if failure:
+                outcome.failures[row] = failure.cause
             if program.sheets:
-                outcome.traces[row] = machine.traces(lane, ending.tick)
+                outcome.traces[row] = machine.traces(lane, tick)
     outcome.seconds = time.perf_counter() - began
     return outcome
