@@ -90,7 +90,7 @@ def _print_model(model: "LinearModel") -> None:
     poles = model.in_s(model.closed_loop_poles if model.is_loop else model.poles)
     if len(poles):
         print(("Closed-loop poles" if model.is_loop else "Poles") + (", as s = log(z) / dt:" if model.dt else ":"))
-    for pole in sorted(poles[poles.imag >= 0], key=lambda pole: -pole.real):
+    for pole in sorted(poles[np.imag(poles) >= 0], key=lambda pole: -pole.real):
         mode = (
             f" +- {pole.imag:.6g}j  ({abs(pole):.4g} rad/s, damping {0 - pole.real / abs(pole):.3g})"
             if pole.imag

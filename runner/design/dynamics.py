@@ -52,7 +52,7 @@ class Motion(NamedTuple):
     translate: Translator
 
 
-def reached(links: Any, seeds: Sequence[int] | np.ndarray) -> np.ndarray:
+def reached(links: Any, seeds: Any) -> np.ndarray:
     """Which variables the seeds lead to, where entry (i, j) leads from j to i."""
     found = np.zeros(links.shape[0], dtype=bool)
     found[seeds] = True
@@ -125,8 +125,8 @@ class Dynamics:
         return Translator({**known, **(wires or {})}, self._leaf, limits)
 
     def output(self, instance: Instance, port: str, translate: Translator) -> list[Any]:
-        if instance in self.opaque:
-            return [np.nan] * self.model.widths.wires[instance, port].size
+        if instance in self.opaque:  # for all that is known, it depends on every state
+            return [ca.sum1(self.x) + np.nan] * self.model.widths.wires[instance, port].size
         return translate(self.blocks[instance].equations.outputs[port].items)
 
     def joined(self, limits: bool = True) -> Motion:
@@ -172,7 +172,8 @@ class Dynamics:
         """The initial state, or else each block's `given` one."""
         values = []
         for instance, block in self.blocks.items():
-            values += given[instance.path].tolist() if given and instance.path in given else block.initial
+            own = (given or {}).get(instance.path) if block.has_own_state else None
+            values += block.initial if own is None else own.tolist()
             values += [past.initial for past in block.pasts]
         return self.function(column(motion.translate(values)))(0).full().ravel()
 
@@ -196,10 +197,14 @@ class Dynamics:
         is_sampled = np.array([state.owner.is_discrete for state in self.states], dtype=bool)
         is_source = np.array([not state.owner.inputs for state in self.states], dtype=bool)
         is_steered = has_slope(rate, ca.vertcat(self.x, self.free)).any(axis=1)
-        counts = np.flatnonzero(is_sampled & ~is_steered & (self.function(rate)(x).full().ravel() != 0))
-        # A count goes with the states of its own block that use it. Whatever they feed must still settle.
+        rates = self.function(rate)(x).full().ravel()
+        is_count = is_sampled & ~is_steered & (rates != 0)
         owners = np.array([id(state.owner) for state in self.states])
-        return (is_sampled & is_source) | reached(dependence(rate, self.x) & (owners == owners[:, None]), counts)
+        uses, same_block = dependence(rate, self.x), owners == owners[:, None]
+        # A score is a block that counts, or waits with NaN for something to happen, and that drives no other's state.
+        drives = same_block @ (uses & ~same_block).any(axis=0)
+        is_score = same_block @ (is_count | (is_sampled & np.isnan(x))) & ~drives
+        return (is_sampled & is_source) | is_score | reached(uses & same_block, is_count)
 
     def refusal(self, cause: str, fix: str = "") -> DiagramError:
         return mistake(Place(self.model.document.file), cause, fix)

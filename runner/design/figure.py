@@ -78,7 +78,9 @@ def _draw_roots(panel: Axes, model: "LinearModel") -> None:
     sets += [(model.closed_loop_poles, "+", "Closed-loop poles")] if model.is_loop else []
     for colour, (roots, marker, label) in zip(COLOURS, sets, strict=False):
         if len(roots):
-            panel.plot(roots.real, roots.imag, marker, color=colour, fillstyle="none", markersize=8, label=label)
+            panel.plot(
+                np.real(roots), np.imag(roots), marker, color=colour, fillstyle="none", markersize=8, label=label
+            )
     if model.dt:
         turn = np.linspace(0, 2 * np.pi, 200)
         panel.plot(np.cos(turn), np.sin(turn), **_GUIDE)

@@ -16,8 +16,7 @@ from ..reading.instances import Instance
 from ..tracing import Traced, elements
 from ..tracing.arrays import broadcast
 from ..tracing.nodes import PER_RUN, VARIES, Node, Value, apply
-
-MOST_IN_WINDOW = 2000
+from .stand_ins import MOST_IN_WINDOW, stand_in
 
 
 class Untreatable(Exception):
@@ -91,7 +90,7 @@ class FrozenBlock(Tracer):
     def __init__(self, instance: Instance, model: Model) -> None:
         inputs = {port: _input(instance, port, model) for port in instance.sources}
         super().__init__(instance, inputs, model.rates, Counters())
-        self.equations.due = 1.0
+        self.block, self.equations.due = stand_in(self.block), 1.0
         self.pasts: list[Past] = []
         self.doubt = ""
         """Why it has steady states but no linear model."""
@@ -106,6 +105,15 @@ class FrozenBlock(Tracer):
             self._stand_still_unless(apply("ne", model.widths.wires[gate, "out"].items[0], 0.0))
         if self.is_discrete and self.rate.period is None:
             self.doubt = "its samples are uneven"
+
+    @property
+    def has_own_state(self) -> bool:
+        """Whether its state is laid out as in a run."""
+        return self.block is self.instance.block
+
+    def _replace_initial_state(self) -> None:
+        if self.has_own_state:
+            super()._replace_initial_state()
 
     def _stand_still_unless(self, enabled: Value) -> None:
         equations = self.equations

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 MODEL_SUFFIXES = (".npz", ".mat")
 _POINTS_A_DECADE = 60
+_ROUNDING = 1e-9
 
 
 @dataclass(eq=False)
@@ -83,7 +84,9 @@ class LinearModel:
         self._require_loop()
         if self.D.shape != (1, 1):
             raise UsageError(f"Margins need a loop of one signal. Break it at an element, such as {self.inputs[0]}.")
-        is_stable = bool((self.in_s(self.closed_loop_poles).real < 0).all())
+        poles = self.in_s(self.closed_loop_poles)
+        # A mode that the loop neither damps nor excites, such as a free heading, lies on the edge but for rounding.
+        is_stable = bool((np.real(poles) <= _ROUNDING * np.abs(poles).max(initial=0)).all())
         return find_margins(lambda omega: self.response(omega)[..., 0, 0], self.frequencies(4), self.dt, is_stable)
 
     def _require_loop(self) -> None:
@@ -109,8 +112,10 @@ class LinearModel:
         low, high = (sizes.min(), sizes.max()) if len(sizes) else (1.0, 1.0)
         high = np.pi / self.dt if self.dt else high * 10**spare_decades
         low = min(low, high / 10) / 10**spare_decades
-        widths = np.maximum(np.abs(roots.real), 1e-9 * np.abs(roots))
-        near = (roots.imag[:, None] + widths[:, None] * np.linspace(-3, 3, 12))[roots.imag > 10 * widths].ravel()
+        widths = np.maximum(np.abs(np.real(roots)), 1e-9 * np.abs(roots))
+        near = (np.imag(roots)[:, None] + widths[:, None] * np.linspace(-3, 3, 12))[
+            np.imag(roots) > 10 * widths
+        ].ravel()
         grid = np.geomspace(low, high, int(_POINTS_A_DECADE * np.log10(high / low)))
         return np.union1d(grid, near[(near > low) & (near < high)])
 

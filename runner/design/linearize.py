@@ -11,10 +11,11 @@ from ..checking.clocks import Periodic
 from ..errors import UsageError
 from .assembly import Assembly, Matrices
 from .delays import held_ticks, with_delay_states
-from .dynamics import Dynamics, Motion, Names, Signals, find_signals, tick_at
+from .dynamics import Dynamics, Motion, Names, Signals, find_signals, reached, tick_at
 from .linear_model import LinearModel
 from .local import Local, Slopes, clock_of
 from .parameters import SavedSettings
+from .symbolic import dependence
 from .trim import Trim
 
 if TYPE_CHECKING:
@@ -105,11 +106,17 @@ def _check_break(opened: Matrices, closed: Matrices, loop: str, period: float) -
 
 def _notes(dynamics: Dynamics, motion: Motion, x: np.ndarray, local: Local, pade: int) -> list[str]:
     notes, names = [], {variable.name for variable in local.variables}
-    rates = dynamics.function(dynamics.rate(motion))(x).full().ravel()
-    changing = [(abs(r), s.name, r) for s, r in zip(dynamics.states, rates, strict=True) if s.name in names]
-    size, name, rate = max(changing, default=(0, "", 0))
-    if size > _STEADY:
-        notes.append(f"The point is not steady: {name} changes by {rate:.3g} a second.")
+    rate = dynamics.rate(motion)
+    # A state matters here if the model's own states depend on it. So a vehicle that cruises is steady.
+    uses = dependence(rate, dynamics.x)
+    own = [index for index, state in enumerate(dynamics.states) if state.name in names]
+    matters = uses[reached(uses.T, own)].any(axis=0) & ~dynamics.bystanders(rate, x)
+    changes = np.nan_to_num(dynamics.function(rate)(x).full().ravel()) * matters
+    if np.abs(changes).max(initial=0) > _STEADY:
+        worst = np.abs(changes).argmax()
+        notes.append(
+            f"The point is not steady: {dynamics.states[worst].name} changes by {changes[worst]:.3g} a second."
+        )
     is_sampled = any(variable.clock for variable in local.variables)
     if delays := [each.delay for each in local.variables if each.delay and not (each.is_held and is_sampled)]:
         notes.append(f"A delay of {max(delays):g} s is approximated, well up to about {pade / max(delays):.3g} rad/s.")

@@ -6,7 +6,7 @@ that does not matter from spreading.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import casadi as ca
 import numpy as np
@@ -21,7 +21,9 @@ from .dynamics import Dynamics, Motion, reached
 from .symbolic import Translator, column, jacobian
 
 MOST_VARIABLES = 3000
+_ROUNDING = 1e-15
 _JUST_AHEAD = 1e-6
+"""The part of a step by which to look ahead, to tell a state that presses on its limit from one that leaves it."""
 
 
 class Variable(NamedTuple):
@@ -54,7 +56,8 @@ class Slopes:
     """The Jacobians of the whole diagram."""
 
     def __init__(self, dynamics: Dynamics, joined: Motion, x: np.ndarray) -> None:
-        self.dynamics, self._point, model = dynamics, (joined, x), dynamics.model
+        self.dynamics, model = dynamics, dynamics.model
+        self.bystanders = dynamics.bystanders(dynamics.rate(joined), x)
         wires = [wire for signal in model.widths.wires.values() for wire in signal.items]
         self.places = {wire: place for place, wire in enumerate(wires, len(x))}
         self.owners: list[Instance] = [state.owner.instance for state in dynamics.states] + [w.data[0] for w in wires]
@@ -69,7 +72,7 @@ class Slopes:
             "slopes", [variables], [*(jacobian(each, variables) for each in rows), delays, motion.flow]
         )
         value, flow, delays, derivative = function(point)
-        self.value, self.flow = sparse.lil_array(value.sparse()), sparse.lil_array(flow.sparse())
+        self.value, self.flow = _without_rounding(value.sparse()), _without_rounding(flow.sparse())
         self.delays = delays.full().ravel()
         self.bound = np.zeros(len(self.owners), dtype=bool)
         self._apply_constraints(x + _JUST_AHEAD * model.time.step * np.nan_to_num(derivative.full().ravel()))
@@ -90,12 +93,12 @@ class Slopes:
             if block.equations.constrained is None:
                 continue
             own = np.array([i for i, state in enumerate(dynamics.states) if state.owner is block and not state.past])
-            _, sizes, directions = np.linalg.svd(np.nan_to_num(projection[np.ix_(own, own)].toarray()))
+            _, sizes, directions = np.linalg.svd(np.nan_to_num(_part(projection, own, own)))
             normals = directions[sizes < 0.5]
             if len(normals):
                 order = qr(normals, pivoting=True)[-1]
                 bound, kept = order[: len(normals)], order[len(normals) :]
-                follows = sparse.csr_array(_without_rounding(-np.linalg.solve(normals[:, bound], normals[:, kept])))
+                follows = sparse.csr_array(np.round(-np.linalg.solve(normals[:, bound], normals[:, kept]), 15))
                 for matrix in (self.value, self.flow) if len(kept) else ():
                     matrix[:, own[kept]] += matrix[:, own[bound]] @ follows
                 self.bound[own[bound]] = True
@@ -115,9 +118,7 @@ class Slopes:
         self._check(used, starts)
         kept = np.union1d(used, starts).astype(int)
         # An input's own equation is left out unless something that matters leads to it.
-        value, flow = (
-            np.where(np.isin(kept, used)[:, None], m[np.ix_(kept, kept)].toarray(), 0) for m in (self.value, self.flow)
-        )
+        value, flow = (np.where(np.isin(kept, used)[:, None], _part(m, kept, kept), 0) for m in (self.value, self.flow))
         variables = [self._variable(index) if index in used else Variable("", False) for index in kept]
         place = {index: position for position, index in enumerate(kept.tolist())}
         cuts = np.flatnonzero(is_closed[kept] == 0).tolist()
@@ -125,22 +126,21 @@ class Slopes:
 
     def _own_states(self) -> list[int]:
         """Those that make up a model which has no inputs."""
-        dynamics, (joined, x) = self.dynamics, self._point
-        is_left = dynamics.bystanders(dynamics.rate(joined), x)
-        return [i for i, state in enumerate(dynamics.states) if not (is_left[i] or self.bound[i] or state.past)]
+        states = enumerate(self.dynamics.states)
+        return [index for index, state in states if not (self.bystanders[index] or self.bound[index] or state.past)]
 
     def _check(self, used: np.ndarray, starts: list[int]) -> None:
         dynamics = self.dynamics
         if len(used) > MOST_VARIABLES:
             raise dynamics.refusal(f"the linear model would join more than {MOST_VARIABLES:,} states and signals")
         columns = np.union1d(used, starts).astype(int)
-        finite = np.isfinite((self.value[np.ix_(used, columns)] + self.flow[np.ix_(used, columns)]).toarray()).all(
-            axis=1
-        )
+        finite = np.isfinite(np.sum(_part(self.value, used, columns) + _part(self.flow, used, columns), axis=1))
+        counting = {self.owners[index] for index in np.flatnonzero(self.bystanders)}
         for index, is_finite in zip(used, finite, strict=True):
             owner = self.owners[index]
             culprit = (not is_finite and dynamics.opaque_behind([owner])) or owner
             reason = dynamics.opaque.get(culprit) or dynamics.blocks[culprit].doubt
+            reason = reason or ("it counts its samples, so its slopes keep changing" if culprit in counting else "")
             if reason or not is_finite:
                 cause = f"it cannot be linearised, as {reason or 'its slope at this point is infinite or NaN'}"
                 raise DiagramError([culprit.problem(cause, "Choose other signals, or another operating point.")])
@@ -163,5 +163,15 @@ def clock_of(rate: Rate) -> Periodic:
     return Periodic(period, (clock.offset if isinstance(clock, Periodic) else int(clock.ticks[0])) % period)
 
 
-def _without_rounding(matrix: np.ndarray) -> np.ndarray:
-    return np.where(np.abs(matrix) < 1e-14, 0.0, matrix)
+def _part(matrix: Any, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    return matrix[np.ix_(rows, columns)].toarray()
+
+
+def _without_rounding(matrix: Any) -> Any:
+    """Less the entries that are lost beside the largest in their row, such as sin(pi), which would link states."""
+    entries = matrix.tocoo()
+    largest = np.zeros(entries.shape[0])
+    np.maximum.at(largest, entries.row, np.nan_to_num(np.abs(entries.data), posinf=0))
+    entries.data[np.abs(entries.data) < _ROUNDING * largest[entries.row]] = 0
+    entries.eliminate_zeros()
+    return sparse.lil_array(entries)

@@ -26,7 +26,7 @@ class Margins(NamedTuple):
     delay: float
     """The added delay, in seconds, that brings the loop to the edge of stability."""
     is_stable: bool
-    """Whether the closed loop is stable. If it is not, the margins say little."""
+    """Whether no pole of the closed loop grows. If one does, the margins say little."""
 
 
 def _roots(function: Callable[[Any], Any], grid: np.ndarray, values: np.ndarray) -> list[float]:

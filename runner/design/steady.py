@@ -1,6 +1,6 @@
 """The equations of a steady condition: which states must stand still, and the search for where they do."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import casadi as ca
@@ -18,6 +18,9 @@ TOLERANCE = 1e-9
 _PARAMETER_RELUCTANCE = 1e-7
 _NUDGE = 0.1
 
+RunStates = Callable[[], Mapping[str, np.ndarray]]
+"""Gives each block's state after a run, or nothing."""
+
 
 class SteadyProblem:
     def __init__(self, dynamics: Dynamics, hold: Mapping[str, Any], moving: Sequence[str]) -> None:
@@ -27,6 +30,7 @@ class SteadyProblem:
         self.targets = np.hstack([[], *(self._target(name, value) for name, value in hold.items())])
         self.start = dynamics.settled(self.motion, dynamics.start(self.motion))
         self.rate = dynamics.rate(self.motion)
+        self.bystanders = dynamics.bystanders(self.rate, self.start)
         self.still, self.unknown = self._classified(self._named(moving))
         self.unknown_states = [i for i in np.flatnonzero(self.unknown) if not dynamics.states[i].past]
 
@@ -58,7 +62,7 @@ class SteadyProblem:
         dynamics = self.dynamics
         uses = dependence(self.rate, dynamics.x)
         wanted = dependence(self._errors(self.motion), dynamics.x).any(axis=0)
-        left = dynamics.bystanders(self.rate, self.start)
+        left = self.bystanders
         # A state on which nothing depends, such as the position of a vehicle in open loop, may drift.
         still = ~left & ~moving
         while ((needed := wanted | uses[still].any(axis=0)) < still).any():
@@ -88,16 +92,22 @@ class SteadyProblem:
         x[self.unknown] = point[:count]
         return x, point[count:]
 
-    def solve(self) -> tuple[np.ndarray, np.ndarray]:
-        """The state and the free parameters."""
-        start = np.hstack([self.start[self.unknown], self.dynamics.present])
-        reluctance = np.where(np.arange(len(start)) < self.unknown.sum(), 1.0, _PARAMETER_RELUCTANCE)
+    def _guesses(self, run: RunStates) -> Iterator[np.ndarray]:
+        dynamics, states, present = self.dynamics, self.start[self.unknown], self.dynamics.present
+        yield np.hstack([states, present])
+        if len(present):  # a square law has no slope to follow at zero
+            yield np.hstack([states, present + _NUDGE])
+        if given := run():
+            yield np.hstack([dynamics.settled(self.motion, dynamics.start(self.motion, given))[self.unknown], present])
+        yield np.hstack([states, present]) + _NUDGE
+
+    def solve(self, run: RunStates) -> tuple[np.ndarray, np.ndarray]:
+        """The state and the free parameters. `run` is called only if the search from the initial state fails."""
+        reluctance = np.repeat([1.0, _PARAMETER_RELUCTANCE], [self.unknown.sum(), len(self.dynamics.present)])
         equations, unlimited = self._equations(limits=True), self._equations(limits=False)
-        # A clipped controller has no slope to follow, and nor has a square law at zero.
-        nudged_parameters = start + _NUDGE * (reluctance < 1)
         misses = []
-        for guess in (start, nudged_parameters, start + _NUDGE):
-            for ignores_limits in (False, True):
+        for guess in self._guesses(run):
+            for ignores_limits in (False, True):  # a clipped controller has no slope to follow
                 point = newton.solve(unlimited, guess, reluctance) if ignores_limits else guess
                 point = newton.solve(equations, point, reluctance)
                 residual, slopes = equations(point)
@@ -115,7 +125,9 @@ class SteadyProblem:
 
     def moving_names(self, x: np.ndarray, values: np.ndarray) -> list[str]:
         rate = ca.Function("rate", [self.dynamics.x, self.dynamics.free], [self.rate])(x, values).full().ravel()
-        return list(dict.fromkeys(self.names[i] for i in np.flatnonzero(~self.still & (np.abs(rate) > TOLERANCE))))
+        pairs = zip(self.dynamics.states, self.bystanders, strict=True)
+        names = [state.owner.instance.path if is_bystander else state.name for state, is_bystander in pairs]
+        return list(dict.fromkeys(names[i] for i in np.flatnonzero(~self.still & (np.abs(rate) > TOLERANCE))))
 
     def _failure(self, residual: np.ndarray) -> DiagramError:
         dynamics = self.dynamics

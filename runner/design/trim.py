@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import casadi as ca
 import numpy as np
 
-from ..errors import UsageError
+from ...blocks import PythonBlock
+from ..errors import SimulationError, UsageError
 from ..reading.flatten import START_KEY
 from ..reading.variables import plain_override
 from .dynamics import Dynamics, Names, listed
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
     from ..diagram import Diagram
 
 _MOST_BRANCHES = 5
+_MOST_TICKS = 1_000_000
 
 
 @dataclass
@@ -30,7 +33,7 @@ class Trim:
     states: dict[str, float]
     """The states that were solved for."""
     moving: list[str]
-    """The states that go on changing."""
+    """The states, and the running scores, that go on changing."""
     overrides: dict[str, Any]
     """The parameters that start a run or a study in this condition."""
     time: float
@@ -65,7 +68,7 @@ def trim(
         if fixed := [name for name in free if name not in plan.model.overrides.cells]:
             raise UsageError(f"'{fixed[0]}' shapes the diagram, as a period or a size does, so it cannot be free.")
         problem = SteadyProblem(Dynamics(plan.model, overrides, time, free), hold, moving)
-        x, values = problem.solve()
+        x, values = problem.solve(partial(_state_after_run, diagram, overrides, time))
         shapes = {name: np.shape(overrides[name]) for name in free}
         found = {name: plain_override(value) for name, value in split_by_name(values, shapes).items()}
         overrides = overrides | found
@@ -79,13 +82,25 @@ def trim(
     raise UsageError("The free parameters keep changing which equations apply. Start them nearer the answer.")
 
 
+def _state_after_run(diagram: "Diagram", overrides: Mapping[str, Any], time: float) -> Mapping[str, np.ndarray]:
+    """Where a stable diagram goes by itself. One with plain-Python blocks is not run, as they may drive a device."""
+    if any(isinstance(instance.block, PythonBlock) for instance in diagram.planner.plan(overrides).model.instances):
+        return {}
+    simulation = diagram.start(overrides, record=[])
+    try:
+        simulation.advance(min(time or simulation.stop, _MOST_TICKS * simulation.step))
+    except SimulationError:
+        return {}
+    return simulation.state
+
+
 def _starts(dynamics: Dynamics, x: np.ndarray) -> dict[str, Any]:
     """The overrides that start each block in this state, for the blocks that would not anyway."""
     motion, starts = dynamics.joined(), {}
     initial = dynamics.start(motion)
     for instance, block in dynamics.blocks.items():
         own = [index for index, state in enumerate(dynamics.states) if state.owner is block and not state.past]
-        if not np.array_equal(x[own], initial[own], equal_nan=True):
+        if block.has_own_state and not np.array_equal(x[own], initial[own], equal_nan=True):
             starts[f"{instance.path}.{START_KEY}"] = x[own]
         if instance.block.transparent and "initial" in type(instance.block).model_fields:  # a delay or a hold
             (output,) = block.equations.outputs.values()

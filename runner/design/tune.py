@@ -71,7 +71,7 @@ class _Scorer:
         values = self.sign * np.asarray(table.get(f"report.{self.column}", table.get(self.column)), dtype=float)
         self.runs, self.failure = self.runs + len(table), next(iter(study.failures.values()), self.failure)
         values = values.reshape(count, -1)
-        is_sound = (np.abs(values) < _FAILED).all(axis=1)
+        is_sound = np.abs(values).max(axis=1) < _FAILED
         return np.where(is_sound, self.statistic(np.where(is_sound[:, None], values, 0), axis=1), _FAILED)
 
 
@@ -119,6 +119,7 @@ def tune(
         return _agree(intermediate_result.population, high - low)
 
     options: dict[str, Any] = {"vectorized": True, "updating": "deferred", "polish": False, "tol": 1e-9}
+    options["seed"] = np.random.default_rng(diagram.model.seed if conditions.seed is None else conditions.seed)
     found = differential_evolution(
         lambda points: score(split_by_name(points.T, shapes), points.shape[1]),
         np.stack([low, high], axis=1),
@@ -126,7 +127,6 @@ def tune(
         popsize=_CANDIDATES_A_NUMBER,
         callback=has_ended,
         x0=start,
-        seed=np.random.default_rng(diagram.model.seed if conditions.seed is None else conditions.seed),
         **options,
     )
     best = {name: plain_override(value) for name, value in split_by_name(found.x, shapes).items()}

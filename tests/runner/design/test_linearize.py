@@ -164,7 +164,7 @@ def test_the_delay_margin_is_that_of_a_delayed_integrator():
     assert (margins.delay, margins.gain) == pytest.approx((np.pi / 4 - 0.3, np.pi / (2 * 0.3 * 2)), rel=1e-8)
 
 
-def test_a_window_is_a_shift_register():
+def test_a_moving_average_is_a_shift_register():
     average = chain({"type": "ZeroOrderHold", "period": 0.1}, {"type": "MovingAverage", "length": 3})
     assert_same_response(average.linearize("source", "b1"), control.tf([1, 1, 1], [3, 0, 0], 0.1))
 
@@ -203,10 +203,55 @@ def test_an_imu_averages_over_its_period(diagram_from):
     assert_same_response(diagram.linearize("u[0]", "imu.gyro[0]"), control.tf(1, [1, 0], 0.1))
 
 
+OWN = """
+    from seablocks.blocks import Discrete, PythonBlock, Stream
+
+    class Own(PythonBlock):
+        def output(self, u):
+            return u
+
+    class Difference(Discrete):
+        def output(self, u: Stream):
+            return u.window(3)[2] - 2 * u.window(3)[0]
+"""
+
+
+def test_a_window_is_a_shift_register(diagram_from):
+    text = """
+        python: [own.py]
+        time: {step: 0.01, stop: 1}
+        blocks: {u: {type: Noise, std: 1, period: 0.1}, y: {type: Difference}}
+        connections: [u -> y]
+    """
+    model = diagram_from(text, {"own.py": OWN}).linearize("u", "y")
+    assert_same_response(model, control.tf([1, 0, -2], [1, 0, 0], 0.1))
+
+
+def test_a_running_score_is_refused_as_an_output_and_otherwise_left_out():
+    diagram = load("dc_motor")
+    assert not any("error" in name for name in diagram.linearize().states)
+    with pytest.raises(DiagramError, match="counts its samples"):
+        diagram.linearize("target", "error", at=0.3)
+
+
+@pytest.mark.parametrize(("enabled", "poles"), [(1, [-2]), (0, [])])
+def test_an_enabled_subsystem_counts_only_while_it_runs(diagram_from, enabled, poles):
+    part = """
+        inputs: [on, u]
+        outputs: {y: lag}
+        blocks: {gate: {type: Enable}, lag: {type: TransferFunction, num: 1, den: [1, 2]}}
+        connections: [on -> gate, u -> lag]
+    """
+    text = f"""
+        time: {{step: 0.01, stop: 1}}
+        blocks: {{on: {{type: Constant, value: {enabled}}}, u: {{type: Constant, value: 0}}, part: {{type: part.yaml}}}}
+        connections: [on -> part.on, u -> part.u]
+    """
+    model = diagram_from(text, {"part.yaml": part}).linearize("u", "part")
+    assert (model.dt, model.poles.tolist()) == (0, poles)
+
+
 def test_a_block_that_cannot_be_treated_matters_only_on_the_path(diagram_from):
-    own = (
-        "from seablocks.blocks import PythonBlock\nclass Own(PythonBlock):\n    def output(self, u):\n        return u"
-    )
     diagram = diagram_from(
         """
         python: [own.py]
@@ -218,7 +263,7 @@ def test_a_block_that_cannot_be_treated_matters_only_on_the_path(diagram_from):
           root: {type: Expression, inputs: [a], value: sqrt(a)}
         connections: ["u -> own, gain, root"]
         """,
-        {"own.py": own},
+        {"own.py": OWN},
     )
     assert diagram.linearize("u", "gain").D == 3
     with pytest.raises(DiagramError, match=r"case.yaml:5: own: .* plain Python"):

@@ -28,6 +28,25 @@ def test_the_thrust_that_holds_a_speed_in_a_current(diagram_from):
     np.testing.assert_allclose(velocity - [0.5, 0, 0], 0, atol=1e-9)
 
 
+def test_surge_stands_alone_in_the_linear_model_of_that_trim(diagram_from):
+    diagram = diagram_from(CRUISE)
+    trim = diagram.trim({"rov.velocity": [0.5, 0, 0]}, free="thrust.value")
+    model = diagram.linearize("thrust[0]", "rov.velocity[0]", at=trim)
+    assert model.A.item() == pytest.approx(-(253 + 2 * 423.8 * 0.8) / (113.2 + 21.14)) and not model.notes
+
+
+def test_a_plain_python_block_in_the_way_is_named(diagram_from):
+    own = "from seablocks.blocks import PythonBlock\nclass Own(PythonBlock):\n def output(self, u): return -u"
+    text = """
+        python: [own.py]
+        time: {step: 0.1, stop: 1}
+        blocks: {own: {type: Own}, x: {type: Integrator}}
+        connections: [x -> own, own -> x]
+    """
+    with pytest.raises(DiagramError, match="own: it cannot be trimmed, as it runs as plain Python"):
+        diagram_from(text, {"own.py": own}).trim()
+
+
 def test_the_heading_stays_where_the_free_parameters_allow(diagram_from):
     trim = diagram_from(CRUISE).trim(
         {"rov.velocity": [0.5, 0, 0]}, "thrust.value", parameters={"rov.initial_attitude[2]": 1}
@@ -60,6 +79,7 @@ def test_a_closed_loop_that_starts_clipped_is_trimmed():
 def test_a_running_score_does_not_prevent_a_trim():
     trim = load("dc_motor").trim(at=1)
     current = (1e-4 * 200 + 0.1) / 0.05
+    assert trim.moving == ["error"]
     assert (trim["motor.current"], trim["pid"]) == pytest.approx((current, 1.2 * current + 0.05 * 200))
 
 
@@ -85,6 +105,15 @@ def test_a_square_law_is_solved_from_zero(diagram_from):
           boat: {type: ODE, equations: {v': n * abs(n) - 4 * v * abs(v)}}
     """)
     assert diagram.trim({"boat.v": -3}, "n").parameters["n"] == pytest.approx(-6)
+
+
+def test_a_run_gives_a_better_guess_where_newton_is_lost(diagram_from):
+    diagram = diagram_from("""
+        time: {step: 0.1, stop: 200}
+        blocks:
+          far: {type: ODE, equations: {x': tanh(100 - x)}}
+    """)
+    assert diagram.trim()["far.x"] == pytest.approx(100)
 
 
 def test_an_integrator_at_its_limit_is_steady(diagram_from):
