@@ -22,6 +22,7 @@ from .symbolic import Translator, column, jacobian
 
 MOST_VARIABLES = 3000
 _ROUNDING = 1e-15
+_FAR = 1e9
 _JUST_AHEAD = 1e-6
 """The part of a step by which to look ahead, to tell a state that presses on its limit from one that leaves it."""
 
@@ -73,6 +74,11 @@ class Slopes:
         )
         value, flow, delays, derivative = function(point)
         self.value, self.flow = _without_rounding(value.sparse()), _without_rounding(flow.sparse())
+        if dynamics.opaque:
+            # Their outputs are NaN, which does not mark every slope that rests on them: a switch just picks a side.
+            low, high = (function(np.nan_to_num(point.full(), nan=guess))[:2] for guess in (-_FAR, _FAR))
+            for matrix, a, b in zip((self.value, self.flow), low, high, strict=True):
+                matrix[(a - b).sparse().nonzero()] = np.nan
         self.delays = delays.full().ravel()
         self.bound = np.zeros(len(self.owners), dtype=bool)
         self._apply_constraints(x + _JUST_AHEAD * model.time.step * np.nan_to_num(derivative.full().ravel()))

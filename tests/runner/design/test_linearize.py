@@ -261,13 +261,18 @@ def test_a_block_that_cannot_be_treated_matters_only_on_the_path(diagram_from):
           own: {type: Own}
           gain: {type: Gain, gain: 3}
           root: {type: Expression, inputs: [a], value: sqrt(a)}
-        connections: ["u -> own, gain, root"]
+          switch: {type: Expression, inputs: [a, b], value: "where(b > 0, a, 2 * a)"}
+          sum: {type: Sum}
+        connections: ["u -> own, gain, root, switch.a, sum.in1", "own -> switch.b, sum.in2"]
         """,
         {"own.py": OWN},
     )
     assert diagram.linearize("u", "gain").D == 3
     with pytest.raises(DiagramError, match=r"case.yaml:5: own: .* plain Python"):
         diagram.linearize("u", "own")
+    assert diagram.linearize("u", "sum", opened="own").D == 1
+    with pytest.raises(DiagramError, match=r"own: .* plain Python"):
+        diagram.linearize("u", "switch", opened="own")
     with pytest.raises(DiagramError, match=r"root: .* infinite or NaN"):
         diagram.linearize("u", "root")
 
