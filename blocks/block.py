@@ -112,7 +112,7 @@ class Block(BaseModel):
         return self
 
     def initial_state(self, *args: Any, **kwargs: Any) -> Any:
-        """A signal or a named tuple of arrays; each widens as the equations need. May take `random` and `dt`."""
+        """An array, or a tuple, dict or dataclass of them; each widens as needed. May take `random` and `dt`."""
         return getattr(self, "initial", 0.0)
 
     def initial_output(self) -> Signal:

@@ -2,7 +2,7 @@
 
 import ast
 import operator
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache, reduce
 from typing import Any
@@ -113,6 +113,8 @@ def parse(text: str) -> tuple[ast.expr, tuple[str, ...]]:
         tree = ast.parse(" ".join(text.replace("^", "**").split()), mode="eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         raise FormulaError("it is not a number or a well-formed expression") from None
+    if isinstance(tree, ast.Tuple) and tree.elts and tree.elts[0].col_offset == 0:
+        raise FormulaError("the comma is ambiguous. Write decimals with a point, as 0.5, and a vector as [0, 5]")
     names: dict[str, None] = {}
     pending: list[tuple[ast.AST, int]] = [(tree, 1)]
     while pending:
@@ -194,11 +196,11 @@ class Formula:
     def names(self) -> tuple[str, ...]:
         return parse(self.text)[1]
 
-    def check_names(self, given: Iterable[str]) -> None:
+    def check_names(self, given: Collection[str]) -> None:
         """Refuse a name that is neither given, nor a parameter, nor a constant."""
-        known = [*given, *self.parameters, *CONSTANTS]
         for name in self.names:
-            if name not in known:
+            if name not in given and name not in self.parameters and name not in CONSTANTS:
+                known = [*given, *self.parameters, *CONSTANTS]
                 raise FormulaError(f"'{name}' is not defined. {suggestion(name, known)}")
 
     def __call__(self, /, **given: Signal) -> Signal:

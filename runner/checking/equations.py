@@ -1,6 +1,7 @@
 """One block's methods, traced into a graph over its state and its input wires."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from math import prod
 from typing import Any
@@ -19,7 +20,9 @@ from .clocks import first_ticks_from
 from .memory import STAGE, TICK, Counters, after, held, store
 from .noise import TracedRandom
 from .rates import Rates
+from .states import leaves, with_leaves
 from .streams import TracedStream
+from .trial import check_against_plain_numbers, is_own
 
 Shape = tuple[int, ...]
 _MOST_WIDENINGS = 8
@@ -44,25 +47,18 @@ class Equations:
     """For a plain-Python block, the shape of each connected input."""
 
 
-def _leaves(tree: Any) -> list[Any]:
-    return [leaf for branch in tree for leaf in _leaves(branch)] if isinstance(tree, tuple) else [tree]
-
-
-def _with_leaves(tree: Any, leaves: Iterator[Any]) -> Any:
-    if not isinstance(tree, tuple):
-        return next(leaves)
-    branches = [_with_leaves(branch, leaves) for branch in tree]
-    return type(tree)(*branches) if hasattr(tree, "_fields") else tuple(branches)
-
-
 def call_method(block: Block, method: str, supply: Callable[[str], Any], inputs: Mapping[str, Any]) -> Any:
     """Call one of a block's methods with the arguments that it names."""
+    return getattr(block, method)(**_arguments(block, method, supply, inputs))
+
+
+def _arguments(block: Block, method: str, supply: Callable[[str], Any], inputs: Mapping[str, Any]) -> dict[str, Any]:
     asks = signature(type(block), method)
     arguments = {name: supply(name) for name in asks.supplied}
     for port, value in inputs.items():
         if port in asks.arguments or asks.takes_all_inputs:
             arguments[asks.arguments.get(port, port)] = value
-    return getattr(block, method)(**arguments)
+    return arguments
 
 
 def split_outputs(result: Any, ports: Any) -> list[Any]:
@@ -90,6 +86,7 @@ class Tracer:
         self.rate = rates.blocks[instance]
         self.equations = Equations(counters.due(self.rate) if self.is_discrete else 1.0)
         self._streams: dict[str, TracedStream] = {}
+        self.is_on_trial = False
         self._layout: Any = None
         self._shapes: list[Shape] = []
 
@@ -103,8 +100,11 @@ class Tracer:
             try:
                 self._trace_state()
                 self._replace_initial_state()
-            finally:
-                self._trace_outputs()
+            except Exception:
+                with suppress(Exception):  # their widths may be what the state's equations are waiting for
+                    self._trace_outputs()
+                raise
+            self._trace_outputs()
             if self.block.has("stop"):
                 stopping = np.any(Traced(*elements(self._call("stop"))))
                 self.equations.stop = apply("and", self.equations.due, elements(stopping)[0][0])
@@ -126,15 +126,21 @@ class Tracer:
         if name == "x":
             remaining = iter(self.equations.state)
             arrays = (Traced([next(remaining) for _ in range(prod(shape))], shape) for shape in self._shapes)
-            return _with_leaves(self._layout, arrays)
+            return with_leaves(self._layout, arrays)
         if name == "random":
             return TracedRandom(self.instance.path, self.counters.earlier(self.rate) if self.is_discrete else TICK)
         return self._time() if name == "t" else self._period()
 
     def _call(self, method: str) -> Any:
+        result = getattr(self.block, method)(**self._arguments(method))
+        if self.is_on_trial:
+            check_against_plain_numbers(self.instance, method, self._arguments(method), result)
+        return result
+
+    def _arguments(self, method: str) -> dict[str, Any]:
         streams = signature(type(self.block), method).streams
         inputs = {port: self._stream(port) if port in streams else value.copy() for port, value in self.inputs.items()}
-        return call_method(self.block, method, self._supply, inputs)
+        return _arguments(self.block, method, self._supply, inputs)
 
     def _stream(self, port: str) -> TracedStream:
         if port not in self._streams:
@@ -154,23 +160,25 @@ class Tracer:
         methods = [method for method in ("update", "derivative", "constrain") if self.block.has(method)]
         if not methods and "x" not in signature(type(self.block), "output").supplied:
             return
+        if not methods and is_own(self.block) and type(self.block).initial_state is Block.initial_state:
+            raise ValueError("`x` is the state, but it has no `derivative` or `update`. Add one, or call an input `u`")
         self._layout = call_method(self.block, "initial_state", self._supply_at_start, {})
-        initial = [Traced(*elements(leaf)) for leaf in _leaves(self._layout)]
+        initial = [Traced(*elements(leaf)) for leaf in leaves(self._layout, self._layout)]
         wanted = [leaf.shape for leaf in initial]
         for _ in range(_MOST_WIDENINGS):
             cells = Cells(("state", self.instance.path), sum(map(prod, wanted)))
             self.equations.state, self._shapes = cells.loads(), wanted
             results = {method: self._state_from(method) for method in methods}
-            for leaves in results.values():
-                pairs = zip(wanted, leaves, strict=True)
+            for arrays in results.values():
+                pairs = zip(wanted, arrays, strict=True)
                 wanted = [a if a == b.shape else np.broadcast_shapes(a, b.shape) for a, b in pairs]
             if wanted == self._shapes:
                 break
         else:
             raise ValueError("its state grows at every step")
 
-        def flat(leaves: list[Traced]) -> list[Value]:
-            return [item for leaf, shape in zip(leaves, wanted, strict=True) for item in broadcast(leaf, shape)]
+        def flat(arrays: list[Traced]) -> list[Value]:
+            return [item for leaf, shape in zip(arrays, wanted, strict=True) for item in broadcast(leaf, shape)]
 
         self.equations.initial.append((cells, flat(initial)))
         self.equations.updated, self.equations.slopes, self.equations.constrained = (
@@ -186,10 +194,10 @@ class Tracer:
 
     def _state_from(self, method: str) -> list[Traced]:
         result = self._call(method)
-        leaves = _leaves(result) if isinstance(self._layout, tuple) else [result]
-        if result is None or len(leaves) != len(self._shapes):
-            raise ValueError(f"its {method} method must return a state like that of initial_state")
-        return [Traced(*elements(leaf)) for leaf in leaves]
+        if result is not None:
+            with suppress(KeyError):
+                return [Traced(*elements(leaf)) for leaf in leaves(result, self._layout)]
+        raise ValueError(f"its {method} method must return a state like that of initial_state")
 
     def _trace_outputs(self) -> None:
         ports = self.instance.outputs

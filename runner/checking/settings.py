@@ -8,12 +8,11 @@ from typing import Any
 from ...blocks.suggest import suggestion
 from ..compiling.solvers import SOLVERS
 from ..errors import DiagramError, Place, Problem, mistake
-from ..reading.documents import Document, unknown_keys
+from ..reading.documents import TIME_KEYS, Document, unknown_keys
 from ..reading.flatten import Flattener
 from ..reading.scopes import Binding
 from .clocks import to_ticks
 
-TIME_KEYS = ("step", "stop", "solver", "record_every")
 MOST_SEED = 2**52 - 1
 
 
@@ -41,7 +40,13 @@ def read_time(document: Document, reader: Flattener) -> Time | None:
     """The time settings, with any mistakes added to the reader's. None if even the step is unusable."""
     scope, place = reader.scopes[""], document.place("time")
     section = Binding(document.section("time"), scope, place)
-    given = {key: section.item(key) for key in section.raw} | reader.overridden("time", scope, place)[0]
+    overridden, elements = reader.overridden("time", scope, place)
+    if "time" in document.section("blocks"):  # the others are that block's
+        overridden, elements = {key: overridden[key] for key in TIME_KEYS if key in overridden}, {}
+    given = {key: section.item(key) for key in section.raw} | overridden
+    reader.problems += [
+        Problem(place, f"there is no element time.{key}{list(index)} to set") for key, index in elements
+    ]
     reader.problems += [
         p
         for keys in (section.raw, given.keys() - section.raw.keys())

@@ -30,7 +30,7 @@ def _row_start(sample: Any, rows: int, width: int) -> Value:
 @dataclass
 class TracedStream(Stream):
     name: str
-    value: Traced
+    latest: Traced
     rate: Rate
     reader_due: Value
     step: float
@@ -39,6 +39,10 @@ class TracedStream(Stream):
     reader_active: Value = 1.0
     """Whether the reader's subsystem is enabled, which may differ between runs."""
     _rings: dict[tuple[str, int], Cells] = field(default_factory=dict)
+
+    @property
+    def value(self) -> Traced:  # pyright: ignore[reportIncompatibleVariableOverride]
+        return self.latest.copy()  # the block may write into it
 
     @property
     def period(self) -> float | None:

@@ -15,6 +15,7 @@ from .gates import GatedTracer
 from .graphs import upstream_first
 from .memory import Counters
 from .rates import Rates
+from .trial import is_own
 
 MOST_WIDTH = 1_000_000
 _MOST_CHANGES = 30
@@ -34,6 +35,7 @@ class Widths:
     equations: dict[Instance, Equations] = field(default_factory=dict)
     unsure: set[Instance] = field(default_factory=set)
     """Blocks whose widths cannot be trusted, because of a mistake in or before them."""
+    _tried: set[tuple] = field(default_factory=set)
 
     def signal(self, tap: Tap) -> Traced:
         value = self.wires[tap[:2]]
@@ -105,11 +107,16 @@ class Widths:
         arguments = instance, inputs, self.rates, self.counters
         tracer = GatedTracer(*arguments, self.wires) if instance.gates else Tracer(*arguments)
         self.equations[instance] = tracer.equations
+        # One trial serves all uses of a class at the same widths.
+        use = is_own(instance.block) and (type(instance.block), instance.variables, *map(np.shape, inputs.values()))
+        tracer.is_on_trial = bool(use) and use not in self._tried
         try:
             with np.errstate(all="ignore"):
                 tracer.trace()
         except Exception as error:
             return problems or error, tracer.equations.outputs
+        if use:
+            self._tried.add(use)
         return problems, tracer.equations.outputs
 
     def _first_causes(

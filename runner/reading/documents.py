@@ -12,6 +12,7 @@ from .own_blocks import block_types
 from .yaml_tree import parse, place_of, read_text
 
 FORMAT = 1
+TIME_KEYS = ("step", "stop", "solver", "record_every")
 
 SECTIONS: Mapping[str, tuple[Any, str]] = {
     "format": (int, "a whole number"),

@@ -9,10 +9,10 @@ from ...blocks import Block
 from ...blocks.registry import find_type, type_names
 from ...blocks.suggest import suggestion
 from ..errors import DiagramError, Place, Problem, gathering, mistake
-from .documents import Document, Files
+from .documents import TIME_KEYS, Document, Files
 from .gates import install_gates
 from .instances import Instance, Tap, make_instance
-from .scopes import Binding, NotANumber, Scope
+from .scopes import Binding, Scope
 from .variables import Overrides, with_element
 from .wiring import Part, Terminal
 
@@ -109,29 +109,37 @@ class Flattener:
             if name in own:
                 # A bare name hands on a parameter of the outer file, be it a number or text.
                 scope.bindings[name] = binding.followed(bare_names=True) if part.path else binding
+        if elements:  # a parameter is computed from those before it in this order, so they must be changed first
+            self._compute(scope)
+            order = {name: position for position, name in enumerate(scope.known)}
+            elements = dict(sorted(elements.items(), key=lambda pair: order.get(pair[0][0], 0)))
         for (name, index), binding in elements.items():
             try:
                 changed = with_element(scope.bindings[name].number(), index, binding.number())
                 scope.bindings[name], scope.known = binding._replace(raw=changed), {}
-            except (KeyError, IndexError, ValueError, NotANumber):
+            except (KeyError, IndexError, ValueError, DiagramError):
                 self.problems.append(Problem(binding.place, f"there is no element {name}{list(index)} to set"))
-        for name in own:
+        self._compute(scope)
+        return scope
+
+    def _compute(self, scope: Scope) -> None:
+        for name in scope.bindings:
             with gathering(self.problems):
                 scope.is_number(name)
-        return scope
 
     def _part(self, part: Part, spec: Binding) -> Part:
         if len(self._parts) >= MOST_BLOCKS:
             raise _TooLarge(Problem(part.place, f"the diagram has more than the limit of {MOST_BLOCKS:,} blocks"))
         self._parts.append(part)
         given, elements = self.overridden(part.path, spec.scope, part.place)
+        if part.path == "time":  # a clock may well have this name
+            given = {key: binding for key, binding in given.items() if key not in TIME_KEYS}
         try:
             if not isinstance(spec.raw, dict) or "type" not in spec.raw:
                 fix = "Write it as `name: {type: Gain, gain: 2}`, with a space after each colon."
                 raise mistake(part.place, f"{part.path} has no type", fix)
             given = {key: spec.item(key) for key in spec.raw} | given
             kind = given.pop("type")
-            self.overrides.settled(kind.followed().raw)
             part.type_name = kind.text()
             if part.type_name.lower().endswith(SUBSYSTEM_SUFFIXES):
                 return self._subsystem(self._subsystem_file(part, kind), part, given, elements)

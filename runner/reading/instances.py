@@ -107,6 +107,8 @@ def describe_failure(error: BaseException) -> tuple[str, str]:
     cause = error.__cause__ if isinstance(error.__cause__, Untraceable) else error
     if isinstance(error, IndexError | TypeError) and re.search("only integers|not Traced", str(error)):
         cause = Untraceable("it indexes by a signal (use lookup(table, index))")
+    if isinstance(error, TypeError) and re.search("loop of ufunc does not|not supported for the input", str(error)):
+        cause = Untraceable("this function does not take an np.array of signals (use np.stack or np.hstack)")
     where = ""
     if frames:
         file, line = frames[0] if len({file for file, _ in frames}) > 1 else frames[-1]

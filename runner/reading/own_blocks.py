@@ -1,5 +1,6 @@
 """The block classes in a user's Python file."""
 
+import linecache
 import sys
 import traceback
 from hashlib import blake2s
@@ -20,6 +21,7 @@ def block_types(file: Path, source: str) -> tuple[dict[str, type[Block]], list[P
     sys.modules[module.__name__] = module
     while _neighbours:  # they may have been edited since, or belong to another diagram
         sys.modules.pop(_neighbours.pop(), None)
+    linecache.clearcache()  # a message must quote the lines as they are now
     before = set(sys.modules)
     sys.path.append(str(file.parent))
     try:

@@ -12,10 +12,11 @@ import numpy as np
 from pydantic import BaseModel
 
 from ...blocks import Formula, Numbers
-from ...blocks.formula import MOST_NUMBERS, FormulaError, parse
-from ..errors import DiagramError, Place, Problem
+from ...blocks.formula import CONSTANTS, MOST_NUMBERS, FormulaError, parse
+from ..errors import DiagramError, Place, Problem, mistake
 from ..tracing import Traced, Untraceable, elements
-from .yaml_tree import place_of
+from .variables import must_not_vary
+from .yaml_tree import MOST_BYTES, place_of
 
 MOST_CHAINED = 100
 """The longest chain of parameters that are defined by one another."""
@@ -53,10 +54,18 @@ class Binding(NamedTuple):
     def text(self) -> str:
         """The value as text, with each `$name` filled in."""
         binding = self.followed()
-        if "$" not in str(binding.raw):
-            return str(binding.raw)
-        values = {name: each.followed().raw for name, each in binding.scope.bindings.items()}
-        return Template(str(binding.raw)).safe_substitute(values)
+        text = binding._written()
+        if "$" not in text:
+            return text
+        template, bindings = Template(text), binding.scope.bindings
+        values = {name: bindings[name].followed()._written() for name in template.get_identifiers() if name in bindings}
+        if text.count("$") * max(map(len, values.values()), default=0) > MOST_BYTES:
+            raise mistake(self.place, f"with its $names filled in, the text is over {MOST_BYTES // 10**6} MB long")
+        return template.safe_substitute(values)
+
+    def _written(self) -> str:
+        must_not_vary(self.raw)
+        return str(self.raw)
 
     def path(self) -> Path:
         binding = self.followed()
@@ -70,7 +79,10 @@ class Binding(NamedTuple):
         """The value as a float or an array, traced if it depends on a parameter that may vary."""
         raw = self.raw
         if isinstance(raw, int | float):
-            return float(raw)
+            try:
+                return float(raw)
+            except OverflowError:
+                raise mistake(self.place, "the number is too large") from None
         if isinstance(raw, Traced | np.ndarray):
             return raw
         if isinstance(raw, list):
@@ -84,17 +96,23 @@ class Binding(NamedTuple):
             raise self._not_a_number(f"in '{raw[:80]}', {error}") from None
         try:
             with np.errstate(all="raise", under="ignore"):
-                return formula()
+                value = formula()
+            # With plain numbers, an overflow or a division by zero is refused.
+            if type(value) is Traced and not raw.isidentifier() and not np.all(np.isfinite(value)):
+                must_not_vary(value)
+            return value
         except Untraceable:
+            must_not_vary(formula)
             raise
         except (ArithmeticError, ValueError) as error:
             is_overflow = isinstance(error, OverflowError) or "overflow" in str(error)
             cause = "it overflows" if is_overflow else str(error).replace(" encountered", "")
             raise DiagramError([Problem(self.place, f"'{raw[:80]}' cannot be computed: {cause}")]) from None
 
-    def formula(self, shadowed: Any = ()) -> Formula:
+    def formula(self, numbers_only: bool = False) -> Formula:
         text = _formula_text(self.raw).replace("$", "")
-        names = [name for name in parse(text)[1] if name in self.scope.bindings and name not in shadowed]
+        names = [name for name in parse(text)[1] if name in self.scope.bindings]
+        names = [name for name in names if not numbers_only or name in CONSTANTS or self.scope.is_number(name)]
         return Formula(text, {name: self.scope.number(name) for name in names})
 
     def _stack(self, parts: list[Any]) -> Any:
@@ -136,7 +154,7 @@ class Binding(NamedTuple):
     def _read_formula(self) -> Formula:
         try:
             # A parameter that holds text is left out, and is reported as not defined if the formula does use it.
-            return self.formula(shadowed=[name for name in self.scope.bindings if not self.scope.is_number(name)])
+            return self.formula(numbers_only=True)
         except FormulaError as error:
             raise self._not_a_number(f"in '{str(self.raw)[:80]}', {error}") from None
 

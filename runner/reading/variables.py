@@ -60,6 +60,11 @@ def variable_names(values: Iterable[Value]) -> set[str]:
     return {variable.name for variable in variables_in(values)}
 
 
+def must_not_vary(value: Any) -> None:
+    if names := variable_names(traced_values(value)):
+        raise Structural(names)
+
+
 def is_named_formulas(value: Any) -> bool:
     """Whether a value maps names to formulas, whose parameters can vary as those of a single formula can."""
     return isinstance(value, dict) and all(isinstance(each, Formula) for each in value.values())
@@ -115,8 +120,7 @@ class Overrides:
 
     def settled(self, value: Any) -> Any:
         """A value that is needed as a plain number, so that any variable in it is structural."""
-        if names := variable_names(traced_values(value)):
-            raise Structural(names)
+        must_not_vary(value)
         return concrete(value, self.values)
 
 

@@ -6,9 +6,8 @@ from typing import Any, get_args
 from pydantic import BaseModel
 
 from ...blocks import Block
-from ..checking.settings import TIME_KEYS
 from ..compiling.solvers import SOLVERS
-from ..reading.documents import SECTIONS
+from ..reading.documents import SECTIONS, TIME_KEYS
 from ..reading.flatten import START_KEY
 from .catalog import checked_schema, default_text, meaning, models_in
 

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial, reduce
 from itertools import repeat
+from operator import itemgetter, methodcaller
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .nodes import LIBM, VARIES, Node, Value, apply, assume, is_parametric, is_truth
+from .nodes import LIBM, TRUTHS, VARIES, Node, Value, apply, assume, is_parametric, is_truth
+from .views import Viewable, as_objects
 
 LOOPED = ("sin", "cos", "exp", "log", "tanh")
 """Functions that run as one SIMD loop over a vector of at least `FEWEST_LOOPED` signals."""
@@ -57,11 +59,7 @@ def broadcast(value: Any, shape: tuple[int, ...]) -> list[Value]:
     items, own = elements(value)
     if own == shape:
         return items
-    return np.broadcast_to(_as_objects(items, own), shape).ravel().tolist()
-
-
-def _as_objects(items: list[Any], shape: tuple[int, ...]) -> np.ndarray:
-    return np.fromiter(items, dtype=object, count=len(items)).reshape(shape)
+    return np.broadcast_to(as_objects(items, own), shape).ravel().tolist()
 
 
 def elementwise(function: Callable[..., Value], *operands: Any) -> "Traced":
@@ -91,21 +89,19 @@ def _in_place(name: str) -> Callable[..., Any]:
     return method
 
 
+def _operators(name: str) -> tuple[Callable[..., Any], Callable[..., Any], Callable[..., Any]]:
+    return _operator(name), _operator(name, reflected=True), _in_place(name)
+
+
 def _method(function: Callable[..., Any]) -> Callable[..., Any]:
     return lambda *args, **options: function(*args, **options)
 
 
-class Traced:
-    """An array of nodes and constants that records what NumPy is asked to do with it.
+class Traced(Viewable):
+    """An array of nodes and constants that records what NumPy is asked to do with it."""
 
-    Indexing gives a copy, never a view.
-    """
-
-    __slots__ = ("items", "shape")
+    __slots__ = ()
     dtype = np.dtype(float)
-
-    def __init__(self, items: list[Value], shape: tuple[int, ...]) -> None:
-        self.items, self.shape = items, shape
 
     @property
     def ndim(self) -> int:
@@ -119,20 +115,30 @@ class Traced:
     def T(self) -> Any:
         return self.transpose()
 
-    def objects(self) -> np.ndarray:
-        return _as_objects(self.items, self.shape)
-
     def copy(self) -> "Traced":
         return Traced(self.items, self.shape)
 
+    def __deepcopy__(self, _memo: Any = None) -> "Traced":
+        return self.copy()
+
+    __copy__ = __deepcopy__
+
     def ravel(self) -> "Traced":
-        return traced(self.items)
+        return self.flatten().made_from(self, np.ravel)
+
+    def flatten(self) -> "Traced":
+        return Traced(self.items, (self.size,))
 
     def reshape(self, *shape: Any) -> "Traced":
-        return Traced(self.items, np.empty(self.shape, dtype=bool).reshape(*shape).shape)
+        making = methodcaller("reshape", *shape)
+        return Traced(self.items, making(np.empty(self.shape, dtype=bool)).shape).made_from(self, making)
 
     def transpose(self, *axes: Any) -> "Traced":
-        return Traced(*elements(self.objects().transpose(*axes)))
+        making = methodcaller("transpose", *axes)
+        return Traced(*elements(making(self.objects()))).made_from(self, making)
+
+    def fill(self, value: Any) -> None:
+        self[...] = value
 
     def astype(self, dtype: Any) -> Any:
         kind = np.dtype(dtype).kind
@@ -154,14 +160,15 @@ class Traced:
         if len(self.shape) == 1 and type(index) is int:
             return Traced([self.items[index]], ())
         if len(self.shape) == 1 and type(index) is slice:
-            return traced(self.items[index])
-        return Traced(*elements(self.objects()[_plain_index(index)]))
+            return traced(self.items[index]).made_from(self, itemgetter(index))
+        objects = self.objects()
+        part = objects[_plain_index(index)]
+        result = Traced(*elements(part))
+        return result.made_from(self, itemgetter(index)) if _is_view(part, objects) else result
 
     def __setitem__(self, index: Any, value: Any) -> None:
-        objects = self.objects()
         items, shape = elements(value)
-        objects[_plain_index(index)] = _as_objects(items, shape) if shape else items[0]
-        self.items = objects.ravel().tolist()
+        self.write(_plain_index(index), as_objects(items, shape) if shape else items[0])
 
     def __float__(self) -> float:
         if self.size != 1:
@@ -189,6 +196,9 @@ class Traced:
     def __int__(self) -> int:
         return int(float(self))
 
+    def __round__(self, digits: int = 0) -> Any:
+        return np.round(self, digits)
+
     def __format__(self, style: str) -> str:
         return format(float(self), style) if style else repr(self)
 
@@ -212,31 +222,27 @@ class Traced:
         raise Untraceable(f"np.{ufunc.__name__} cannot be compiled when used this way")
 
     def __array_function__(self, function: Callable[..., Any], _types: Any, args: Any, options: Any) -> Any:
+        if "out" in options:
+            raise Untraceable(f"np.{function.__name__} cannot be compiled with `out`")
         if function in FUNCTIONS:
             return FUNCTIONS[function](*args, **options)
-        # NumPy's own code will do for rearranging, and for arithmetic that never looks at a value.
-        try:
-            result = function(*_boxed(args), **options)
-        except TypeError as error:
-            raise Untraceable(f"np.{function.__name__} cannot be compiled") from error
-        return _unboxed(result)
+        return through_numpy(function, args, options)
 
-    __add__, __radd__, __iadd__ = _operator("add"), _operator("add", True), _in_place("add")
-    __sub__, __rsub__, __isub__ = _operator("subtract"), _operator("subtract", True), _in_place("subtract")
-    __mul__, __rmul__, __imul__ = _operator("multiply"), _operator("multiply", True), _in_place("multiply")
-    __truediv__, __rtruediv__, __itruediv__ = _operator("divide"), _operator("divide", True), _in_place("divide")
-    __floordiv__, __rfloordiv__ = _operator("floor_divide"), _operator("floor_divide", True)
-    __mod__, __rmod__ = _operator("remainder"), _operator("remainder", True)
-    __pow__, __rpow__ = _operator("power"), _operator("power", True)
-    __matmul__, __rmatmul__ = _operator("matmul"), _operator("matmul", True)
-    __and__, __rand__ = _operator("logical_and"), _operator("logical_and", True)
-    __or__, __ror__ = _operator("logical_or"), _operator("logical_or", True)
-    __xor__, __rxor__ = _operator("logical_xor"), _operator("logical_xor", True)
+    __add__, __radd__, __iadd__ = _operators("add")
+    __sub__, __rsub__, __isub__ = _operators("subtract")
+    __mul__, __rmul__, __imul__ = _operators("multiply")
+    __truediv__, __rtruediv__, __itruediv__ = _operators("divide")
+    __floordiv__, __rfloordiv__, __ifloordiv__ = _operators("floor_divide")
+    __mod__, __rmod__, __imod__ = _operators("remainder")
+    __pow__, __rpow__, __ipow__ = _operators("power")
+    __matmul__, __rmatmul__, __imatmul__ = _operators("matmul")
+    __and__, __rand__, __iand__ = _operators("bitwise_and")
+    __or__, __ror__, __ior__ = _operators("bitwise_or")
+    __xor__, __rxor__, __ixor__ = _operators("bitwise_xor")
     __neg__, __pos__, __abs__ = _operator("negative"), _operator("positive"), _operator("absolute")
     __invert__ = _operator("logical_not")
     __lt__, __le__, __eq__ = _operator("less"), _operator("less_equal"), _operator("equal")
     __gt__, __ge__, __ne__ = _operator("greater"), _operator("greater_equal"), _operator("not_equal")
-    flatten = ravel
     sum, prod, mean, cumsum = _method(np.sum), _method(np.prod), _method(np.mean), _method(np.cumsum)
     min, max, any, all = _method(np.min), _method(np.max), _method(np.any), _method(np.all)
     dot, clip, round, diagonal = _method(np.dot), _method(np.clip), _method(np.round), _method(np.diagonal)
@@ -251,10 +257,34 @@ def _plain_index(index: Any) -> Any:
     return index
 
 
+def _is_view(part: Any, whole: Any) -> bool:
+    return isinstance(part, np.ndarray) and np.may_share_memory(part, whole)
+
+
+def through_numpy(function: Callable[..., Any], args: Any, options: Any) -> Any:
+    """NumPy's own code will do for rearranging, and for arithmetic that never looks at a value."""
+    boxed = _boxed(args)
+    try:
+        result = function(*boxed, **options)
+    except TypeError as error:
+        raise Untraceable(f"np.{function.__name__} cannot be compiled") from error
+    unboxed = _unboxed(result)
+    if not args or type(args[0]) is not Traced:
+        return unboxed
+    if result is None:  # it works in place, as np.fill_diagonal does
+        args[0][...] = boxed[0]
+    elif _is_view(result, boxed[0]):
+        unboxed.made_from(args[0], lambda base: function(base, *boxed[1:], **options))
+    elif type(result) in (list, tuple):
+        for index in [index for index, part in enumerate(result) if _is_view(part, boxed[0])]:
+            unboxed[index].made_from(args[0], lambda base, index=index: function(base, *boxed[1:], **options)[index])
+    return unboxed
+
+
 def _boxed(value: Any) -> Any:
     """Traced arrays as NumPy arrays of traced scalars."""
     if type(value) is Traced:
-        return _as_objects([Traced([item], ()) for item in value.items], value.shape)
+        return as_objects([Traced([item], ()) for item in value.items], value.shape)
     return type(value)(map(_boxed, value)) if type(value) in (list, tuple) else value
 
 
@@ -268,7 +298,7 @@ def reduce_along(function: Callable[..., Any], array: Any, axis: Any = None, kee
     items, shape = elements(array)
     axes = np.lib.array_utils.normalize_axis_tuple(range(len(shape)) if axis is None else axis, len(shape))
     kept = tuple(length for index, length in enumerate(shape) if index not in axes)
-    slices = np.moveaxis(_as_objects(items, shape), axes, range(len(axes))).reshape(-1, int(np.prod(kept)))
+    slices = np.moveaxis(as_objects(items, shape), axes, range(len(axes))).reshape(-1, int(np.prod(kept)))
     result = reduce(function, [Traced(row, kept) for row in slices.tolist()])
     return (
         result.reshape([1 if index in axes else length for index, length in enumerate(shape)]) if keepdims else result
@@ -279,15 +309,47 @@ def _op(name: str) -> Callable[..., Any]:
     return partial(elementwise, partial(apply, name))
 
 
-select = _op("select")
+def _choose(condition: Value, if_true: Value, if_false: Value) -> Value:
+    chosen = apply("select", condition, if_true, if_false)
+    return chosen if is_truth(if_true) and is_truth(if_false) else _number(chosen)
 
 
-def _as_number(array: Any) -> Any:
-    return elementwise(lambda item: Node("select", (item, 1.0, 0.0)) if is_truth(item) else item, array)
+select = partial(elementwise, _choose)
 
 
-def _add(a: Value, b: Value) -> Value:
-    return apply("or" if is_truth(a) and is_truth(b) else "add", a, b)  # as NumPy adds booleans
+def _number(value: Value) -> Value:
+    """A truth value as 1 or 0, which add up where truth values do not."""
+    return Node("select", (value, 1.0, 0.0)) if type(value) is Node and value.op in TRUTHS else value
+
+
+_as_number = partial(elementwise, _number)
+
+
+def _arithmetic(op: str, of_truths: str = "") -> Callable[..., Any]:
+    """An operation that gives a number, even where it simplifies to an operand, as `1 * (u > 0)` does.
+
+    `of_truths` is what NumPy does in its place for two booleans.
+    """
+
+    def scalar(a: Value, b: Value) -> Value:
+        if type(a) is type(b) is Node:
+            return Node(of_truths if of_truths and a.op in TRUTHS and b.op in TRUTHS else op, (a, b))
+        return _number(apply(op, a, b))
+
+    return partial(elementwise, scalar)
+
+
+def _on_truths(function: Callable[..., Any]) -> Callable[..., Any]:
+    def checked(*operands: Any) -> Any:
+        if any(type(item) is float and item not in (0, 1) for each in operands for item in elements(each)[0]):
+            raise Untraceable("it works on the bits of a whole number (use // and %)")
+        return function(*operands)
+
+    return checked
+
+
+def _xor(a: Any, b: Any) -> Any:
+    return _op("not")(a) != _op("not")(b)
 
 
 def _looped(name: str, array: Any) -> Any:
@@ -306,7 +368,7 @@ def _power(base: Value, exponent: Value) -> Value:
     if exponent == 0.5:
         return apply("sqrt", base)
     if exponent in (1, 2, 3, 4):
-        return reduce(partial(apply, "mul"), [base] * int(exponent))
+        return reduce(partial(apply, "mul"), [_number(base)] * int(exponent))
     return apply("div", 1.0, _power(base, -exponent)) if exponent in (-1, -2) else apply("pow", base, exponent)
 
 
@@ -326,27 +388,30 @@ UFUNCS: dict[str, Callable[..., Any]] = {
     **{name: _op(name) for name in ("sqrt", "floor", "ceil", "rint", "trunc", "copysign")},
     **{getattr(np, name).__name__: _op(name) for name in (*LIBM, "atan2")},
     **{name: partial(_looped, name) for name in LOOPED},
-    "add": partial(elementwise, _add),
-    "subtract": _op("sub"),
-    "multiply": _op("mul"),
-    "divide": _op("div"),
+    "add": _arithmetic("add", "or"),
+    "subtract": _arithmetic("sub"),
+    "multiply": _arithmetic("mul", "and"),
+    "divide": _arithmetic("div"),
     "negative": _op("neg"),
     "positive": Traced.copy,
     "conjugate": Traced.copy,
     "absolute": _op("abs"),
     "fabs": _op("abs"),
-    "minimum": _op("min"),
-    "maximum": _op("max"),
+    "minimum": _arithmetic("min", "and"),
+    "maximum": _arithmetic("max", "or"),
     "less": _op("lt"),
     "less_equal": _op("le"),
     "greater": lambda a, b: _op("lt")(b, a),
     "greater_equal": lambda a, b: _op("le")(b, a),
     "equal": _op("eq"),
     "not_equal": _op("ne"),
-    **dict.fromkeys(("logical_and", "bitwise_and"), _op("and")),
-    **dict.fromkeys(("logical_or", "bitwise_or"), _op("or")),
+    "logical_and": _op("and"),
+    "logical_or": _op("or"),
+    "logical_xor": _xor,
+    "bitwise_and": _on_truths(_op("and")),
+    "bitwise_or": _on_truths(_op("or")),
+    "bitwise_xor": _on_truths(_xor),
     **dict.fromkeys(("logical_not", "invert"), _op("not")),
-    **dict.fromkeys(("logical_xor", "bitwise_xor"), lambda a, b: _op("not")(a) != _op("not")(b)),
     "power": partial(elementwise, _power),
     "remainder": _remainder,
     "floor_divide": lambda a, b: select(b == 0, UFUNCS["divide"](a, b), np.rint((a - _remainder(a, b)) / b)),

@@ -7,7 +7,18 @@ from typing import Any
 import numpy as np
 
 from ...blocks import maths
-from .arrays import FUNCTIONS, UFUNCS, Traced, Untraceable, broadcast, elements, elementwise, reduce_along, select
+from .arrays import (
+    FUNCTIONS,
+    UFUNCS,
+    Traced,
+    Untraceable,
+    broadcast,
+    elements,
+    elementwise,
+    reduce_along,
+    select,
+    through_numpy,
+)
 from .nodes import Node, Value, apply
 from .products import matmul, solve
 
@@ -44,7 +55,7 @@ def _choose_row(table: Traced, index: Value) -> list[Value]:
 
 def _lookup(table: Any, index: Any) -> Traced:
     read, index = table_reader(table), _array(index)
-    inside = np.floor(select(index > 0, np.minimum(index, len(table) - 1), 0.0))
+    inside: Any = np.floor(select(index > 0, np.minimum(index, len(table) - 1), 0.0))
     return Traced([item for each in inside.items for item in read(each)], index.shape + np.shape(table)[1:])
 
 
@@ -75,7 +86,7 @@ def _clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max:
 
 
 def _sum(a: Any, axis: Any = None, keepdims: bool = False) -> Any:
-    return reduce_along(partial(elementwise, partial(apply, "add")), a, axis, keepdims)
+    return reduce_along(partial(elementwise, partial(apply, "add")), a, axis, keepdims) + 0.0  # a count, of booleans
 
 
 def _mean(a: Any, axis: Any = None, keepdims: bool = False) -> Any:
@@ -105,6 +116,11 @@ def _nan_to_num(x: Any, nan: float = 0.0, posinf: float | None = None, neginf: f
     largest = np.finfo(float).max
     finite = select(x == np.inf, largest if posinf is None else posinf, x)
     return select(np.isnan(x), nan, select(x == -np.inf, -largest if neginf is None else neginf, finite))
+
+
+def _is_close(a: Any, b: Any, rtol: float = 1e-5, atol: float = 1e-8) -> Any:
+    a, b = _array(a), _array(b)
+    return ((abs(a - b) <= atol + rtol * abs(b)) & np.isfinite(b)) | (a == b)
 
 
 def _arg_extreme(extreme: Callable[..., Any], a: Any) -> Any:
@@ -147,6 +163,8 @@ FUNCTIONS.update(
         np.clip: _clip,
         np.round: lambda a, decimals=0: np.rint(a * 10.0**decimals) / 10.0**decimals,
         np.sum: _sum,
+        np.cumsum: lambda *args, **options: through_numpy(np.cumsum, (args[0] + 0.0, *args[1:]), options),
+        np.isclose: _is_close,
         np.mean: _mean,
         np.var: _var,
         np.std: lambda *args, **options: np.sqrt(_var(*args, **options)),

@@ -167,13 +167,13 @@ def ancestors(values: Iterable[Value], having: int = 0) -> list[Node]:
     return sorted(seen, key=attrgetter("serial"))
 
 
-def evaluate(values: list[Value], read: Callable[[Variable, int], Any]) -> list[Any]:
+def evaluate(values: list[Value], read: Callable[[Variable, int], Any] | Mapping[Node, Any]) -> list[Any]:
     """Compute arithmetic in NumPy. `read` gives each loaded value, as a number or as an array with one for each run."""
     known: dict[Node, Any] = {}
     with np.errstate(all="ignore"):
         for node in ancestors(values):
-            if node.op == "load":
-                known[node] = read(*node.data)
+            if not node.args:
+                known[node] = read(*node.data) if callable(read) else read[node]
             else:
                 known[node] = NUMPY_OPS[node.op](*[known.get(arg, arg) for arg in node.args]) * 1.0
     return [known.get(value, value) for value in values]

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Traced, elements, select, unpack
+from .arrays import Traced, elements, select, traced, unpack
 from .nodes import Node, Value, apply
 
 MOST_UNROLLED = 400
@@ -68,5 +68,5 @@ def solve(matrix: Any, right: Any) -> Any:
             if i != k:
                 factor = apply("neg", rows[i].items[k])
                 pairs = zip(rows[k].items, rows[i].items, strict=True)
-                rows[i].items = [own if 0 in (factor, top) else apply("fma", factor, top, own) for top, own in pairs]
+                rows[i] = traced([own if 0 in (factor, top) else apply("fma", factor, top, own) for top, own in pairs])
     return Traced([item for row in rows for item in row.items[size:]], shape)

@@ -1,0 +1,62 @@
+"""An override gives what the same value would give in the file."""
+
+import pytest
+
+from seablocks.runner import DiagramError
+
+
+def constant(value, parameters="{}"):
+    blocks = f"blocks:\n  c:\n    type: Constant\n    value: {value}\n"
+    return f"time: {{step: 1, stop: 1}}\nparameters: {parameters}\n{blocks}report: {{c: c}}"
+
+
+@pytest.mark.parametrize(
+    ("value", "k", "words"),
+    [("1 / k", 0, "divide by zero"), ("1 / big", 400, "overflows"), ("k", 10**400, "too large")],
+)
+def test_a_value_that_cannot_be_computed_is_refused_after_one_that_can(value, k, words, diagram_from):
+    diagram = diagram_from(constant(value, "{k: 1, big: 10 ** k}"))
+    diagram.run({"k": 2})
+    with pytest.raises(DiagramError, match=words):
+        diagram.run({"k": k})
+
+
+def test_an_index_may_be_overridden(diagram_from):
+    diagram = diagram_from(constant("gains[which]", "{gains: [5, 6, 7], which: 0}"))
+    assert [diagram.run({"which": index}).report["c"] for index in (1, 2)] == [6, 7]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_elements_may_be_set_in_any_order(order, diagram_from):
+    diagram = diagram_from(constant("twice", "{twice: 2 * base, base: [1, 2]}"))
+    assert diagram.run(dict([("twice[0]", 9), ("base[1]", 5)][::order])).report["c"].tolist() == [9, 10]
+
+
+def test_setting_a_vector_replaces_an_element_that_was_set_before(diagram_from):
+    simulation = diagram_from(constant("gains", "{gains: [1, 2]}")).start()
+    simulation.set("gains[1]", 5)
+    simulation.set("gains", [7, 8])
+    assert simulation["c"].tolist() == [7, 8]
+
+
+def test_a_block_may_be_called_time(diagram_from):
+    text = "time: {step: 1, stop: 1}\nblocks: {time: {type: Ramp, slope: 1}}\nreport: {end: time}"
+    assert diagram_from(text).run({"time.stop": 3, "time.slope": 2}).report["end"] == 6
+
+
+def test_a_number_within_text_follows_its_override(diagram_from):
+    code = """
+        from seablocks.blocks import Block
+        class Length(Block):
+            text: str
+            def output(self): return len(self.text)
+    """
+    text = "python: [length.py]\ntime: {step: 1, stop: 0}\nparameters: {n: 1}\n"
+    diagram = diagram_from(text + "blocks: {c: {type: Length, text: run$n}}\nreport: {c: c}", {"length.py": code})
+    assert [diagram.run({"n": n}).report["c"] for n in (20, 300)] == [5, 6]
+
+
+@pytest.mark.parametrize("value", ["0,5", "2 * 0,5", "1.000,5"])
+def test_a_decimal_comma_is_not_read_as_a_vector(value, refusal):
+    assert "case.yaml:6: c.value" in (message := refusal(constant(value)))
+    assert "decimals with a point" in message
