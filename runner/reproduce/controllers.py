@@ -9,7 +9,7 @@ import pandas as pd
 from ...blocks.quantities import BODY_AXES
 from ..compiling.program import Request
 from ..diagram import BUNDLED, load
-from ..files import replacing
+from ..results.paths import writing
 from ..running.run import reported_signals
 from ..training.controllers.models import DESIGNS, Fit, fit
 from ..training.controllers.samples import RUNS, DataSet, gather
@@ -113,7 +113,7 @@ def reproduce_controllers(
     tables["Learning from the AFC"] = files["training"] = training_table(fits)
     tables["The cost of a step"] = files["step_costs"] = step_costs()
     for name, table in files.items():
-        with replacing(folder / f"{name}.csv") as temporary:
+        with writing(folder / f"{name}.csv", [".csv"]) as temporary:
             table.to_csv(temporary)
     save_figures(folder, data.teacher, {name: fits[name, shares[-1]].curves for name in DESIGNS})
     return tables

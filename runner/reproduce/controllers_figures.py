@@ -11,9 +11,9 @@ from matplotlib.figure import Figure
 from ...blocks.controllers.afc import AFC
 from ...blocks.quantities import BODY_AXES, WORLD_AXES
 from ..diagram import load
-from ..files import replacing
 from ..results import Result
 from ..results.figure import STYLE
+from ..results.paths import writing
 from ..training.controllers.scenarios import CONTROLLERS, CURRENTS
 
 _SETPOINT, _POSITION, _THRUST = "pilot.reference.setpoint", "rov.position", "pilot.thrust"
@@ -99,5 +99,5 @@ def save_figures(folder: Path, afc: AFC, curves: Mapping[str, list[np.ndarray]])
                 figure = figures[f"{scenario}_{draw.__name__}"] = draw(results)
                 figure.suptitle(load(scenario).title)
         for name, figure in figures.items():
-            with replacing(folder / f"{name}.png") as temporary:
+            with writing(folder / f"{name}.png", [".png"]) as temporary:
                 figure.savefig(temporary)

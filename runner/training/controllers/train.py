@@ -8,7 +8,7 @@ import yaml
 from safetensors.numpy import save
 
 from ....blocks.controllers.imitation import weights_name
-from ...files import replacing
+from ...results.paths import writing
 from .models import fit
 from .samples import RUNS, gather
 from .scenarios import CONTROLLERS
@@ -34,13 +34,13 @@ def train_controllers(
         if name in IMITATORS:
             data = data or gather(gains.get("AFC", {}), runs, workers)
             fitted, file = fit(name, data), folder.absolute() / weights_name("rrc_rov_ii", name.lower())
-            with replacing(file) as temporary:
+            with writing(file, [file.suffix]) as temporary:
                 temporary.write_bytes(save(fitted.tensors))
             shares = ", ".join(f"{100 * share:.3g}%" for share in fitted.test_mse / fitted.test_variance)
             say(f"{name}: trained in {fitted.seconds:.0f} s; test MSE by axis is {shares} of the AFC output's variance")
             fixed = {"weights": str(file)}
         gains[name], cost = search(name, generations, fixed, workers)
         say(f"{name}: the search reached a cost of {cost:.4f}")
-    with replacing(folder / "gains.yaml") as temporary:
+    with writing(folder / "gains.yaml", [".yaml"]) as temporary:
         temporary.write_text(yaml.safe_dump(gains, sort_keys=False, default_flow_style=None))
     return gains

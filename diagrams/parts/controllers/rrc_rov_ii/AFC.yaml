@@ -8,13 +8,13 @@ blocks:
     type: AFC
     lower: -1500
     upper: 1500
-    kp: [627, 2660, 2660]
-    ki: [760, 2420, 2420]
-    kd: [355, 225, 225]
-    filter: 0.175
+    kp: [618, 2500, 2500]
+    ki: [835, 2500, 2500]
+    kd: [359, 256, 256]
+    filter: 0.188
     error_range: 0.3
-    rate_range: 2.92
-    kp_spread: 0.498
-    kd_spread: 0.246
+    rate_range: 0.413
+    kp_spread: 0.499
+    kd_spread: 0.296
 
 connections: [setpoint -> law, measurement -> law]

@@ -8,9 +8,9 @@ blocks:
     type: ANFIS
     lower: -1500
     upper: 1500
-    kp: [599, 2590, 2590]
-    ki: [805, 2530, 2530]
-    kd: [380, 294, 294]
-    filter: 0.2
+    kp: [652, 2690, 2690]
+    ki: [850, 2190, 2190]
+    kd: [330, 95, 95]
+    filter: 0.144
 
 connections: [setpoint -> law, measurement -> law]

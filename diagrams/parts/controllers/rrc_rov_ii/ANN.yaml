@@ -8,9 +8,9 @@ blocks:
     type: ANN
     lower: -1500
     upper: 1500
-    kp: [598, 2590, 2590]
-    ki: [810, 2540, 2540]
-    kd: [383, 299, 299]
-    filter: 0.203
+    kp: [596, 2580, 2580]
+    ki: [870, 2550, 2550]
+    kd: [380, 270, 270]
+    filter: 0.212
 
 connections: [setpoint -> law, measurement -> law]

@@ -9,8 +9,8 @@ blocks:
     integral: false
     lower: -1500
     upper: 1500
-    kp: [6430, 5410, 5410]
-    kd: [373, 10, 10]
+    kp: [6210, 6090, 6090]
+    kd: [13.7, 50.6, 50.6]
     filter: 0.01
 
 connections: [setpoint -> law, measurement -> law]

@@ -9,13 +9,13 @@ blocks:
     preset: rrc_rov_ii
     lower: -1500
     upper: 1500
-    position_gain: [1.35, 2.49, 2.49]
-    velocity_gain: [5.17, 3.34, 3.34]
-    force_gain: 0.447
-    current_sigma: 0.299
-    current_drift: 0.00101
-    manoeuvre_drift: 0.00589
-    drag_sigma: 0.0813
-    force_sigma: 0.0309
+    position_gain: [1.51, 1.96, 1.96]
+    velocity_gain: [6.86, 3.38, 3.38]
+    force_gain: 0.387
+    current_sigma: 0.273
+    current_drift: 0.001
+    manoeuvre_drift: 0.00301
+    drag_sigma: 0.108
+    force_sigma: 0.104
 
 connections: [setpoint -> law, velocity -> law, acceleration -> law, measurement -> law, quaternion -> law]

@@ -8,12 +8,12 @@ blocks:
     type: NNPID
     lower: -1500
     upper: 1500
-    kp: [668, 2520, 2520]
-    ki: [773, 2380, 2380]
-    kd: [333, 311, 311]
-    filter: 0.217
-    spread: 0.499
-    learning_rate: 18.3
-    forgetting_time: 2.3
+    kp: [607, 2490, 2490]
+    ki: [824, 2480, 2480]
+    kd: [342, 324, 324]
+    filter: 0.208
+    spread: 0.282
+    learning_rate: 26.3
+    forgetting_time: 4.78
 
 connections: [setpoint -> law, measurement -> law]

@@ -10,9 +10,9 @@ blocks:
     type: PID
     lower: -1500
     upper: 1500
-    kp: [617, 2730, 2730]
-    ki: [817, 2580, 2580]
-    kd: [349, 280, 280]
-    filter: 0.195
+    kp: [632, 2660, 2660]
+    ki: [871, 2570, 2570]
+    kd: [355, 278, 278]
+    filter: 0.186
 
 connections: [measurement -> offset.in1, setpoint -> offset.in2, offset -> law.measurement, zero -> law.setpoint]
