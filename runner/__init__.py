@@ -1,14 +1,15 @@
 """Load diagrams and run them. What `results`, `drawing` and `scope_layout` export is public too."""
 
-from .building.builder import Builder
 from ..blocks.rotations import quaternion_from_euler, rotation_matrix
+from .building.builder import Builder
 from .diagram import Diagram, bundled, load
 from .errors import DiagramError, Interrupted, Problem, SimulationError, UsageError
 from .outline import Outline
 from .reading.yaml_tree import parse_value
 from .results import Result, Trace, load_result
 from .running.simulation import Simulation
-from .studies.study import Study, StudyInterrupted, load_study
+from .studies.saved import load_study
+from .studies.study import Study, StudyInterrupted
 
 __all__ = [
     "Builder",

@@ -28,8 +28,9 @@ from .cases import SAMPLINGS, Cases, Labels, located, make_cases
 from .dispatch import Dispatcher
 from .distributions import read_variation
 from .groups import check_cases
+from .saved import describe_cases, save_cases
 from .store import FolderStore, Store, claimed, write_parquet
-from .study import Study, StudyInterrupted, describe_cases, save_cases
+from .study import Study, StudyInterrupted
 from .work import Outcome
 from .workers import Cluster, Local, core_count
 

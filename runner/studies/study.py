@@ -19,7 +19,7 @@ from ..results import PLOT_SUFFIXES, Trace
 from ..results.paths import writing
 from ..results.table import all_times
 from .cases import Cases, Labels
-from .store import FolderStore, Store, element_columns, read_description, write_parquet
+from .store import Store, element_columns
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -208,37 +208,3 @@ class StudyInterrupted(KeyboardInterrupt):
     """Ctrl-C stopped a study. `study` holds the rows that had finished."""
 
     study: Study
-
-
-def describe_cases(cases: Cases) -> dict[str, Any]:
-    """With `save_cases`, all that `load_study` needs to know of the rows."""
-    columns = {
-        name: {"labels": list(map(plain, each.values))} if isinstance(each, Labels) else {"shape": each.shape[1:]}
-        for name, each in cases.columns.items()
-    }
-    return {"rows": len(cases), "varied": columns, "folder": cases.folder and str(cases.folder)}
-
-
-def save_cases(cases: Cases, folder: Path) -> None:
-    columns = {"run": cases.runs}
-    for index, column in enumerate(cases.columns.values()):
-        columns |= element_columns(str(index), column.codes if isinstance(column, Labels) else column)
-    write_parquet(folder / "cases.parquet", columns)
-
-
-def load_study(folder: str | Path) -> Study:
-    """Open the folder of a study, finished or not. Nothing in it is executed."""
-    import pyarrow.parquet
-
-    folder = Path(folder).expanduser()
-    description = read_description(folder)
-    try:
-        runs, *flat = (column.to_numpy() for column in pyarrow.parquet.read_table(folder / "cases.parquet").columns)
-        store, columns = FolderStore(folder, len(runs)), {}
-    except (OSError, ValueError) as error:
-        raise UsageError(f"The study in {folder} cannot be read: {error}") from error
-    for name, kind in description["varied"].items():
-        size = int(np.prod(kind.get("shape", ())))
-        values, flat = np.stack(flat[:size], axis=1).reshape(len(runs), *kind.get("shape", ())), flat[size:]
-        columns[name] = Labels(values, kind["labels"]) if "labels" in kind else values
-    return Study(description, Cases(runs, columns, description["folder"] and Path(description["folder"])), store)
