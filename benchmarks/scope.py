@@ -2,8 +2,8 @@
 
     python benchmarks/scope.py
 
-A frame is counted when the plots are painted over a new stretch of time. The scope asks for at most 62 a second, and the peer is given the
-same timer. With no display, Qt paints off screen.
+A frame is counted when the plots are painted over a new stretch of time. The scope asks for at most 62 a second,
+and the peer is given the same timer. With no display, Qt paints off screen.
 """
 
 import math
@@ -149,9 +149,8 @@ def endless(folder: Path) -> None:
     full = session.current.end
     run_until(lambda: session.current.end > 20 * full)
     window.close()
-    print(
-        f"No end, 20 times past a limit of {MEGABYTES} MB: the process grew by {peak_megabytes() - before:.0f} MB at its peak"
-    )
+    growth = peak_megabytes() - before
+    print(f"No end, 20 times past a limit of {MEGABYTES} MB: the process grew by {growth:.0f} MB at its peak")
 
 
 def editing(folder: Path, name: str, old: str) -> None:

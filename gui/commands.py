@@ -88,7 +88,7 @@ class Commands:
                 Command("keep", "Keep this run behind later ones", "K", self._keep, "Keep run", True),
                 Command(
                     "difference",
-                    "Show the difference from the compared run",
+                    "Difference from the compared run",
                     "D",
                     self._toggle_difference,
                     "Difference",
@@ -208,7 +208,9 @@ class Commands:
     def _help(self) -> None:
         native = QKeySequence.SequenceFormat.NativeText
         keys = {each.shortcut().toString(native): each.text() for each in self.actions.values() if each.isVisible()}
-        cells = [f"<td><b>{escape(key)}</b></td><td><nobr>{escape(text)}</nobr></td>" for key, text in keys.items()]
+        cells = [
+            f"<td><b>{escape(key)}</b></td><td><nobr>{escape(text)}&emsp;</nobr></td>" for key, text in keys.items()
+        ]
         half = (len(cells) + 1) // 2
         rows = ["".join(cells[number::half]) for number in range(half)]
         mouse = "<br>".join(f"<b>{key}:</b> {text}" for key, text in _MOUSE.items())

@@ -44,7 +44,7 @@ class Session(QObject):
         self.values: dict[str, Any] = {}
         self.tuned: dict[str, Any] = {}
         self.stop, self.speed = 0.0, 1.0
-        self.is_running = self.is_over = False
+        self.is_running = self.is_over = self.is_compiling = False
         self.file_mistake = self.run_mistake = ""
         self._worker: Worker | None = None
         self._watcher, self._timer = Watcher(), QTimer(self)
@@ -141,7 +141,12 @@ class Session(QObject):
 
     def poll(self, wait: float = 0) -> None:
         """Take in what the simulation has done since the last frame."""
-        for each in self._worker.news(wait) if self._worker else ():
+        if self._worker is None:
+            return
+        if self.is_compiling != self._worker.is_slow_to_obey:
+            self.is_compiling = not self.is_compiling
+            self.changed.emit()
+        for each in self._worker.news(wait):
             self._take(each)
             self.changed.emit()
 

@@ -76,8 +76,8 @@ class Transport(QToolBar):
         decimals = min(max(-math.floor(math.log10(run.provenance.step or 1)), 0), 9)
         if not session.is_live:
             text = f"{run.end:.9g} s recorded"
-        elif not run.signals and not session.is_over:
-            text = "" if session.run_mistake else "Compiling…"
+        elif session.is_compiling or not run.name:
+            text = "Compiling…" * session.is_compiling
         elif session.is_over:
             text = f"{'Failed' if run.status == 'failed' else 'Finished'} at {run.end:.9g} s"
         else:

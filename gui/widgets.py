@@ -100,6 +100,7 @@ def carried(data: QMimeData) -> list[str]:
 def plain_plot(plot: pg.PlotWidget) -> Any:
     """Take away pyqtgraph's own menu and buttons, and add a grid."""
     item: Any = plot.getPlotItem()
+    plot.setViewportUpdateMode(plot.ViewportUpdateMode.FullViewportUpdate)
     item.setMenuEnabled(False)
     item.hideButtons()
     item.showGrid(True, True, 0.16)

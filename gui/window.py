@@ -103,6 +103,7 @@ class Window(QMainWindow):
         self.signals.tracked.connect(self.track.add)
         self.signals.tracked.connect(self._side.show)
         self.diagram.probed.connect(self.stack.probe)
+        self.diagram.enlarged.connect(self._enlarge_diagram)
         self.stack.remarked.connect(self.remark)
         self.track.remarked.connect(self.remark)
         self.session.loaded.connect(self._apply_layout)
@@ -121,8 +122,15 @@ class Window(QMainWindow):
     def show_tab(self, index: int) -> None:
         self.tabs.setCurrentIndex(index)
         if self.tabs.height() < 2 * self.tabs.minimumHeight():
-            self._middle.setSizes([6600, 3400])
+            self._share_height(False)
         self.view.touch()
+
+    def _share_height(self, favours_tabs: bool) -> None:
+        self._middle.setSizes([2200, 7800] if favours_tabs else [6600, 3400])
+
+    def _enlarge_diagram(self, enlarged: bool) -> None:
+        self._share_height(enlarged)
+        self._side.setVisible(not enlarged and bool(self.session.layout.vehicle or self.track.pairs))
 
     def toggle_tab(self, index: int) -> None:
         """Asking for the tab that is open folds the tabs away."""
@@ -157,7 +165,7 @@ class Window(QMainWindow):
         more = [f"… and {len(lines) - _MOST_MISTAKES} more lines"] * (len(lines) > _MOST_MISTAKES)
         self.mistake.setText("\n".join([line[:400] for line in lines[:_MOST_MISTAKES]] + more))
         self.mistake.setVisible(bool(lines))
-        dropped = f"Samples before {run.start:.6g} s were dropped, to stay within {run.most_bytes / 1e6:g} MB  "
+        dropped = f"Samples before {run.start:.6g} s were dropped: a run keeps {run.most_bytes / 1e6:g} MB of them  "
         self.dropped.setText(dropped if run.start else "")
 
     def _apply_layout(self, before: ScopeLayout) -> None:

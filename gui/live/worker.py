@@ -1,7 +1,9 @@
 """The thread that loads, compiles and simulates, so that the window never waits."""
 
+import math
 import queue
 import threading
+import time
 import traceback
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
@@ -11,6 +13,7 @@ from ...runner import Diagram, DiagramError
 from .driver import Driver
 from .news import Mistake, News
 
+_SECONDS_UNNOTICED = 0.15
 _MOST_UNREAD = 16
 """With a bound on a stretch's bytes, this bounds the memory on its way to a window that is slow to read it."""
 
@@ -24,8 +27,13 @@ class Worker:
         self._commands: dict[Hashable, Command] = {}
         self._called = threading.Condition()
         self._is_closed = False
+        self._busy_since = math.inf
         self._thread = threading.Thread(target=self._serve, name="simulation", daemon=True)
         self._thread.start()
+
+    @property
+    def is_slow_to_obey(self) -> bool:
+        return time.monotonic() - self._busy_since > _SECONDS_UNNOTICED
 
     def send(self, command: Command, replaces: Hashable = None) -> None:
         """A command takes the place of one that still waits under the same key, as with a slider's earlier values."""
@@ -58,7 +66,9 @@ class Worker:
                 self._called.wait_for(lambda: self._commands, wait)
                 commands, self._commands = self._commands, {}
             for command in commands.values():
+                self._busy_since = time.monotonic()
                 self._attempt(command)
+            self._busy_since = math.inf
             wait = self._attempt(Driver.work)
 
     def _attempt(self, command: Command) -> Any:

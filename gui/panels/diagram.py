@@ -23,6 +23,7 @@ _SIDES = {
 
 
 class DiagramView(QWidget):
+    enlarged = Signal(bool)
     probed = Signal(str, bool)
     """With the signal, and whether it is to join those that were clicked before."""
 
@@ -42,12 +43,18 @@ class DiagramView(QWidget):
             "", "Back to the diagram around this subsystem", lambda: self.open(self.path.rpartition(".")[0])
         )
         self.up.hide()
-        self.corner = row(self.note, self.up, margins=(0, 0, 6, 0))
+        self.enlarge = button("Enlarge", "Give the diagram most of the window", self._toggle_size)
+        self.enlarge.setCheckable(True)
+        self.corner = row(self.note, self.up, self.enlarge, margins=(0, 0, 6, 0))
         self.setMouseTracking(True)
 
     def open(self, path: str) -> None:
         self.path, self._moved = path, None
         self.refresh()
+
+    def _toggle_size(self) -> None:
+        self._moved = None
+        self.enlarged.emit(self.enlarge.isChecked())
 
     def refresh(self) -> None:
         session = self._view.session
@@ -81,7 +88,7 @@ class DiagramView(QWidget):
             return f"{under.signal} = {', '.join(values)} {lines[0].unit}"
         if isinstance(under, Box) and self._drawn and (part := self._drawn.parts.get(under.name)):
             return f"{part.rate or 'Click to open'}    {part.place.file.name}:{part.place.line}"
-        return "Click a wire to plot it. Scroll to zoom."
+        return "Click a wire to plot it" if not self.path else ""
 
     def placement(self) -> QTransform:
         """From the picture to the widget."""

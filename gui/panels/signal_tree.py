@@ -10,7 +10,7 @@ from ..widgets import carrying, row, stack_in
 
 _NAME, _WORDS = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.UserRole + 1
 _MOST_ELEMENTS = 256
-_MOST_OPEN_AT_FIRST = 24
+_MOST_OPEN_AT_FIRST = 100
 
 
 def _names(items: Sequence[QTreeWidgetItem]) -> list[str]:
@@ -106,7 +106,7 @@ class SignalTree(QWidget):
                 self._matches(item, words),
             )
             item.setHidden(not (is_match or holds_match))
-            item.setExpanded(holds_match and not is_match and (is_short or bool(words)))
+            item.setExpanded(holds_match and not is_match and (bool(words) or (is_short and item.parent() is None)))
             return is_match or holds_match
 
         for item in _children(self.tree.invisibleRootItem()):

@@ -102,7 +102,7 @@ class Track(DropTarget):
             low, high = np.min(corners, axis=0), np.max(corners, axis=0)
             margin = 0.08 * (high - low) + (0.02 * (high - low).max() or 1)
             self.map.box.setRange(QRectF(*(low - margin), *(high - low + 2 * margin)), padding=0)
-        self.map.scene().prepareForPaint()
+        self.map.sceneObj.prepareForPaint()
         self.map.viewport().update()
 
     def _heading(self, pair: tuple[str, str]) -> float | None:

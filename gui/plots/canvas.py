@@ -1,5 +1,6 @@
 """The axes of one plot over time, and what is drawn in them."""
 
+import math
 from collections.abc import Hashable, Iterator
 from typing import Any
 
@@ -17,9 +18,16 @@ _PADDING = 0.08
 _MOST_MARKED = 200
 
 
-class _TimeAxis(pg.AxisItem):
+class _Axis(pg.AxisItem):
+    """pyqtgraph's labels have six digits, and so are all alike in a close zoom."""
+
+    def __init__(self, side: str, suffix: str = "") -> None:
+        super().__init__(side)
+        self._suffix = suffix
+
     def tickStrings(self, values: Any, scale: float, spacing: float) -> list[str]:
-        return [f"{round(value / spacing) * spacing + 0.0:.12g} s" for value in values]
+        digits = 4 if spacing >= 1e7 else 13
+        return [f"{round(value / spacing) * spacing + 0.0:.{digits}g}{self._suffix}" for value in values]
 
 
 class _Box(pg.ViewBox):
@@ -38,15 +46,14 @@ class _Box(pg.ViewBox):
 class Canvas(pg.PlotWidget):
     def __init__(self, view: View) -> None:
         self.box = _Box(enableMenu=False)
-        super().__init__(viewBox=self.box, axisItems={"bottom": _TimeAxis("bottom")})
+        super().__init__(viewBox=self.box, axisItems={"bottom": _Axis("bottom", " s"), "left": _Axis("left")})
         self._view, self.curves = view, Curves(self.box)
         self.fits_values, self.is_top = True, False
         self._bands: dict[tuple[Curve, Curve], pg.FillBetweenItem] = {}
         self._marked: tuple = ()
-        plain_plot(self).layout.setContentsMargins(0, 5, 20, 2)
+        plain_plot(self).layout.setContentsMargins(0, 5, 12, 2)
         self.getAxis("left").setWidth(_AXIS_WIDTH)
         self.getAxis("left").setTickDensity(1.25)
-        self.getAxis("bottom").setStyle(hideOverlappingLabels=20)
         self.setAcceptDrops(False)
         self.viewport().setAcceptDrops(False)
         self.box.disableAutoRange()
@@ -60,6 +67,14 @@ class Canvas(pg.PlotWidget):
             self.box.addItem(cursor, ignoreBounds=True)
         view.theme_changed.connect(self._colour)
         self._colour()
+
+    @property
+    def axis_width(self) -> int:
+        """The room that the value axis needs, in coarse steps so that it seldom changes."""
+        axis = self.getAxis("left")
+        (spacing, ticks), *_ = axis.tickValues(*self.box.viewRange()[1], max(self.box.height(), 1)) or [(1, [])]
+        needed = max(map(self.fontMetrics().horizontalAdvance, axis.tickStrings(ticks, 1, spacing)), default=0) + 8
+        return _AXIS_WIDTH + max(math.ceil((needed - _AXIS_WIDTH) / 24), 0) * 24
 
     def show_time_axis(self, shown: bool) -> None:
         self.getAxis("bottom").setStyle(showValues=shown)
@@ -81,7 +96,7 @@ class Canvas(pg.PlotWidget):
         for curve, look, colour in looks:
             curve.set_look(look, colour, view.theme, self.box.height() / (high - low))
         self._place_marks()
-        self.scene().prepareForPaint()  # Left until the painting, this would ask for a second one.
+        self.sceneObj.prepareForPaint()  # Left until the painting, this would ask for a second one.
 
     def _versions(self, name: str) -> Iterator[tuple[Hashable, Look, Line, float]]:
         """A line in each run that has it, and the edges of a study's band: a key, the look, the line and its end."""

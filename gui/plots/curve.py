@@ -63,7 +63,8 @@ class Curve(pg.PlotCurveItem):
 
     def boundingRect(self) -> QRectF:
         """The whole plot, which spares pyqtgraph a search through the points for every frame."""
-        return self.viewRect() or QRectF()
+        box = self.getViewBox()
+        return box.viewRect() if isinstance(box, pg.ViewBox) else QRectF()
 
     def paint(self, p: QPainter, opt: Any, widget: Any) -> None:
         self.stroke.draw(p, self.getPath())

@@ -152,6 +152,10 @@ class PlotStack(QWidget):
         for plot in self.plots:
             plot.legend.show_lines(plot.names)
             plot.canvas.show_lines(plot.names)
+        width = max((plot.canvas.axis_width for plot in self.plots), default=0)
+        for axis in (plot.canvas.getAxis("left") for plot in self.plots):
+            if axis.fixedWidth != width:
+                axis.setWidth(width)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.MouseButtonPress and isinstance(watched, QWidget):

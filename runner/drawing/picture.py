@@ -12,7 +12,7 @@ from .routing import Trunk, route
 from .shapes import Box, Label, Picture, Point, Wire
 
 MOST_PARTS = 400
-_ROW, _TRACK, _CLEARANCE, _MARGIN, _STUB, _ARROW = 15, 9, 14, 12, 9, 7
+_ROW, _TRACK, _CLEARANCE, _MARGIN, _STUB, _ARROW = 15, 9, 15, 12, 7, 7
 _TITLE_SIZE, _SMALL_SIZE = 13, 11
 _LONGEST_TEXT = 32
 

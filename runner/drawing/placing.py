@@ -42,6 +42,9 @@ def place(nodes: list[Node], nets: list[Net]) -> Crossings:
             _align(column, links, may_reorder=sweep < 2 * _SWEEPS - 2)
     for column in columns:
         _align(column, leftward, may_reorder=False)
+    for column in columns:  # Sources have nothing to their left, so they follow what they feed.
+        links = {node: leftward[node] or rightward[node] for node in column}
+        _align(column, links, may_reorder=False)
     _add_return_lanes(nets, columns, crossings)
     return crossings
 

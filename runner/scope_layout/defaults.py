@@ -22,6 +22,7 @@ from .layout import ScopeLayout, SectionReader, Slider, Vehicle
 
 _FIRST_PLOTS = 4
 _COMPARED_INPUTS = (("setpoint", "measurement"), ("truth", "estimate"))
+_WIDEST_COMPARED = 4
 _SPEEDS = (1, 2, 5, 10, 20, 50, 100)
 _SECONDS_TO_WATCH = 15
 
@@ -44,20 +45,23 @@ def diagram_layout(diagram: Diagram) -> ScopeLayout:
 
 
 def result_layout(result: Result) -> ScopeLayout:
-    """As much of its diagram's `scope` section as was recorded."""
+    """As much of its diagram's `scope` section as was recorded, with other signals in place of the rest."""
 
     def signal(text: Any, place: Place) -> tuple[str, int]:
         if not isinstance(text, str) or text not in result:
             raise mistake(place, "it was not recorded")
         return text, result[text].width or 1
 
-    file, given = Path(result.provenance.diagram), {}
+    file, reader, given = Path(result.provenance.diagram), SectionReader(signal, lambda *_: None), {}
     with suppress(DiagramError):
         tree = parse(result.provenance.sources.get(file.name, ""), file, [])
         if isinstance(tree, dict) and isinstance(tree.get("scope"), dict):
-            given = SectionReader(signal, lambda *_: None).read(tree["scope"], Place(file))
+            given = reader.read({k: v for k, v in tree["scope"].items() if k != "choices"}, Place(file))
     vehicle = given.get("vehicle") or _vehicle_among(result, lambda name: result[name].components)
-    plots = given.get("plots") or [[name] for name in list(result)[:_FIRST_PLOTS]]
+    plots = given.get("plots", [])
+    if not plots or reader.problems:
+        shown = {name.partition("[")[0] for plot in plots for name in plot}
+        plots += [[name] for name in result if name not in shown][: max(_FIRST_PLOTS - len(plots), 0)]
     return ScopeLayout(plots, given.get("track") or _track_of(vehicle), vehicle)
 
 
@@ -153,8 +157,9 @@ class _Names:
         compared, commands = [], []
         for block in self.blocks:
             for ports in _COMPARED_INPUTS:
-                if all(port in block.sources for port in ports):
-                    compared.append([self._of(block.sources[port]) for port in ports])
+                taps = [block.sources[port] for port in ports if port in block.sources]
+                if len(taps) == 2 and all(self.model.widths.signal(tap).size <= _WIDEST_COMPARED for tap in taps):
+                    compared.append([*map(self._of, taps)])
                     commands += (
                         [[self._of(Tap(block, "out"))]] if ports[0] == "setpoint" and "out" in block.outputs else []
                     )

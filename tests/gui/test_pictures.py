@@ -75,5 +75,8 @@ def test_a_click_on_a_wire_plots_it_and_a_subsystem_opens(user, write):
     click_wire_into("g")
     click_wire_into("y", Qt.KeyboardModifier.ShiftModifier)
     assert [entry.value for entry in window.stack.plots[1].legend.entries] == [7, 14]
+    height = diagram.height()
+    user.click(diagram.enlarge)
+    assert diagram.height() > 2 * height
     user.click(diagram.up)
     assert diagram.path == "" and not diagram.up.isVisible()

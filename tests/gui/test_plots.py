@@ -72,6 +72,23 @@ def test_a_spike_is_painted_at_every_zoom_and_the_plots_share_their_time(user, t
     assert user.view.span == (0, 999.999)
 
 
+def test_a_line_is_still_painted_far_from_where_the_plot_began(user, ramp):
+    user.open(ramp)
+    for span in ((0, 1), (8, 9)):
+        user.view.set_span(*span)
+        user.settle()
+        assert is_blue(pixels(user.canvas())).any(axis=0).mean() > 0.8
+
+
+def test_close_values_get_labels_that_differ_and_room_for_them(user, tmp_path):
+    time = np.arange(2.0)
+    user.open_saved(saved(tmp_path / "a.npz", close=Trace(time, 20_000 + time / 1000), other=Trace(time, time)))
+    user.export("image", tmp_path / "plots.svg")
+    texts = {text.strip() for text in ElementTree.parse(tmp_path / "plots.svg").getroot().itertext()}
+    assert {"20000", "20000.001"} <= texts
+    assert user.point_at(0.5, 0).x() == user.point_at(0.5, 1).x()
+
+
 def test_cursors_statistics_and_the_legend(user, ramp):
     window = user.open(ramp)
     user.move(user.canvas().viewport(), user.point_at(2.7))

@@ -36,7 +36,7 @@ def test_step_pause_and_restart(user, ramp):
     for _ in range(3):
         user.press(Key.Key_Period)
     user.until(lambda: user.session.current.end == pytest.approx(0.03))
-    assert window.transport.clock.text() == "Paused at 0.03 s of 10 s"
+    user.until(lambda: window.transport.clock.text() == "Paused at 0.03 s of 10 s")
     user.click(window.transport.widgetForAction(window.commands.actions["run"]))
     user.until(lambda: user.session.current.end > 0.04 and user.session.is_running)
     user.press(Key.Key_Space)
@@ -127,7 +127,7 @@ def test_a_run_with_no_end_scrolls_stays_within_its_memory_and_says_so(user, ram
     )
     user.until(lambda: run.end > 5000 and sizes)
     assert max(sizes) <= 1e6
-    assert "were dropped, to stay within 1 MB" in window.dropped.text()
+    assert "were dropped: a run keeps 1 MB" in window.dropped.text()
     time, values = user.drawn("y")
     assert user.view.span[1] == run.end and time[-1] == pytest.approx(run.end - 0.01)
     np.testing.assert_allclose(values, 2 * time, rtol=1e-6)
@@ -152,6 +152,6 @@ def test_a_run_that_fails_shows_why_and_what_it_recorded(user, write):
     window = user.open(write("unstable.yaml", text))
     user.until(window.mistake.isVisible)
     assert "unstable.yaml:3: x: its state became" in window.mistake.text()
-    assert window.transport.clock.text().startswith("Failed at 7")
+    user.until(lambda: window.transport.clock.text().startswith("Failed at 7"))
     assert np.nanmax(user.drawn("x")[1]) > 1e290
     window.grab()
