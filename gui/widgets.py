@@ -110,6 +110,12 @@ def plain_plot(plot: pg.PlotWidget) -> Any:
     return item
 
 
+def settle_transforms(plot: pg.PlotWidget) -> None:
+    """Left until the painting, this would ask for a second one."""
+    assert plot.sceneObj is not None
+    plot.sceneObj.prepareForPaint()
+
+
 def colour_plot(plot: pg.PlotWidget, theme: Theme) -> None:
     plot.setBackground(theme.inks.paper)
     for side in ("left", "bottom"):

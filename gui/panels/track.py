@@ -12,7 +12,7 @@ from ..data.paths import Paths, point_of, rotation_of
 from ..plots.curve import Curves
 from ..plots.stack import DropTarget
 from ..view import View
-from ..widgets import button, colour_plot, label, pen, plain_plot, polygon, row
+from ..widgets import button, colour_plot, label, pen, plain_plot, polygon, row, settle_transforms
 
 _POINTER = np.array([[10, -6, -3, -6], [0, 6, 0, -6]])
 
@@ -102,7 +102,7 @@ class Track(DropTarget):
             low, high = np.min(corners, axis=0), np.max(corners, axis=0)
             margin = 0.08 * (high - low) + (0.02 * (high - low).max() or 1)
             self.map.box.setRange(QRectF(*(low - margin), *(high - low + 2 * margin)), padding=0)
-        self.map.sceneObj.prepareForPaint()
+        settle_transforms(self.map)
         self.map.viewport().update()
 
     def _heading(self, pair: tuple[str, str]) -> float | None:

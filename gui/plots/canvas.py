@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
 from ..data.line import Line
 from ..view import Look, View
-from ..widgets import colour_plot, pen, plain_plot
+from ..widgets import colour_plot, pen, plain_plot, settle_transforms
 from .curve import Curve, Curves
 
 _AXIS_WIDTH = 58
@@ -96,7 +96,7 @@ class Canvas(pg.PlotWidget):
         for curve, look, colour in looks:
             curve.set_look(look, colour, view.theme, self.box.height() / (high - low))
         self._place_marks()
-        self.sceneObj.prepareForPaint()  # Left until the painting, this would ask for a second one.
+        settle_transforms(self)
 
     def _versions(self, name: str) -> Iterator[tuple[Hashable, Look, Line, float]]:
         """A line in each run that has it, and the edges of a study's band: a key, the look, the line and its end."""

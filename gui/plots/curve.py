@@ -38,7 +38,7 @@ class Curve(pg.PlotCurveItem):
         if line.held and len(time) and time[-1] < min(until, span[1]):
             time, values = np.append(time, until), np.append(values, values[-1])
         # Stairs narrower than a pixel cannot be seen, and would double the work.
-        is_dense = len(time) > pixels / 2 and np.diff(time).max() < 2 * (span[1] - span[0]) / pixels
+        is_dense = len(line.between(*span)[0]) > 2 * pixels and np.diff(time).max() < 2 * (span[1] - span[0]) / pixels
         x, y, is_alone = as_drawn(time, values, line.held and not is_dense)
         self.show_points(x, y, is_alone)
         if len(x) and (x[-1] < span[0] or x[0] > span[1]):
