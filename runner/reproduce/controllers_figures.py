@@ -28,6 +28,7 @@ def fuzzy_surfaces(afc: AFC) -> Figure:
         panel.plot_surface(error, rate, factor, cmap="viridis")
         panel.set(title=f"K{name} / k{name}", xlabel="e [m]", ylabel="de [m/s]")
         panel.set_box_aspect(None, zoom=0.88)
+    figure.suptitle("The AFC's gains, as shares of their middle values")
     return figure
 
 
@@ -91,7 +92,7 @@ def control_signals(results: Mapping[str, Result]) -> Figure:
 
 def save_figures(folder: Path, afc: AFC, curves: Mapping[str, list[np.ndarray]]) -> None:
     """The runs that are drawn are each scenario's own, in its default current."""
-    with matplotlib.style.context(["default", STYLE]):
+    with matplotlib.style.context(["default", STYLE, {"text.parse_math": True}]):  # for the powers of ten
         figures = {"fuzzy_surfaces": fuzzy_surfaces(afc), "training_curves": training_curves(curves)}
         for scenario in CURRENTS:
             results = {name: load(scenario, {"controller": name}).run() for name in CONTROLLERS}

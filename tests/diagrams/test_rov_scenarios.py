@@ -29,7 +29,7 @@ def test_the_papers_ann_sits_off_target_in_a_current():
 
 def test_the_tracker_with_a_wrong_model_halves_the_path_error(tables):
     ours = tables["rov_path", "ModelTracker"]
-    assert ours["overshoot[0]"].mean() < 0.32
+    assert ours["overshoot[0]"].max() < 0.32
     for score in ("path_error", "tracking_error"):
         assert ours[score].mean() < min(tables["rov_path", name][score].mean() for name in BASELINES) / 2
 

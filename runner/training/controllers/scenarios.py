@@ -14,7 +14,7 @@ LAW = "pilot.control.law"
 """The controller's own block in either."""
 MODEL_ERROR = 0.2
 
-SEARCH_SEED, TRAINING_SEED, TEST_SEED = 1, 2, 3
+SEARCH_SEED, TRAINING_SEED, TEST_SEED = 1, 2, 4
 """Each job has currents and noise of its own."""
 
 

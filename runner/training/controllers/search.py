@@ -43,7 +43,6 @@ SPACES: Mapping[str, Mapping[str, Range]] = {
         "force_gain": Range(0.02, 3),
         "current_sigma": Range(0.1, 2),
         "current_drift": Range(1e-3, 0.1),
-        "manoeuvre_drift": Range(0.003, 0.3),
         "drag_sigma": Range(0.01, 0.5),
         "force_sigma": Range(0.01, 1),
     },

@@ -9,13 +9,12 @@ blocks:
     preset: rrc_rov_ii
     lower: -1500
     upper: 1500
-    position_gain: [1.51, 1.96, 1.96]
-    velocity_gain: [6.86, 3.38, 3.38]
-    force_gain: 0.387
-    current_sigma: 0.273
+    position_gain: [1.36, 1.87, 1.87]
+    velocity_gain: [8.7, 4.56, 4.56]
+    force_gain: 0.208
+    current_sigma: 0.275
     current_drift: 0.001
-    manoeuvre_drift: 0.00301
-    drag_sigma: 0.108
-    force_sigma: 0.104
+    drag_sigma: 0.0985
+    force_sigma: 0.153
 
 connections: [setpoint -> law, velocity -> law, acceleration -> law, measurement -> law, quaternion -> law]
