@@ -40,7 +40,7 @@ def test_with_the_shipped_weights_it_gives_the_forces_of_the_afc(respond, kind):
     )
     inputs = {"setpoint": result["pilot.reference.setpoint"].values, "measurement": result["pilot.sensor"].values}
     forces = respond({"type": kind, "lower": -1500, "upper": 1500}, step=0.1, **inputs)
-    assert np.sqrt(np.mean((forces - result["pilot.control"].values) ** 2)) < 5
+    assert np.mean((forces - result["pilot.control"].values) ** 2) < 1e-3 * result["pilot.control"].values.var()
 
 
 @pytest.mark.parametrize("kind", ["AFC", "ANN", "ANFIS", "NNPID"])
