@@ -151,7 +151,7 @@ def reproduce_estimators(folder: Path, seeds: int, say: Callable[[str], object])
     tables = {
         "paper": (f"Missions 12 and 13, the mean of {seeds} seeds", pd.DataFrame(paper).T),
         "by_axis": ("RMSE in m/s, with missions 1 to 11 held out in folds", pd.DataFrame(by_axis, columns).T),
-        "costs": ("Size and speed", pd.DataFrame(cost, dtype=object).T),
+        "costs": ("Size and speed", pd.DataFrame(cost, dtype=object).T.map("{:g}".format, na_action="ignore")),
     }
     for name, (_, table) in tables.items():
         with writing(folder / f"{name}.csv", [".csv"]) as temporary:

@@ -59,6 +59,7 @@ class VelocityNetDesign(Section):
     hidden: PositiveInt = 48
     imu_bins: PositiveInt = 2
     agility: PositiveFloat = 0.03  # the scale of the level's drift in a second, as a share of the velocity's spread
+    smoothing: float = 2.5  # training starts from a mean of 1 + exp(smoothing) pings
 
     def imu_window(self, samples_per_ping: int) -> tuple[int, int]:
         bins = min(self.imu_bins, samples_per_ping)
@@ -71,7 +72,7 @@ class VelocityNetDesign(Section):
     def build(self, scales: "Scales", imu_bins: int) -> "VelocityNetwork":
         from .networks.velocitynet import VelocityNet
 
-        return VelocityNet(scales, imu_bins, self.hidden, self.agility)
+        return VelocityNet(scales, imu_bins, self.hidden, self.agility, self.smoothing)
 
 
 Design = Annotated[BeamsNetDesign | SNMNNDesign | VelocityNetDesign, Field(discriminator="type")]

@@ -21,13 +21,13 @@ class VelocityNet(VelocityNetwork):
     noise: Tensor
     quarter_turn: Tensor
 
-    def __init__(self, scales: Scales, imu_bins: int, hidden: int, agility: float) -> None:
+    def __init__(self, scales: Scales, imu_bins: int, hidden: int, agility: float, smoothing: float) -> None:
         super().__init__(scales)
         inverse = np.linalg.pinv(scales.directions)
         self.register_buffer("least_squares", torch.tensor(inverse.T).float())
         self.register_buffer("noise", torch.tensor(scales.beam_noise * np.linalg.norm(inverse, axis=1)).float())
         self.register_buffer("quarter_turn", torch.tensor([[0.0, -1, 0], [1, 0, 0], [0, 0, 0]]))
-        self.period, self.agility = scales.period, agility
+        self.period, self.agility, self.smoothing = scales.period, agility, smoothing
         self.memory_parts = [hidden, hidden, 3, 3, 3, 1]
         self.memory_size = sum(self.memory_parts)
         self.imu_head = nn.Sequential(nn.Linear(6 * imu_bins, IMU_FEATURES), nn.Tanh()) if imu_bins else None
@@ -49,7 +49,7 @@ class VelocityNet(VelocityNetwork):
         quick, correction, drift, keep, trust = self.head(summary).split(3, dim=2)
 
         trust = usable * torch.sigmoid(trust)
-        weights = scan(torch.sigmoid(keep + 2.5), trust, weight)
+        weights = scan(torch.sigmoid(keep + self.smoothing), trust, weight)
         gain = trust / (weights + 1e-6)
         news = (
             gain * (measured - self.noise * quick)
