@@ -73,7 +73,7 @@ class Block(BaseModel):
         name = given.get("preset") if cls.presets and isinstance(given, dict) else None
         if name is None:
             return given
-        if name not in cls.presets:
+        if not isinstance(name, str) or name not in cls.presets:
             raise ValueError(f"there is no preset '{name}'. {suggestion(str(name), cls.presets)}")
         return {key: value for key, value in cls.presets[name].items() if key in cls.model_fields} | given
 

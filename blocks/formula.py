@@ -4,12 +4,15 @@ import ast
 import operator
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache, reduce
+from functools import lru_cache, partial, reduce
+from itertools import zip_longest
+from math import prod
 from typing import Any
 
 import numpy as np
 from pydantic_core import core_schema
 
+from .budget import spend, spend_on_numbers
 from .maths import wrap_angle
 from .ports import Signal
 from .suggest import suggestion
@@ -38,7 +41,7 @@ def _where(condition: Signal, if_true: Signal, if_false: Signal) -> Signal:
 
 def _extreme(function: np.ufunc) -> Callable[..., Signal]:
     """Elementwise over several arguments, or over the elements of one."""
-    return lambda *values: reduce(function, values if len(values) > 1 else np.ravel(*values))
+    return lambda *values: reduce(function, values) if len(values) > 1 else function.reduce(np.ravel(*values))
 
 
 def _one(function: Callable[..., Signal]) -> Callable[..., Signal]:
@@ -50,21 +53,50 @@ def _two(function: Callable[..., Signal]) -> Callable[..., Signal]:
     return lambda first, second: function(first, second)
 
 
+def _make_room(numbers: int) -> None:
+    if numbers > MOST_NUMBERS:
+        raise FormulaError(f"it would hold more than the limit of {MOST_NUMBERS:,} numbers")
+    spend_on_numbers(numbers)
+
+
 def _join(parts: list[Signal]) -> Signal:
-    if sum(map(np.size, parts)) > MOST_NUMBERS:
-        raise FormulaError(f"it holds more than {MOST_NUMBERS:,} numbers")
+    _make_room(sum(map(np.size, parts)))
     return np.stack(parts)
+
+
+def _elementwise(function: Callable[..., Signal], *operands: Signal) -> Signal:
+    """Also for a function whose result is no larger than that. A row and a column make a whole matrix."""
+    if shapes := [shape for operand in operands if (shape := getattr(operand, "shape", ()))]:
+        _make_room(prod(map(max, zip_longest(*map(reversed, shapes), fillvalue=1))))
+    return function(*operands)
+
+
+def _product(function: Callable[..., Signal]) -> Callable[..., Signal]:
+    def product(first: Signal, second: Signal) -> Signal:
+        if max(np.ndim(first), np.ndim(second)) > 2:
+            raise FormulaError("a product takes vectors and matrices")
+        _make_room(prod(np.shape(first)[:-1]) * prod(np.shape(second)[1:]))
+        return function(first, second)
+
+    return product
+
+
+def _diagonal(value: Signal) -> Signal:
+    _make_room(np.size(value) ** 2 if np.ndim(value) == 1 else 0)
+    return np.diag(value)
 
 
 CONSTANTS = {"pi": np.pi, "deg": np.pi / 180, "e": np.e, "inf": np.inf, "nan": np.nan}
 
-_SAME_AS_NUMPY = "sin cos tan sinh cosh tanh exp log log2 log10 sqrt abs sign floor ceil sum mean diag transpose"
+_SAME_AS_NUMPY = "sin cos tan sinh cosh tanh exp log log2 log10 sqrt abs sign floor ceil sum mean transpose"
 _INVERSES = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
 FUNCTIONS: Mapping[str, Callable[..., Signal]] = {
     **{name: _one(getattr(np, name)) for name in _SAME_AS_NUMPY.split()},
     **{prefix + name: _one(getattr(np, "arc" + name)) for name in _INVERSES for prefix in ("a", "arc")},
     **{name: _two(np.arctan2) for name in ("atan2", "arctan2")},
-    **{name: _two(getattr(np, name)) for name in ("hypot", "mod", "dot", "cross", "minimum", "maximum")},
+    **{name: _two(getattr(np, name)) for name in ("hypot", "mod", "cross", "minimum", "maximum")},
+    "dot": _product(np.dot),
+    "diag": _diagonal,
     "pow": _two(np.power),
     "round": _one(np.rint),
     "norm": _one(np.linalg.norm),
@@ -86,7 +118,7 @@ OPERATORS: Mapping[type, Callable[..., Signal]] = {
     ast.FloorDiv: np.floor_divide,
     ast.Mod: np.mod,
     ast.Pow: np.power,
-    ast.MatMult: np.matmul,
+    ast.MatMult: _product(np.matmul),
     ast.USub: np.negative,
     ast.UAdd: operator.pos,
     ast.Not: _test(np.logical_not),
@@ -108,6 +140,7 @@ def parse(text: str) -> tuple[ast.expr, tuple[str, ...]]:
     """A formula's tree, checked to hold only arithmetic, and the names that it uses."""
     if len(text) > MOST_CHARACTERS:
         raise FormulaError(f"an expression may have at most {MOST_CHARACTERS:,} characters")
+    spend(len(text) / 4)
     try:
         # Engineers write ^ for a power, and Python would bind it more loosely than +.
         tree = ast.parse(" ".join(text.replace("^", "**").split()), mode="eval").body
@@ -160,18 +193,20 @@ def _compute(node: ast.expr, values: Mapping[str, Signal]) -> Signal:
         case ast.Name(name):
             return values[name] if name in values else CONSTANTS[name]
         case ast.BinOp(left, op, right):
-            return OPERATORS[type(op)](_compute(left, values), _compute(right, values))
+            return _elementwise(OPERATORS[type(op)], _compute(left, values), _compute(right, values))
         case ast.UnaryOp(op, operand):
-            return OPERATORS[type(op)](_compute(operand, values))
+            return _elementwise(OPERATORS[type(op)], _compute(operand, values))
         case ast.BoolOp(op, operands):
-            return reduce(OPERATORS[type(op)], [_compute(operand, values) for operand in operands])
+            return reduce(
+                partial(_elementwise, OPERATORS[type(op)]), [_compute(operand, values) for operand in operands]
+            )
         case ast.Compare(first, ops, others):
             sides = [_compute(side, values) for side in (first, *others)]
-            tests = [OPERATORS[type(op)](*sides[i : i + 2]) for i, op in enumerate(ops)]
-            return reduce(OPERATORS[ast.And], tests)
+            tests = [_elementwise(OPERATORS[type(op)], *sides[i : i + 2]) for i, op in enumerate(ops)]
+            return reduce(partial(_elementwise, OPERATORS[ast.And]), tests)
         case ast.IfExp(test, body, orelse):
             with np.errstate(all="ignore"):  # the side that is not chosen may well divide by zero
-                return _where(*[_compute(part, values) for part in (test, body, orelse)])
+                return _elementwise(_where, *[_compute(part, values) for part in (test, body, orelse)])
         case ast.List(parts) | ast.Tuple(parts):
             return _join([_compute(part, values) for part in parts])
         case ast.Subscript(vector, index):
@@ -179,7 +214,7 @@ def _compute(node: ast.expr, values: Mapping[str, Signal]) -> Signal:
         case ast.Call(ast.Name(name), arguments):
             computed = [_compute(argument, values) for argument in arguments]
             try:
-                return FUNCTIONS[name](*computed)
+                return _elementwise(FUNCTIONS[name], *computed)
             except (TypeError, IndexError):
                 raise FormulaError(f"{name}() does not take these {len(computed)} arguments") from None
     raise FormulaError("a slice belongs inside square brackets")
@@ -204,8 +239,9 @@ class Formula:
                 raise FormulaError(f"'{name}' is not defined. {suggestion(name, known)}")
 
     def __call__(self, /, **given: Signal) -> Signal:
+        spend(len(self.text) / 4)
         try:
-            return _compute(parse(self.text)[0], {**self.parameters, **given})
+            return _compute(parse(self.text)[0], {**self.parameters, **given} if self.parameters else given)
         except (IndexError, TypeError):
             raise FormulaError(f"an index in '{self.text}' lies outside its vector") from None
 

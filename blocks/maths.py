@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from .budget import spend_on_numbers
 from .ports import Signal
 
 
@@ -50,11 +51,13 @@ def wrap_angle(angle: Signal) -> Signal:
 
 def as_matrix(value: Signal) -> Signal:
     """A square matrix that was given in full or as its diagonal."""
+    spend_on_numbers(len(value) ** 2)
     return value if np.ndim(value) == 2 else np.diag(value)
 
 
 def is_positive_definite(symmetric: Signal) -> bool:
     """By elimination, which unlike eigenvalues can be traced."""
+    spend_on_numbers(len(symmetric) ** 3 / 10)
     while len(symmetric) > 1 and symmetric[0, 0] > 0:
         symmetric = symmetric[1:, 1:] - np.outer(symmetric[1:, 0], symmetric[0, 1:] / symmetric[0, 0])
     return bool(symmetric[0, 0] > 0)

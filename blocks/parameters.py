@@ -6,6 +6,8 @@ from typing import Annotated, Any, TypeAlias
 import numpy as np
 from pydantic_core import core_schema
 
+from .budget import spend_on_numbers
+
 _KINDS = ("a number", "a list of numbers", "a matrix (a list of rows)")
 
 
@@ -24,8 +26,9 @@ class Numbers:
     def validate(self, value: Any) -> Any:
         try:
             array = np.array(value, dtype=float)
-        except (TypeError, ValueError):
+        except (TypeError, ValueError, OverflowError):
             raise ValueError("must be numbers, in rows of equal length") from None
+        spend_on_numbers(array.size)
         if value is None or array.ndim not in self.dimensions or array.size == 0:
             raise ValueError("must be " + " or ".join(_KINDS[ndim] for ndim in self.dimensions))
         if self.size is not None:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from .budget import spend
+
 _MOST_LISTED = 12
 _MOST_COMPARED = 500
 
@@ -10,6 +12,7 @@ _MOST_COMPARED = 500
 def suggestion(name: str, known: Iterable[str]) -> str:
     """A sentence with the nearest known name or, failing that, the choices."""
     by_lower_case = {choice.lower(): choice for choice in known}
+    spend(len(by_lower_case) + 10 * min(len(by_lower_case), _MOST_COMPARED))
     wanted = name.lower()[:100]
     # Comparing is slow, so in a huge diagram only the names that share the most letters take part.
     letters = set(wanted)

@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import model_validator
 
 from ..block import Discrete
+from ..budget import spend_on_numbers
 from ..maths import linear
 from ..parameters import Matrix, Vector
 from ..ports import Port, Signal
@@ -105,5 +106,6 @@ def _gathered(a: Signal, density: Signal, period: float) -> Signal:
     """The covariance that white noise builds up in one period. It is linear in the density, which may thus vary."""
     a, identity = np.array(a, dtype=float), np.eye(len(a))
     # dP/dt = A P + P A' + Q is a linear system in the entries of P, with those of Q as a held input.
+    spend_on_numbers(40 * a.size**2)
     _, response = discretized(np.kron(a, identity) + np.kron(identity, a), np.eye(a.size), period)
     return linear(response, density.ravel()).reshape(a.shape)

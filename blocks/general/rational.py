@@ -8,6 +8,7 @@ from typing import NamedTuple, Self, TypeAlias
 import numpy as np
 from pydantic import Field, model_validator
 
+from ..budget import spend_on_numbers
 from ..maths import linear
 from ..parameters import Vector
 from ..ports import Signal
@@ -53,6 +54,7 @@ class _Section(NamedTuple):
     def settled(self, u: Signal, is_sampled: bool) -> Signal:
         """The state at which a steady input leaves it."""
         size = len(self.feedback)
+        spend_on_numbers(size**3 / 10)
         balance = np.hstack([self.feedback[:, None], -np.eye(size, size - 1)]) + is_sampled * np.eye(size)
         return np.expand_dims(u, -1) * np.linalg.solve(balance, self.gains)
 
@@ -117,6 +119,7 @@ class TransferFunction(Rational):
 
 
 def _polynomial(name: str, roots: list[float | str]) -> np.ndarray:
+    spend_on_numbers(len(roots) ** 2)
     try:
         numbers = [complex(str(root).replace(" ", "").replace("i", "j")) for root in roots]
     except ValueError:

@@ -7,10 +7,12 @@ import numpy as np
 from pydantic import Field, PositiveInt
 
 from ..block import Block
+from ..budget import spend
 from ..ports import Port, Signal
 
 
 def numbered_ports(count: int, prefix: str = "in") -> Mapping[str, Port]:
+    spend(count)
     return dict.fromkeys((f"{prefix}{number}" for number in range(1, count + 1)), Port())
 
 

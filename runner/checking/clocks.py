@@ -17,6 +17,8 @@ def to_ticks(seconds: float, step: float, what: str, least: int = 0) -> int:
     ticks = seconds / step
     if not ticks <= MOST_TICKS:
         raise ValueError(f"{what} ({seconds:g} s) is more than {MOST_TICKS:.0e} steps")
+    if ticks < -TICK_TOLERANCE:
+        raise ValueError(f"{what} ({seconds:g} s) is negative")
     # Past a billion ticks, the division itself errs by more than the tolerance.
     if abs(ticks - round(ticks)) > max(TICK_TOLERANCE, 4e-16 * ticks) or round(ticks) < least:
         raise ValueError(
@@ -28,7 +30,7 @@ def to_ticks(seconds: float, step: float, what: str, least: int = 0) -> int:
 
 def _fitting_step(seconds: float, step: float) -> str:
     """The largest step that divides both this time and the present step, and so every other period too."""
-    a, b = (Fraction(each).limit_denominator(round(1e7 / min(each, 1))) for each in (seconds, step))
+    a, b = (Fraction(each).limit_denominator(round(1e7 / min(max(each, 1e-100), 1))) for each in (seconds, step))
     common = Fraction(gcd(a.numerator * b.denominator, b.numerator * a.denominator), a.denominator * b.denominator)
     decimal = f"{float(common):.9g}"
     return decimal if Fraction(decimal) == common else f"{common.numerator} / {common.denominator}"

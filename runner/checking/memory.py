@@ -3,6 +3,7 @@
 A node that has an effect takes as its first argument the condition under which it happens.
 """
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,6 +11,8 @@ import numpy as np
 from ..tracing.functions import table_reader
 from ..tracing.nodes import PER_RUN, VARIES, Cells, Node, Value, apply
 from .clocks import EVERY_TICK, Clock, Listed, Rate
+
+MOST_REMEMBERED = 100_000_000
 
 ALWAYS = 1.0
 TICK_CELL = Cells("tick", flags=VARIES)
@@ -46,7 +49,20 @@ class Counters:
     """For each rate in use: whether it has a sample at this tick, and how many came before."""
 
     commits: list[Node] = field(default_factory=list)
+    rings: dict[Hashable, int] = field(default_factory=dict)
+    """How many numbers each delay line and window remembers."""
+    remembered: int = 0
     _known: dict[Rate, tuple[Value, Value]] = field(default_factory=dict)
+
+    def remember(self, ring: Hashable, numbers: int) -> None:
+        """Make room for a ring buffer. Its block may be traced again, at another width."""
+        total = self.remembered - self.rings.get(ring, 0) + numbers
+        if total > MOST_REMEMBERED:
+            raise ValueError(
+                f"delays and windows would remember more than the limit of {MOST_REMEMBERED:,} numbers in all. "
+                "Shorten it, or use a longer step"
+            )
+        self.remembered, self.rings[ring] = total, numbers
 
     def due(self, rate: Rate) -> Value:
         return self._counter(rate.sampled)[0]

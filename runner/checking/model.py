@@ -6,6 +6,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from ...blocks.budget import MOST_OPERATIONS, Budget, OverBudget, limited
 from ...blocks.suggest import suggestion
 from ..errors import AlreadyReported, DiagramError, Place, Problem, gathering, mistake
 from ..reading.documents import Document, Files
@@ -93,7 +96,20 @@ def _outputs(part: Part) -> dict[str, Tap]:
 
 def build_model(files: Files, file: Path, overrides: Overrides) -> Model:
     """Read and check a diagram. Raises `DiagramError` with every mistake that can be found."""
-    document, reader = files.document(file), Flattener(files, overrides)
+    document, reader, budget = files.document(file), Flattener(files, overrides), Budget()
+    try:
+        with limited(budget), np.errstate(all="ignore"):
+            return _checked_model(document, reader, overrides)
+    except (OverBudget, MemoryError) as error:
+        if reader.problems:  # looking for the likely fixes of thousands of mistakes is work too
+            raise DiagramError(reader.problems) from None
+        limit = "the memory" if isinstance(error, MemoryError) else f"the limit of {MOST_OPERATIONS:,} operations"
+        place, path = (budget.spender.place, f"{budget.spender.path}: ") if budget.spender else (document.place(), "")
+        fix = "Use fewer blocks, narrower signals or smaller matrices."
+        raise mistake(place, f"{path}by here, the diagram is too large for {limit}", fix) from None
+
+
+def _checked_model(document: Document, reader: Flattener, overrides: Overrides) -> Model:
     top, problems = reader.flatten(document), reader.problems
     time = read_time(document, reader)
     problems += _top_level_problems(document, top, overrides)

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from ...blocks import Stream
+from ...blocks.budget import spend
 from ...blocks.general.sources import TICK_TOLERANCE
 from ..tracing import Traced, elements
 from ..tracing.nodes import PER_RUN, VARIES, Cells, Node, Value, apply
 from .clocks import Rate, to_ticks
-from .memory import ALWAYS, STAGE, TICK, Counters, read, store, write
+from .memory import ALWAYS, MOST_REMEMBERED, STAGE, TICK, Counters, read, store, write
 
-MOST_REMEMBERED = 50_000_000
 MOST_IN_WINDOW = 100_000
 
 
@@ -58,8 +58,8 @@ class TracedStream(Stream):
     def _ring(self, use: str, rows: int, copies: int, when: Value, sample: Value) -> Cells:
         width = self.value.size
         if (use, rows) not in self._rings:
-            if rows * width > MOST_REMEMBERED:
-                raise ValueError(f"it would remember more than the limit of {MOST_REMEMBERED:,} numbers")
+            self.counters.remember((use, self.name, rows), copies * rows * width)
+            spend(copies * width)
             ring = self._rings[use, rows] = Cells((use, self.name, rows), copies * rows * width, np.nan)
             start = _row_start(_scalar(sample), rows, width)
             for copy in range(copies):
@@ -74,6 +74,7 @@ class TracedStream(Stream):
         ring = self._ring("window", count, 2, self.counters.due(self.rate), self.counters.earlier(self.rate))
         so_far = _scalar(self.counters.so_far(self.rate))
         start = _row_start(so_far, count, self.value.size)
+        spend(count * self.value.size)
         older = [read(ring, start, index) for index in range((count - 1) * self.value.size)]
         newest, _ = elements(np.where(so_far > 0, self.value, np.nan))
         return Traced(older + newest, (count, *self.value.shape))

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ...blocks.budget import spend
 from ..errors import DiagramError, Problem
-from ..reading.instances import Instance, Tap
+from ..reading.instances import MOST_WIDTH, Instance, Tap
 from ..tracing import Traced
 from ..tracing.nodes import PER_RUN, VARIES, Node
 from .equations import Equations, Shape, Tracer
@@ -17,7 +18,6 @@ from .memory import Counters
 from .rates import Rates
 from .trial import is_own
 
-MOST_WIDTH = 1_000_000
 _MOST_CHANGES = 30
 _ABOUT_WIDTHS = re.compile("broadcast|index|indices|shape|no length|unpack")
 
@@ -74,7 +74,8 @@ class Widths:
             changes[instance] += bool(resized)
             if resized and (changes[instance] > _MOST_CHANGES or max(v.size for v in resized.values()) > MOST_WIDTH):
                 cause = f"its output keeps growing, or is wider than the limit of {MOST_WIDTH:,}"
-                return [instance.problem(cause, "Look for a Mux that is fed by its own output.")]
+                fix = "Look for a Mux that is fed by its own output."
+                raise DiagramError([*self.rates.problems, instance.problem(cause, fix)])
             for name, value in resized.items():
                 self._reshape(instance, name, value.shape)
             fresh = [each for each in dict.fromkeys(readers[instance]) if each not in queued] if resized else []
@@ -83,6 +84,7 @@ class Widths:
         return self._first_causes(failures, readers)
 
     def _reshape(self, instance: Instance, port: str, shape: Shape) -> None:
+        spend(shape[0] if shape else 1, instance)
         symbols = [Node("wire", (), (instance, port), VARIES | PER_RUN) for _ in range(shape[0] if shape else 1)]
         self.wires[instance, port] = Traced(symbols, shape)
 
@@ -103,7 +105,9 @@ class Widths:
 
     def _trace(self, instance: Instance) -> tuple[list[Problem] | Exception, dict[str, Traced]]:
         problems: list[Problem] = []
+        spend(len(instance.sources), instance)
         inputs = {name: self._input(instance, name, problems) for name in instance.sources}
+        spend(sum(value.size for value in inputs.values()) / 10)
         arguments = instance, inputs, self.rates, self.counters
         tracer = GatedTracer(*arguments, self.wires) if instance.gates else Tracer(*arguments)
         self.equations[instance] = tracer.equations
@@ -111,8 +115,7 @@ class Widths:
         use = is_own(instance.block) and (type(instance.block), instance.variables, *map(np.shape, inputs.values()))
         tracer.is_on_trial = bool(use) and use not in self._tried
         try:
-            with np.errstate(all="ignore"):
-                tracer.trace()
+            tracer.trace()
         except Exception as error:
             return problems or error, tracer.equations.outputs
         if use:

@@ -1,17 +1,19 @@
 """A diagram and its subsystems, as one list of wired blocks."""
 
+import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from ...blocks import Block
+from ...blocks.budget import spend
 from ...blocks.registry import find_type, type_names
 from ...blocks.suggest import suggestion
 from ..errors import DiagramError, Place, Problem, gathering, mistake
 from .documents import TIME_KEYS, Document, Files
 from .gates import install_gates
-from .instances import Instance, Tap, make_instance
+from .instances import MOST_WIDTH, Instance, Tap, make_instance
 from .scopes import Binding, Scope
 from .variables import Overrides, with_element
 from .wiring import Part, Terminal
@@ -19,6 +21,7 @@ from .wiring import Part, Terminal
 MOST_BLOCKS = 200_000
 MOST_NESTED = 50
 SUBSYSTEM_SUFFIXES = (".yaml", ".yml")
+_NAMING_SECTIONS = ("parameters", "inputs", "outputs", "blocks", "connections")
 START_KEY = "initial_state"
 """Any block with a state takes this key: all the numbers of its state at t = 0, as a trim gives them."""
 
@@ -39,6 +42,7 @@ class Flattener:
     """The parameters of the diagram, under "", and of each use of a subsystem, under its path."""
     _parts: list[Part] = field(default_factory=list)
     _open: list[Document] = field(default_factory=list)
+    _found: dict[tuple, Document] = field(default_factory=dict)
 
     def flatten(self, document: Document) -> Part:
         try:
@@ -59,6 +63,7 @@ class Flattener:
 
     def _subsystem(self, document: Document, part: Part, given: Mapping[str, Binding], elements: Elements) -> Part:
         self.problems += document.problems
+        spend(len(document.problems) + 2 * sum(len(document.section(name)) for name in _NAMING_SECTIONS))
         scope = self.scopes[part.path] = self._scope(document, part, given, elements)
         prefix = part.path + "." if part.path else ""
         for index, name in enumerate(document.section("inputs")):
@@ -131,11 +136,12 @@ class Flattener:
         if len(self._parts) >= MOST_BLOCKS:
             raise _TooLarge(Problem(part.place, f"the diagram has more than the limit of {MOST_BLOCKS:,} blocks"))
         self._parts.append(part)
+        spend(len(part.path) / 100, part)
         given, elements = self.overridden(part.path, spec.scope, part.place)
         if part.path == "time":  # a clock may well have this name
             given = {key: binding for key, binding in given.items() if key not in TIME_KEYS}
         try:
-            if not isinstance(spec.raw, dict) or "type" not in spec.raw:
+            if not isinstance(spec.raw, dict) or spec.raw.get("type") is None:
                 fix = "Write it as `name: {type: Gain, gain: 2}`, with a space after each colon."
                 raise mistake(part.place, f"{part.path} has no type", fix)
             given = {key: spec.item(key) for key in spec.raw} | given
@@ -150,15 +156,20 @@ class Flattener:
         return part
 
     def _subsystem_file(self, part: Part, kind: Binding) -> Document:
-        file = kind.path()
-        if not file.is_file():
-            beside = [each.name for each in file.parent.glob("*.y*ml")]
-            raise mistake(kind.place, f"{part.path}: there is no file {file}", suggestion(file.name, beside))
-        if any(file == document.file for document in self._open):
-            raise mistake(kind.place, f"{part.path}: {file.name} contains itself")
+        naming = kind.followed()
+        key = part.type_name, naming.place.file, naming.folders
+        if key not in self._found:
+            file = kind.path()
+            if not os.path.isfile(file):
+                beside = [each.name for each in file.parent.glob("*.y*ml")] if os.path.isdir(file.parent) else []
+                raise mistake(kind.place, f"{part.path}: there is no file {file}", suggestion(file.name, beside))
+            self._found[key] = self.files.document(file)
+        document = self._found[key]
+        if any(document is each for each in self._open):
+            raise mistake(kind.place, f"{part.path}: {document.file.name} contains itself")
         if len(self._open) > MOST_NESTED:
             raise _TooLarge(Problem(kind.place, f"subsystems are nested more than {MOST_NESTED} deep"))
-        return self.files.document(file)
+        return document
 
     def _block_type(self, part: Part, kind: Binding) -> type[Block]:
         own = {name: each for document in self._open for name, each in document.own_types.items()}
@@ -178,6 +189,10 @@ class Flattener:
             instance.start = given[START_KEY].number()
         with instance.blamed():
             instance.inputs, instance.outputs = instance.block.input_ports(), instance.block.output_ports()
+        ports = [*instance.inputs.values(), *instance.outputs.values()]
+        spend(len(ports))
+        if any(port.size and port.size > MOST_WIDTH for port in ports):
+            raise DiagramError([instance.problem(f"it has a port that is wider than the limit of {MOST_WIDTH:,}")])
         for name, port in instance.inputs.items():
             part.inputs[name] = Terminal(f"{part.path}.{name}", required=not port.optional)
         for name in instance.outputs:

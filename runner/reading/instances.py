@@ -3,7 +3,7 @@
 import linecache
 import re
 import traceback
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from inspect import isabstract
@@ -30,6 +30,7 @@ from .variables import (
     with_element,
 )
 
+MOST_WIDTH = 100_000
 _NOT_THE_USERS = ("seablocks", "numpy", "pydantic", "contextlib", "functools", "pathlib", "scipy")
 
 
@@ -132,6 +133,9 @@ def validate(kind: type[Block], values: dict[str, Any], path: str, place: Place,
             # A union fails once for each of its members, and the first says enough.
             by_field.setdefault(name, Problem(places.get(name, place), f"{path}: {cause}", fix))
         raise DiagramError(by_field.values()) from None
+    except Exception as error:  # pydantic passes on whatever else a block's own check raises
+        cause, fix = describe_failure(error)
+        raise mistake(place, f"{path}: {cause}", fix) from error
 
 
 def _explain(kind: type[Block], name: str, error: Any) -> tuple[str, str]:
@@ -161,6 +165,17 @@ def _read_parameters(kind: type[Block], bindings: Mapping[str, Binding], path: s
     return values, problems
 
 
+def _unusable_parameters(error: DiagramError, bindings: Iterable[Binding]) -> list[Problem]:
+    """Why a formula did not get a parameter that is there: it is not a number."""
+    problems: list[Problem] = []
+    for name in re.findall(r"'(\w+)' is not defined", str(error)):
+        for scope in [binding.scope for binding in bindings if name in binding.scope.bindings]:
+            if not scope.is_number(name):
+                found = scope.known[name].problems[0]
+                problems.append(found._replace(cause=f"the parameter {name} is not a number: {found.cause}"))
+    return problems
+
+
 def make_instance(
     kind: type[Block],
     path: str,
@@ -188,6 +203,7 @@ def make_instance(
         unread = [f"'{name}'" for name in bindings if name not in given]
         # A parameter that could not be read would be reported again, as missing or through a check on the whole.
         fresh = [p for p in error.problems if not unread or "has no parameter" in p.cause or " must " in p.cause]
+        fresh += _unusable_parameters(error, bindings.values())
         raise DiagramError(problems + fresh or error.problems) from None
     if problems:
         raise DiagramError(problems)

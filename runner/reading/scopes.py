@@ -12,11 +12,12 @@ import numpy as np
 from pydantic import BaseModel
 
 from ...blocks import Formula, Numbers
+from ...blocks.budget import spend, spend_on_numbers
 from ...blocks.formula import CONSTANTS, MOST_NUMBERS, FormulaError, parse
 from ..errors import DiagramError, Place, Problem, mistake
 from ..tracing import Traced, Untraceable, elements
 from .variables import must_not_vary
-from .yaml_tree import MOST_BYTES, place_of
+from .yaml_tree import place_of
 
 MOST_CHAINED = 100
 """The longest chain of parameters that are defined by one another."""
@@ -36,6 +37,7 @@ class Binding(NamedTuple):
     """Where else, and first, to look for a file that it names."""
 
     def item(self, key: Any) -> "Binding":
+        spend(0.5)
         return Binding(self.raw[key], self.scope, place_of(self.raw, key, self.place), self.folders)
 
     def followed(self, bare_names: bool = False) -> "Binding":
@@ -59,13 +61,15 @@ class Binding(NamedTuple):
             return text
         template, bindings = Template(text), binding.scope.bindings
         values = {name: bindings[name].followed()._written() for name in template.get_identifiers() if name in bindings}
-        if text.count("$") * max(map(len, values.values()), default=0) > MOST_BYTES:
-            raise mistake(self.place, f"with its $names filled in, the text is over {MOST_BYTES // 10**6} MB long")
+        spend_on_numbers(text.count("$") * max(map(len, values.values()), default=0))
         return template.safe_substitute(values)
 
     def _written(self) -> str:
-        must_not_vary(self.raw)
-        return str(self.raw)
+        if not isinstance(self.raw, str):
+            must_not_vary(self.raw)
+        text = str(self.raw)
+        spend_on_numbers(len(text) * (1 if isinstance(self.raw, str) else 5))
+        return text
 
     def path(self) -> Path:
         binding = self.followed()
@@ -111,6 +115,7 @@ class Binding(NamedTuple):
 
     def formula(self, numbers_only: bool = False) -> Formula:
         text = _formula_text(self.raw).replace("$", "")
+        spend_on_numbers(len(text))
         names = [name for name in parse(text)[1] if name in self.scope.bindings]
         names = [name for name in names if not numbers_only or name in CONSTANTS or self.scope.is_number(name)]
         return Formula(text, {name: self.scope.number(name) for name in names})
@@ -120,6 +125,7 @@ class Binding(NamedTuple):
             raise self._not_a_number("the rows of a matrix must have the same length")
         if parts and (np.size(parts[0]) * len(parts) > MOST_NUMBERS or np.ndim(parts[0]) > 8):
             raise DiagramError([Problem(self.place, f"a value may hold at most {MOST_NUMBERS:,} numbers")])
+        spend_on_numbers(sum(getattr(part, "size", 1) for part in parts))
         return Traced(*elements(parts)) if any(type(part) is Traced for part in parts) else np.array(parts)
 
     def _not_a_number(self, cause: str) -> NotANumber:

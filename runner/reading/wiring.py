@@ -4,12 +4,13 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from ...blocks.budget import spend
 from ...blocks.suggest import suggestion
 from ..errors import AlreadyReported, DiagramError, Place, Problem, gathering, mistake
 from .instances import Instance, Tap
 
 _REFERENCE = re.compile(r"([^\W\d]\w*(?:\.\w+)*)\s*((?:\[[^\[\]]*\])*)")
-_INDEX = re.compile(r"\s*([-+]?\d{1,9})?\s*")
+_INDEX = re.compile(r"([-+]?\d{1,9})?")
 
 
 @dataclass(eq=False)
@@ -26,15 +27,16 @@ class Terminal:
 
     def source(self) -> Tap | None:
         """The block output at the far end, through any subsystem ports."""
-        terminal, indices, passed = self, (), []
+        terminal, indices, passed = self, (), {}
         while terminal.tap is None:
             if terminal.driver is None:
                 return None
             if terminal in passed and terminal.place:
-                circle = " -> ".join(each.name for each in reversed([*passed[passed.index(terminal) :], terminal]))
+                circle = " -> ".join(each.name for each in reversed([*list(passed)[passed[terminal] :], terminal]))
                 raise mistake(terminal.place, f"a loop of wires has no block in it: {circle}")
-            passed.append(terminal)
+            passed[terminal] = len(passed)
             terminal, indices = terminal.driver, terminal.indices + indices
+        spend(len(passed) / 4 + len(indices))
         return terminal.tap._replace(indices=indices) if indices else terminal.tap
 
 
@@ -55,6 +57,7 @@ class Part:
 
     def find(self, text: Any, place: Place) -> "tuple[Part, str | None, tuple]":
         """The part, the port if one is named, and the indices in a reference such as `nav.dvl.beams[:2]`."""
+        spend(len(str(text)) / 10)
         match = _REFERENCE.fullmatch(text.strip()) if isinstance(text, str) else None
         if match is None:
             raise mistake(place, f"'{text}' is not a signal's name", "Write block, block.port or block.port[index].")
@@ -104,6 +107,7 @@ class Part:
             problems.append(Problem(place, f"'{wire}' is not a wire", fix))
             return
         for target in sides[1].split(","):
+            spend(2)
             with gathering(problems):
                 self._join(sides[0], target, place)
 
@@ -139,7 +143,7 @@ class Part:
 
 
 def _index(text: str, place: Place) -> int | tuple[int | None, ...]:
-    matches = [_INDEX.fullmatch(part) for part in text.split(":")]
+    matches = [_INDEX.fullmatch(part.strip()) for part in text.split(":")]
     numbers = tuple(int(match[1]) if match[1] else None for match in matches if match)
     if len(numbers) != len(matches) or len(numbers) > 3 or numbers == (None,) or numbers[2:] == (0,):
         raise mistake(place, f"[{text}] is not an index or a slice", "Write it as in Python: [2], [-1] or [0:3].")

@@ -157,10 +157,14 @@ def _depth(value: Any) -> int:
     return 1 + max(map(_depth, value.values() if isinstance(value, dict) else value), default=0)
 
 
-def _syntax_hint(line: str) -> str:
+def _syntax_hint(line: str, before: str) -> str:
+    if line.startswith("```"):
+        return "Remove the lines of ``` around the YAML."
+    if "\N{NO-BREAK SPACE}" in before + line:
+        return "This line or the one before has a no-break space, as copied from a web page. Retype its spaces."
     if "\t" in line:
         return "YAML is indented with spaces, not tabs."
-    if re.search(r"[{\[].*(\w\[|\w\(.*,)", line):
+    if re.search(r"[{\[].*(\w\[|\w\(.*,)", line[:300]):
         return "Inside { } or [ ], put quotes around text that holds brackets or commas."
     return "Check the indentation, the brackets and the quotes."
 
@@ -176,7 +180,7 @@ def parse(text: str, file: Path, problems: list[Problem]) -> Any:
         line = min(error.problem_mark.line + 1 if error.problem_mark else 1, len(lines))
         start = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
         cause = f"this is not valid YAML: {error.problem}{start}"
-        raise mistake(Place(file, line), cause, _syntax_hint(lines[line - 1])) from None
+        raise mistake(Place(file, line), cause, _syntax_hint(lines[line - 1], lines[max(line - 2, 0)])) from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, max(0, text.find(chr(error.character)))) + 1
         raise mistake(Place(file, line), "the file holds a control character", "Save it as UTF-8 text.") from None

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial, reduce
 from itertools import repeat
+from math import prod
 from operator import itemgetter, methodcaller
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ...blocks.budget import spend, spend_on_numbers
 from .nodes import LIBM, TRUTHS, VARIES, Node, Value, apply, assume, is_parametric, is_truth
 from .views import Viewable, as_objects
 
@@ -40,7 +42,9 @@ def elements(value: Any) -> tuple[list[Value], tuple[int, ...]]:
     if array.dtype != object:
         if array.dtype.kind not in "biuf":
             raise TypeError(f"expected real numbers, not {value!r}")
+        spend_on_numbers(4 * array.size)
         return array.astype(float).ravel().tolist(), array.shape
+    spend_on_numbers(4 * array.size)
     return [_scalar(item) for item in array.flat], array.shape
 
 
@@ -59,6 +63,7 @@ def broadcast(value: Any, shape: tuple[int, ...]) -> list[Value]:
     items, own = elements(value)
     if own == shape:
         return items
+    spend_on_numbers(prod(shape))
     return np.broadcast_to(as_objects(items, own), shape).ravel().tolist()
 
 
@@ -66,8 +71,10 @@ def elementwise(function: Callable[..., Value], *operands: Any) -> "Traced":
     parts = [elements(operand) for operand in operands]
     shapes = {shape for _, shape in parts} - {()}
     if not shapes:
+        spend(1)
         return Traced([function(*[items[0] for items, _ in parts])], ())
     shape = next(iter(shapes)) if len(shapes) == 1 else np.broadcast_shapes(*shapes)
+    spend(prod(shape))
     columns = [repeat(items[0]) if own == () else broadcast(Traced(items, own), shape) for items, own in parts]
     return Traced(list(map(function, *columns)), shape)
 
@@ -284,6 +291,7 @@ def through_numpy(function: Callable[..., Any], args: Any, options: Any) -> Any:
 def _boxed(value: Any) -> Any:
     """Traced arrays as NumPy arrays of traced scalars."""
     if type(value) is Traced:
+        spend(value.size / 4)
         return as_objects([Traced([item], ()) for item in value.items], value.shape)
     return type(value)(map(_boxed, value)) if type(value) in (list, tuple) else value
 
@@ -361,6 +369,7 @@ def _looped(name: str, array: Any) -> Any:
 
 def unpack(array: Node, count: int) -> list[Value]:
     """The elements of an operation that gives a whole array."""
+    spend(count)
     return [Node("item", (array,), index) for index in range(count)]
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...blocks import maths
+from ...blocks.budget import spend, spend_on_numbers
 from .arrays import (
     FUNCTIONS,
     UFUNCS,
@@ -39,6 +40,7 @@ def table_reader(table: Any) -> Callable[[Value], list[Value]]:
         if any(type(item) is Node for item in items):
             return partial(_choose_row, Traced(items, shape))
         array = np.reshape(items, shape)
+    spend_on_numbers(array.size)
     content, width = array.astype(float).tobytes(), array[0].size
     return lambda index: [Node("table", (index,), (content, width, column)) for column in range(width)]
 
@@ -56,6 +58,7 @@ def _choose_row(table: Traced, index: Value) -> list[Value]:
 def _lookup(table: Any, index: Any) -> Traced:
     read, index = table_reader(table), _array(index)
     inside: Any = np.floor(select(index > 0, np.minimum(index, len(table) - 1), 0.0))
+    spend(inside.size * np.size(table) / len(table))
     return Traced([item for each in inside.items for item in read(each)], index.shape + np.shape(table)[1:])
 
 

@@ -11,6 +11,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from ...blocks.budget import spend
+
 VARIES = 1
 """The value may change during a run. One that does not is computed once, before the first tick."""
 PER_RUN = 2
@@ -49,6 +51,7 @@ class Cells:
         return Node("load", (), (self, index), self.flags)
 
     def loads(self) -> list[Node]:
+        spend(self.size)
         return [Node("load", (), (self, index), self.flags) for index in range(self.size)]
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from ...blocks.budget import spend, spend_on_numbers
 from .arrays import Traced, elements, select, traced, unpack
 from .nodes import Node, Value, apply
 
@@ -20,9 +21,10 @@ def _operand(items: list[Value]) -> tuple[bytes | None, list[Value]]:
 
 def _dot(row: list[Value], column: list[Value], skip_zeros: bool) -> Value:
     total: Value = 0.0
-    for a, b in zip(row, column, strict=True):
-        if not (skip_zeros and (a == 0 or b == 0)):
-            total = apply("fma", a, b, total)
+    terms = [(a, b) for a, b in zip(row, column, strict=True) if not (skip_zeros and (a == 0 or b == 0))]
+    spend(len(terms))
+    for a, b in terms:
+        total = apply("fma", a, b, total)
     return total
 
 
@@ -33,6 +35,7 @@ def _product(a: np.ndarray, b: np.ndarray, skip_zeros: bool) -> list[Value]:
         needed = int((a != 0).sum(axis=0) @ (b != 0).sum(axis=1))
         work = needed if 8 * needed > work or needed > 50 * MOST_UNROLLED else 0
     if work <= MOST_UNROLLED:
+        spend_on_numbers(rows * inner * columns)
         b_columns = b.T.tolist()
         return [_dot(row, column, skip_zeros) for row in a.tolist() for column in b_columns]
     if columns < min(rows, 4):  # the loop runs in SIMD along a row of the result, so that should be the long side
@@ -57,6 +60,7 @@ def solve(matrix: Any, right: Any) -> Any:
     """Gauss-Jordan elimination with partial pivoting. Entries that are always zero stay out of the work."""
     size, shape = len(matrix), np.shape(right)
     rows = [Traced(*elements(np.hstack([matrix[i], right[i]]))) for i in range(size)]
+    spend(size * size * rows[0].size / 2)
     for k in range(size):
         for i in range(k + 1, size):
             if rows[i].items[k] != 0:

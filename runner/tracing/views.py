@@ -10,8 +10,11 @@ from weakref import ref
 
 import numpy as np
 
+from ...blocks.budget import spend_on_numbers
+
 
 def as_objects(items: list[Any], shape: tuple[int, ...]) -> np.ndarray:
+    spend_on_numbers(len(items))
     return np.fromiter(items, dtype=object, count=len(items)).reshape(shape)
 
 

@@ -137,3 +137,18 @@ def test_a_misspelt_override_is_refused(name, words):
 def test_a_missing_file_suggests_a_bundled_diagram():
     with pytest.raises(DiagramError, match="Did you mean 'depth_hold'"):
         load("depth_hlod")
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("```yaml\ntitle: a\n```", "Remove the lines of ```"),
+        ("title:\N{NO-BREAK SPACE}a\nseed: 1", "no-break space"),
+        ("blocks:\n  c:\n    type:", "case.yaml:2: c has no type"),
+        ("blocks: {c: {type: ROV, preset: [1]}}", "there is no preset"),
+        ("blocks: {c: {type: UnitDelay, period: 1e-320}}\nconnections: [c -> c]\ntime: {step: 1, stop: 1}", "multiple"),
+        ("parameters: {mass: 12OO}\nblocks: {c: {type: Expression, value: t / mass}}", ":1: the parameter mass is not"),
+    ],
+)
+def test_the_message_names_the_cause(text, words, refusal):
+    assert words in refusal(text)

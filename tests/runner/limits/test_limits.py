@@ -1,0 +1,136 @@
+"""Past each limit a diagram is refused in words, in a process whose memory and time are capped."""
+
+import importlib
+import json
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+
+TIME = "time: {step: 0.01, stop: 1}\n"
+ONE_BLOCK = "blocks: {c: {type: Clock}}\n"
+CAPPED = """
+import json, resource, sys
+resource.setrlimit(resource.RLIMIT_AS, (3 * 2**30,) * 2)
+from seablocks.blocks import budget
+from seablocks.runner import DiagramError, load
+from seablocks.runner.checking import model
+model.Budget = lambda: budget.Budget(budget.MOST_OPERATIONS * float(sys.argv[1]))
+for file in sys.argv[2:]:
+    try:
+        load(file).run()
+        print(json.dumps("it ran"), flush=True)
+    except DiagramError as error:
+        print(json.dumps(str(error)[:2000]), flush=True)
+"""
+
+
+def lines(template, count):
+    return "".join(template.format(i=i, last=i - 1) + "\n" for i in range(1, count + 1))
+
+
+def fed(block, source="{type: Clock}", count=1):
+    blocks = f"blocks:\n  b0: {source}\n  b1: &block {block}\n" + lines("  b{i}: *block", count).partition("\n")[2]
+    return blocks + "connections:\n" + lines("  - b{last} -> b{i}", count)
+
+
+def vector(size):
+    return f"[{', '.join(['1'] * size)}]"
+
+
+def given(value, count=1):
+    """Parameters made from a vector of 1,000 numbers."""
+    return f"parameters:\n  v: {vector(1000)}\n" + lines(f"  p{{i}}: '{value}'", count)
+
+
+def nested(leaf, depth, uses):
+    """A diagram of subsystems that each use the next several times."""
+    files = {f"n{i}.yaml": "blocks:\n" + lines(f"  b{{i}}: {{{{type: n{i + 1}.yaml}}}}", uses) for i in range(depth)}
+    return files | {f"n{depth}.yaml": leaf, "case.yaml": TIME + "blocks: {b: {type: n0.yaml}}"}
+
+
+WIDE = "{type: Noise, std: 1, size: 2000}"
+ALIASES = "parameters:\n  a0: &a0 [1]\n" + lines("  a{i}: &a{i} [" + "*a{last}, " * 9 + "]", 30)
+AT_ONCE = {
+    "file size": (TIME + ONE_BLOCK + "#" * 20_000_000, "20 MB"),
+    "brackets": (TIME + "title: " + "[" * 500 + "]" * 500, "nested more than 50"),
+    "open brackets": (TIME + "title: " + "[" * 100_000, "nested more than 50|not valid YAML"),
+    "aliases": (TIME + ALIASES, "3,000,000 values"),
+    "long expression": (TIME + f"blocks: {{c: {{type: Constant, value: {'1+' * 5000}1}}}}", "10,000 characters"),
+    "deep expression": (TIME + f"blocks: {{c: {{type: Constant, value: {'-' * 900}1}}}}", "200 deep"),
+    "chain": (TIME + ONE_BLOCK + "parameters:\n" + lines("  p{last}: p{i}", 300) + "  p300: 1", "chain"),
+    "deep subsystems": (nested(ONE_BLOCK, 60, 1), "nested more than 50"),
+    "tower of powers": (TIME + "blocks: {c: {type: Constant, value: 9**9**9**9}}", "overflows"),
+    "long integer": (TIME + f"blocks: {{c: {{type: Noise, std: 1, size: {'9' * 5000}}}}}", "c.size"),
+    "nested diag": (TIME + ONE_BLOCK + given("[diag(diag(diag(v))), diag(v)]"), "1,000,000 numbers"),
+    "doubling": (TIME + ONE_BLOCK + "parameters:\n  p0: 1\n" + lines("  p{i}: '[p{last}, p{last}]'", 40), "1,000,000"),
+    "row by column": (TIME + ONE_BLOCK + given("transpose([[v]]) * diag(v)[:, :] * [[v], [v]]"), "1,000,000 numbers"),
+    "outer product": (TIME + ONE_BLOCK + f"parameters: {{v: {vector(2000)}, p: 'transpose([v]) @ [v]'}}", "1,000,000"),
+    "diag of a signal": (TIME + fed("{type: Expression, inputs: [u], value: 'diag(u)[0]'}", WIDE), "1,000,000"),
+    "noise": (TIME + "blocks: {c: {type: Noise, std: 1, size: 1e9}}", "100000"),
+    "mux": (TIME + "blocks: {c: {type: Mux, count: 1e9}}", "100000"),
+    "demux": (TIME + fed("{type: Demux, widths: [1e12]}"), "wider than the limit of 100,000"),
+    "mux in a loop": (
+        TIME + "blocks: {m: {type: Mux}, d: {type: UnitDelay}}\nconnections: ['d -> m.in1, m.in2', m -> d]",
+        "keeps growing",
+    ),
+    "delay": (TIME + fed("{type: Delay, by: 1e9}"), "100,000,000 numbers"),
+    "many delays": (TIME + fed("{type: Delay, by: 4e5}", count=100), "100,000,000 numbers in all"),
+    "moving average": (TIME + fed("{type: MovingAverage, length: 1e12}"), "100,000,000 numbers"),
+    "cost matrix": (TIME + f"blocks: {{c: {{type: LQR, A: 1, B: 1, R: 1, Q: {vector(30_000)}}}}}", "5,000,000 oper"),
+    "stop": ("time: {step: 0.001, stop: 1e9}\n" + ONE_BLOCK, "limit is 500,000,000"),
+    "endless": ("time: {step: 0.001, stop: inf}\n" + ONE_BLOCK, "limit is 500,000,000"),
+    "ticks": ("time: {step: 1e-30, stop: 1}\n" + ONE_BLOCK, "1e\\+15 steps"),
+    "filled text": (TIME + f"parameters: {{a: {'x' * 10**5}}}\nblocks: {{c: {{type: {'$a' * 10**5}}}}}", "operations"),
+}
+TOO_LARGE = "too large for the limit of 5,000,000 operations"
+PIECE_BY_PIECE = {
+    "fan-out": (nested(ONE_BLOCK, 30, 10), "200,000 blocks|" + TOO_LARGE),
+    "fan-out of parameters": (nested(ONE_BLOCK + "parameters:\n" + lines("  p{i}: 1", 5000), 5, 10), TOO_LARGE),
+    "many matrices": (TIME + ONE_BLOCK + given("diag(v)", 10_000), TOO_LARGE),
+    "wide chain": (TIME + fed("{type: Gain, gain: 2}", WIDE, 5000), TOO_LARGE),
+    "long expressions": (
+        TIME + fed(f"{{type: Expression, inputs: [u], value: 'max({'u*2,' * 2000}u)'}}", count=5000),
+        TOO_LARGE,
+    ),
+    "many ports": (TIME + fed("{type: Mux, count: 100000}", count=5000), TOO_LARGE),
+    "many mistakes": (
+        TIME + "blocks:\n" + lines("  b{i}: {{type: Clock}}", 5000) + "connections:\n" + lines("  - x{i} -> b1", 5000),
+        "there is no block 'x1'",
+    ),
+}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a cap on memory")
+@pytest.mark.parametrize(
+    ("cases", "share_of_budget"),
+    # Using up the whole budget takes some seconds each time, so that is left to SEABLOCKS_THOROUGH=1.
+    [(AT_ONCE, 1), (PIECE_BY_PIECE, 1 if os.environ.get("SEABLOCKS_THOROUGH") else 0.01)],
+    ids=["at once", "piece by piece"],
+)
+def test_each_is_refused_in_words(cases, share_of_budget, write):
+    files = []
+    for name, (texts, _) in cases.items():
+        texts = texts if isinstance(texts, dict) else {"case.yaml": texts}
+        files.append({file: write(f"{name}/{file}", text) for file, text in texts.items()}["case.yaml"])
+    ended = subprocess.run(
+        [sys.executable, "-c", CAPPED, str(share_of_budget), *files],
+        capture_output=True,
+        text=True,
+        timeout=600,
+        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+    )
+    messages = dict(zip(cases, map(json.loads, ended.stdout.splitlines()), strict=False))
+    assert ended.returncode == 0, f"after {list(messages)}: {ended.stderr[-2000:]}"
+    assert {name: text for name, text in messages.items() if not re.search(cases[name][1], text)} == {}
+
+
+def test_the_documented_limits_are_those_of_the_code(repository):
+    page = (repository / "docs/limits.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\|[^|]+\| ([\d,]+) \|[^|]*\| `([\w/]+)\.py` `(\w+)` \|$", page, re.MULTILINE)
+    assert len(rows) == page.count(".py` `") > 20
+    documented = {(file, name): int(figure.replace(",", "")) for figure, file, name in rows if file[:4] != "gui/"}
+    modules = {file: importlib.import_module("seablocks." + file.replace("/", ".")) for file, _ in documented}
+    assert documented == {(file, name): getattr(modules[file], name) for file, name in documented}

@@ -1,0 +1,125 @@
+"""A damaged diagram gives a result or a `DiagramError`, and nothing else. SEABLOCKS_THOROUGH=1 tries many more."""
+
+import json
+import os
+import re
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+import yaml
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from seablocks.blocks.registry import type_names
+from seablocks.runner import DiagramError, load
+from seablocks.runner.diagram import BUNDLED, bundled
+
+EXAMPLES = 5000 if os.environ.get("SEABLOCKS_THOROUGH") else 120
+CASES = yaml.safe_load((Path(__file__).parents[2] / "conformance/cases.yaml").read_text(encoding="utf-8"))
+NUMBERS = [0, 1, -1, 2, 0.5, 3, 1e-9, 1e-320, 1e18, 1e308, 2**63, 10**400, "nan", "inf", "-inf", "1/0", "0 * inf"]
+SHAPES = [[], [1], [1, 2], [0, 0, 0], [[1]], [[]], [[1, 2], [3, 4]], [[1], [2, 3]], [[[1]]], [None], ["a", "a"], {}]
+TEXTS = ["", " ", "t", "x", "$", "$x", "é\n", "\0", "..", "/", "a.yaml", "y" * 300 + ".yaml", "[]", "()", "pi[0]"]
+VALUES = [*NUMBERS, *SHAPES, *TEXTS, None, True, {"a": 1}, [{"a": 1}]]
+KEYS = [
+    "period",
+    "offset",
+    "initial",
+    "initial_state",
+    "size",
+    "type",
+    "inputs",
+    "outputs",
+    "record_every",
+    "python",
+    "lower",
+    "preset",
+]
+SCRAPS = [*"{}[]:,-#&*!|>'\"%@$.\t\n 0", "->", "[9]", "[::-1]", "[1:1]", "---\n", "<<: ", "? ", "\ufeff", "\x85", "e9"]
+
+
+@pytest.fixture(scope="module")
+def originals(tmp_path_factory):
+    """Each diagram and its subsystems: the file to load, and the file to damage."""
+    folder = tmp_path_factory.mktemp("mutations")
+    shutil.copytree(BUNDLED, folder / "bundled")
+    files = [folder / "bundled" / file.relative_to(BUNDLED) for file in bundled().values()]
+    pairs = [(file, file) for file in files]
+    for number, case in enumerate(CASES):
+        for name, text in {"case.yaml": case["diagram"], **case.get("files", {})}.items():
+            file = folder / str(number) / name
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(text, encoding="utf-8")
+            if file.suffix == ".yaml" and "error" not in case:
+                pairs.append((folder / str(number) / "case.yaml", file))
+    return pairs
+
+
+def entries(tree):
+    """Every container in a tree, with each of its keys."""
+    keys = list(tree) if isinstance(tree, dict) else range(len(tree)) if isinstance(tree, list) else []
+    return [pair for key in keys for pair in [(tree, key), *entries(tree[key])]]
+
+
+def damaged_tree(text, random):
+    tree = yaml.safe_load(text)
+    for _ in range(random.randint(1, 2)):
+        (container, key), (other, other_key) = random.choices(entries(tree), k=2)
+        value = json.loads(json.dumps(random.choice([*VALUES, *[other[other_key]] * 10])))
+        action = random.random()
+        if action < 0.1:
+            del container[key]
+        elif key == "type":
+            container[key] = random.choice(sorted(type_names()))
+        elif action < 0.3 and isinstance(container, dict):
+            container[random.choice([*KEYS, str(other_key)])] = value
+        else:
+            container[key] = value
+    return yaml.safe_dump(tree, sort_keys=False)
+
+
+def damaged_text(text, random):
+    words = re.findall(r"\w+|\W", text)
+    for _ in range(random.randint(1, 3)):
+        at = random.randrange(len(words))
+        words[at] = random.choice(["", random.choice(words), words[at] + random.choice(SCRAPS), random.choice(SCRAPS)])
+    return "".join(words)
+
+
+def run_briefly(file, overrides=None):
+    with suppress(DiagramError):
+        diagram = load(file, overrides)
+        if diagram.time.last <= 5000:
+            diagram.run()
+        else:
+            diagram.run({"time.stop": 20 * diagram.time.step})
+
+
+@pytest.mark.parametrize("damage", [damaged_tree, damaged_text])
+@settings(max_examples=EXAMPLES)
+@given(random=st.randoms(use_true_random=True))
+def test_a_damaged_file(damage, originals, random):
+    diagram, file = random.choice(originals)
+    text = file.read_text(encoding="utf-8")
+    try:
+        file.write_text(damaged := damage(text, random), encoding="utf-8")
+        print(damaged)
+        run_briefly(diagram)
+    finally:
+        file.write_text(text, encoding="utf-8")
+
+
+@settings(max_examples=EXAMPLES)
+@given(random=st.randoms(use_true_random=True))
+def test_any_override(originals, random):
+    file = random.choice(originals)[0]
+    tree = yaml.safe_load(file.read_text(encoding="utf-8"))
+    names = [f"{block}.{key}" for block, keys in tree["blocks"].items() for key in [*keys, random.choice(KEYS)]]
+    names += [*tree.get("parameters", {}), "time.step", "time.stop", "time.solver", "time.record_every"]
+    overrides = {
+        random.choice(names) + random.choice(["", "", "", "[0]", "[1][1]"]): random.choice([*VALUES, *NUMBERS[:6] * 4])
+        for _ in range(random.randint(1, 2))
+    }
+    print(file.read_text(encoding="utf-8"), overrides)
+    run_briefly(file, overrides)
