@@ -255,10 +255,15 @@ class Tracer:
                 cells = self._held_cells(name, shape)
                 equations.outputs[name] = Traced([after(call, cells, index) for index in range(cells.size)], shape)
 
+    @property
+    def _python_gating(self) -> tuple[Value, Value]:
+        """Whether the block's subsystem is running, and a number that grows whenever it is reset."""
+        return 1.0, 0.0
+
     def _python_arguments(self, method: str) -> list[Node]:
-        """Stores that hand the tick, the sample's number and the inputs to a method."""
+        """Stores that hand the tick, the sample's number, the gating and the inputs to a method."""
         asks = signature(type(self.block), method)
-        values = [TICK, self.counters.earlier(self.rate)]
+        values = [TICK, self.counters.earlier(self.rate), *self._python_gating]
         for port, value in self.inputs.items():
             values += value.items if port in asks.arguments or asks.takes_all_inputs else [0.0] * value.size
         cells = Cells(("arguments", self.instance.path, method), len(values))

@@ -5,6 +5,7 @@ enabled at their own times.
 """
 
 from collections.abc import Mapping
+from functools import cached_property
 
 from ...blocks.general.conditional import Enable
 from ..reading.gates import trigger_of
@@ -62,6 +63,13 @@ class GatedTracer(Tracer):
         stream = super()._stream(port)
         stream.reader_active = self.active
         return stream
+
+    @cached_property
+    def _python_gating(self) -> tuple[Value, Value]:  # pyright: ignore[reportIncompatibleMethodOverride]
+        # A reset may fall between the block's samples, so it is counted until the next.
+        resets = Cells(("resets", self.instance.path))
+        self.equations.commits.append(store(ALWAYS, resets, 0, apply("add", resets.load(), self.resetting)))
+        return self.active, resets.load()
 
     def _chosen(self, fresh: Value, last: Value, initial: Value) -> Value:
         runs = apply("and", self.equations.due, self.active)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from ...blocks import PythonBlock
 from ...blocks.general.conditional import Enable, Gate, Trigger
 from ...blocks.suggest import suggestion
 from ..errors import Problem
@@ -49,10 +48,7 @@ def _misplaced(subsystem: Part, gates: list[Instance]) -> Iterator[Problem]:
 
 def _unsuited(instance: Instance, gate: Instance) -> Iterator[Problem]:
     block, sampling = instance.block, instance.block.sampling()
-    if isinstance(block, PythonBlock):
-        fix = "Move it out of the subsystem, and give it the condition as an input."
-        yield instance.problem(f"a PythonBlock cannot be paused by {gate.path}", fix)
-    elif isinstance(gate.block, Trigger) and block.has("derivative"):
+    if isinstance(gate.block, Trigger) and block.has("derivative"):
         fix = "Use a discrete block, or an Enable in place of the Trigger."
         yield instance.problem(f"a continuous state cannot run only when {gate.path} fires", fix)
     elif isinstance(gate.block, Trigger) and sampling and sampling.offset:

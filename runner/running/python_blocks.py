@@ -25,6 +25,7 @@ class PythonBlocks:
         self.failure: Problem | None = None
         self.error: Exception | None = None
         self._states: dict[str, Any] = {}
+        self._resets: dict[str, float] = {}
         self._last_asked: dict[str, tuple] = {}
 
     @cached_property
@@ -40,9 +41,13 @@ class PythonBlocks:
         self._last_asked, self.failure = {}, None
         for path, facts in self.program.python.items():
             try:
-                self._states[path] = call_method(self.blocks[path], "initial_state", self._supplier(path, [0, -1]), {})
+                self._reset(path, 0)
             except Exception as error:
                 raise DiagramError([Problem(facts.place, f"{path}: {describe_failure(error)[0]}")]) from error
+
+    def _reset(self, path: str, resets: float) -> None:
+        self._states[path] = call_method(self.blocks[path], "initial_state", self._supplier(path, [0, -1]), {})
+        self._resets[path] = resets
 
     def _supplier(self, path: str, numbers: list[float]) -> Callable[[str], Any]:
         """`numbers` starts with the tick and the sample's number."""
@@ -52,7 +57,10 @@ class PythonBlocks:
                 return self._states[path]
             if name == "random":
                 return PlainRandom(path, int(self.memory["seed"][0, 0]), int(self.memory["run"][0, 0]), int(numbers[1]))
-            return numbers[0] * self.program.time.step if name == "t" else self.program.python[path].period
+            if name == "t":
+                return numbers[0] * self.program.time.step
+            sampling = self.blocks[path].sampling()  # under a trigger, its own period is not that of its ticks
+            return (sampling and sampling.period) or self.program.python[path].period
 
         return supply
 
@@ -60,7 +68,7 @@ class PythonBlocks:
         facts, block = self.program.python[path], self.blocks[path]
         arguments, numbers = self.memory["arguments", path, method][:, 0], []
         supply, asks = self._supplier(path, numbers), signature(type(block), method)
-        places, start = {}, 2
+        places, start = {}, 4
         for port, shape in facts.inputs.items():
             if port in asks.arguments or asks.takes_all_inputs:
                 places[port] = slice(start, start + shape[0]) if shape else start
@@ -98,7 +106,15 @@ class PythonBlocks:
                 cells[...] = value
             self._last_asked[path] = asked
 
-        return update if method == "update" else output
+        method_call = update if method == "update" else output
+
+        def unless_paused() -> None:
+            if arguments[2]:
+                if arguments[3] != self._resets[path]:
+                    self._reset(path, arguments[3])
+                method_call()
+
+        return unless_paused
 
     def _called(self, number: int, _memory: int) -> int:
         try:

@@ -63,7 +63,9 @@ def check_cases(planner: Planner, cases: Cases, fixed: Mapping[str, Any]) -> lis
             except DiagramError as error:
                 errors.append(error)
         else:
-            raise errors[0]
+            values = ", ".join(f"{name} = {str(value)[:40]}" for name, value in cases.values(rows[0]).items())
+            context = f" Row {rows[0]} of the study sets {values}." if values else ""
+            raise DiagramError(each._replace(fix=(each.fix + context).strip()) for each in errors[0].problems)
     return plans
 
 

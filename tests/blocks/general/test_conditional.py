@@ -179,12 +179,31 @@ def test_what_cannot_be_gated_is_refused(part, around, gate, block, message):
         around(part(gate, {"block": block}))
 
 
-def test_a_plain_python_block_is_refused(part, around, tmp_path):
-    (tmp_path / "own.py").write_text(
-        "from seablocks.blocks import PythonBlock\nclass Echo(PythonBlock):\n    def output(self, u): return u"
-    )
-    with pytest.raises(DiagramError, match="PythonBlock cannot be paused"):
-        around(part({"type": "Enable"}, {"block": {"type": "Echo"}}), python=["own.py"])
+TALLY = """
+from seablocks.blocks import PythonBlock
+
+class Tally(PythonBlock):
+    def initial_state(self): return []
+    def output(self, x, u, dt): return sum(x) + u * dt
+    def update(self, x, u, dt):
+        x.append(u * dt)  # in place, so that a call while paused would show
+        return x
+"""
+
+
+@pytest.mark.parametrize(
+    ("gate", "period", "wanted"),
+    [
+        ({"type": "Enable"}, 1, [0, 0, 1, 2, 3, 3, 3, 4, 5, 5, 6, 7, 8]),
+        ({"type": "Enable", "states": "reset", "outputs": "reset"}, 1, [0, 0, 1, 2, 3, 0, 0, 1, 2, 0, 1, 2, 3]),
+        ({"type": "Enable", "states": "reset", "outputs": "reset"}, 2, [0, 0, 2, 2, 4, 0, 0, 0, 2, 0, 2, 2, 4]),
+        ({"type": "Trigger"}, 5, [0, 0, 5, 5, 5, 5, 5, 10, 10, 10, 15, 15, 15]),
+    ],
+)
+def test_a_plain_python_block_is_paused(part, around, tmp_path, gate, period, wanted):
+    (tmp_path / "own.py").write_text(TALLY)
+    simulation = around(part(gate, {"block": {"type": "Tally", "period": period}}), python=["own.py"]).start()
+    assert [(simulation["sub.y"], simulation.advance())[0] for _ in TICKS] == wanted
 
 
 def test_a_gate_outside_a_subsystem_is_refused(build):
