@@ -19,6 +19,8 @@ from .work import Job, Outcome, Share, do_share
 
 Submit = Callable[[Share], "Future[Outcome]"]
 _CLUSTER_PATIENCE = 20
+_IDLE_SECONDS = 30
+"""After this a worker process ends by itself, as it must if the study's own process was killed."""
 _unpacking = threading.Lock()
 
 
@@ -52,7 +54,9 @@ class Local(Workers):
         if self._processes is None:
             import loky  # whose workers, unlike multiprocessing's, do not import the user's script again
 
-            self._processes = loky.ProcessPoolExecutor(self.count, initializer=_ignore_interrupts)
+            self._processes = loky.ProcessPoolExecutor(
+                self.count, timeout=_IDLE_SECONDS, initializer=_ignore_interrupts
+            )
         return partial(self._processes.submit, _do_packed, installed_version(), _packed(job, files, with_files=False))
 
     def close(self) -> None:
