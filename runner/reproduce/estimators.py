@@ -77,13 +77,16 @@ def score(contender: Contender, missions: Sequence[int], seeds: int) -> Scores:
     built = diagram.build()
     results = [built.run(seed=seed) for seed in range(seeds)]
 
+    def reported(name: str) -> np.ndarray:
+        return np.array([result.report[name] for result in results])
+
     def speeds(signal: str) -> np.ndarray:
         velocities = np.stack([result[signal].values for result in results])
         return np.linalg.norm(velocities.reshape(seeds, -1, len(missions), 3), axis=3)
 
     return Scores(
-        {kind: float(np.mean([result.report[kind] for result in results])) for kind in METRICS},
-        _pooled(np.reshape([result.report["by_axis"] for result in results], (-1, 3))),
+        {kind: float(reported(kind).mean()) for kind in METRICS},
+        _pooled(reported("by_axis").reshape(-1, 3)),
         dict(zip(missions, np.moveaxis(speeds("estimate") - speeds("truth"), 2, 0), strict=True)),
     )
 

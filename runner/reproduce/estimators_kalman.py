@@ -13,7 +13,10 @@ _CORRELATION_TIMES = np.geomspace(0.5, 500, 61)
 
 def fit_kalman(missions: Sequence[int]) -> dict[str, list[float]]:
     """BeamKalman's parameters: the missions' mean and spread, and the correlation times that give the least error."""
-    velocity, dvl = np.stack([load_mission(number).velocity for number in missions]), DVL(preset="snapir")
+    velocity, dvl = (
+        np.stack([load_mission(number).velocity for number in missions]),
+        DVL.model_validate({"preset": "snapir"}),
+    )
     mean, spread = velocity.mean(axis=(0, 1)), velocity.std(axis=(0, 1))
     noise = dvl.noise * np.linalg.norm(np.linalg.pinv(dvl.directions), axis=1)
     times = [
