@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from copy import deepcopy
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -146,6 +147,9 @@ class PythonBlock(Discrete):
 
     An output is as wide as its `Port` says, or else as the main input.
     """
+
+    def initial_state(self, *args: Any, **kwargs: Any) -> Any:
+        return deepcopy(super().initial_state())  # `update` may change it in place, and the next run needs it too
 
 
 class Track(NamedTuple):

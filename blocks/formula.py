@@ -2,6 +2,7 @@
 
 import ast
 import operator
+import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache, partial, reduce
@@ -132,6 +133,9 @@ OPERATORS: Mapping[type, Callable[..., Signal]] = {
     ast.NotEq: _test(np.not_equal),
 }
 
+_SPACED_NUMBERS = re.compile(r"(^|\[) ?[-+]?[\d.]+( [-+]?[\d.]+)+ ?($|[];])")
+"""A vector as MATLAB has it, where [1 -2] would quietly be [-1]."""
+
 _SYNTAX = (ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Compare, ast.IfExp, ast.List, ast.Tuple, ast.Subscript, ast.Slice)
 
 
@@ -141,10 +145,15 @@ def parse(text: str) -> tuple[ast.expr, tuple[str, ...]]:
     if len(text) > MOST_CHARACTERS:
         raise FormulaError(f"an expression may have at most {MOST_CHARACTERS:,} characters")
     spend(len(text) / 4)
+    # Engineers write ^ for a power, and Python would bind it more loosely than +.
+    text = " ".join(text.replace("^", "**").split())
+    if _SPACED_NUMBERS.search(text):
+        raise FormulaError("numbers stand side by side. Write a vector as [1, -2], and a difference as 1 - 2")
     try:
-        # Engineers write ^ for a power, and Python would bind it more loosely than +.
-        tree = ast.parse(" ".join(text.replace("^", "**").split()), mode="eval").body
+        tree = ast.parse(text, mode="eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
+        if re.search(r"\blambda\b", text):
+            raise FormulaError("'lambda' is a reserved word. Rename that parameter") from None
         raise FormulaError("it is not a number or a well-formed expression") from None
     if isinstance(tree, ast.Tuple) and tree.elts and tree.elts[0].col_offset == 0:
         raise FormulaError("the comma is ambiguous. Write decimals with a point, as 0.5, and a vector as [0, 5]")
@@ -156,8 +165,10 @@ def parse(text: str) -> tuple[ast.expr, tuple[str, ...]]:
         if depth > MOST_DEPTH:
             raise FormulaError(f"an expression may be nested at most {MOST_DEPTH} deep")
         match node:
-            case ast.Name(name):
-                names[name] = None
+            case ast.Name():
+                if not text.isascii():  # Python has turned the micro sign into mu, and the like
+                    node.id = text.encode()[node.col_offset : node.end_col_offset].decode()
+                names[node.id] = None
             case ast.Call(ast.Name(name), arguments, []):
                 if name not in FUNCTIONS:
                     raise FormulaError(f"there is no function '{name}'. {suggestion(name, FUNCTIONS)}")

@@ -99,6 +99,9 @@ def make_cases(
         raise ValueError("the columns of the cases must have the same number of rows, and at least one")
     if both := table.keys() & variations.keys():
         raise ValueError(f"'{min(both)}' is both in the cases and under vary")
+    for name in (names := [*table, *variations]):
+        if "[" in name and (whole := name.partition("[")[0]) in names:
+            raise ValueError(f"'{whole}' and its element '{name}' are both varied. Keep one of them")
     grids = {name: values for name, values in variations.items() if isinstance(values, list)}
     lengths = [len(next(iter(table.values()), [None])), *map(len, grids.values())]
     points = prod(lengths)

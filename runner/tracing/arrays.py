@@ -157,7 +157,7 @@ class Traced(Viewable):
 
     def __len__(self) -> int:
         if not self.shape:
-            raise TypeError("a scalar signal has no length")
+            raise TypeError("a scalar has no length (a state is a scalar unless initial_state gives a vector)")
         return self.shape[0]
 
     def __iter__(self) -> Iterator[Any]:

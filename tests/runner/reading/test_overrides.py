@@ -60,3 +60,18 @@ def test_a_number_within_text_follows_its_override(diagram_from):
 def test_a_decimal_comma_is_not_read_as_a_vector(value, refusal):
     assert "case.yaml:6: c.value" in (message := refusal(constant(value)))
     assert "decimals with a point" in message
+
+
+@pytest.mark.parametrize("value", ["[1 -2]", "[1 2 3]", "'2 * [0.5 -1]'", "[1 0; 0 1]"])
+def test_a_vector_without_commas_is_not_read_as_a_difference(value, refusal):
+    assert "Write a vector as [1, -2]" in refusal(constant(value))
+
+
+def test_a_name_keeps_its_spelling(diagram_from):
+    micro, mu = "\N{MICRO SIGN}", "\N{GREEK SMALL LETTER MU}"
+    assert diagram_from(constant(f"10 * {micro} - {mu}", f"{{{micro}: 2, {mu}: 3}}")).run().report["c"] == 17
+
+
+def test_a_study_does_not_vary_both_a_vector_and_its_element(diagram_from):
+    with pytest.raises(DiagramError, match="both varied"):
+        diagram_from(constant("gains", "{gains: [1, 2]}")).batch(vary={"gains": [[0, 0]], "gains[1]": [5]})

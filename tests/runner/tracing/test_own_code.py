@@ -115,3 +115,17 @@ def test_a_state_may_be_a_dict_or_a_dataclass(methods, diagram_from):
 )  # fmt: skip
 def test_mistakes_in_own_code_name_their_cause(methods, words, refusal):
     assert words in refusal(DIAGRAM, {"own.py": f"{HEAD}class Own(Block):\n  {methods}"})
+
+
+def test_each_run_of_a_python_block_starts_from_its_own_initial_state(diagram_from):
+    code = """
+        from seablocks.blocks import PythonBlock
+        class Own(PythonBlock):
+            initial: list[float] = [7]
+            def output(self, x): return len(x)
+            def update(self, x, u):
+                x.append(u[0])
+                return x
+    """
+    diagram = diagram_from(DIAGRAM, {"own.py": code})
+    assert [diagram.run().report["own"][0] for _ in range(2)] == [3, 3]
