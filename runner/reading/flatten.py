@@ -11,6 +11,7 @@ from ...blocks.budget import spend
 from ...blocks.registry import find_type, type_names
 from ...blocks.suggest import suggestion
 from ..errors import DiagramError, Place, Problem, gathering, mistake
+from .census import SUBSYSTEM_SUFFIXES, least_blocks
 from .documents import TIME_KEYS, Document, Files
 from .gates import install_gates
 from .instances import MOST_WIDTH, Instance, Tap, make_instance
@@ -20,7 +21,7 @@ from .wiring import Part, Terminal
 
 MOST_BLOCKS = 200_000
 MOST_NESTED = 50
-SUBSYSTEM_SUFFIXES = (".yaml", ".yml")
+_BLOCKS_BEFORE_CENSUS = 1000
 _NAMING_SECTIONS = ("parameters", "inputs", "outputs", "blocks", "connections")
 START_KEY = "initial_state"
 """Any block with a state takes this key: all the numbers of its state at t = 0, as a trim gives them."""
@@ -132,8 +133,14 @@ class Flattener:
             with gathering(self.problems):
                 scope.is_number(name)
 
+    def _has_too_many_blocks(self) -> bool:
+        """Subsystems in subsystems multiply, so a diagram that turns out to be large is counted ahead."""
+        if len(self._parts) == _BLOCKS_BEFORE_CENSUS and not any(".type" in name for name in self.overrides.values):
+            return least_blocks(self._open[0], self.files, MOST_NESTED) > MOST_BLOCKS
+        return len(self._parts) >= MOST_BLOCKS
+
     def _part(self, part: Part, spec: Binding) -> Part:
-        if len(self._parts) >= MOST_BLOCKS:
+        if self._has_too_many_blocks():
             raise _TooLarge(Problem(part.place, f"the diagram has more than the limit of {MOST_BLOCKS:,} blocks"))
         self._parts.append(part)
         spend(len(part.path) / 100, part)

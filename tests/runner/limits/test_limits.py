@@ -62,6 +62,7 @@ AT_ONCE = {
     "deep expression": (TIME + f"blocks: {{c: {{type: Constant, value: {'-' * 900}1}}}}", "200 deep"),
     "chain": (TIME + ONE_BLOCK + "parameters:\n" + lines("  p{last}: p{i}", 300) + "  p300: 1", "chain"),
     "deep subsystems": (nested(ONE_BLOCK, 60, 1), "nested more than 50"),
+    "fan-out": (nested(ONE_BLOCK, 30, 10), "limit of 200,000 blocks"),
     "tower of powers": (TIME + "blocks: {c: {type: Constant, value: 9**9**9**9}}", "overflows"),
     "long integer": (TIME + f"blocks: {{c: {{type: Noise, std: 1, size: {'9' * 5000}}}}}", "c.size"),
     "nested diag": (TIME + ONE_BLOCK + given("[diag(diag(diag(v))), diag(v)]"), "1,000,000 numbers"),
@@ -87,8 +88,7 @@ AT_ONCE = {
 }
 TOO_LARGE = "too large for the limit of 5,000,000 operations"
 PIECE_BY_PIECE = {
-    "fan-out": (nested(ONE_BLOCK, 30, 10), "200,000 blocks|" + TOO_LARGE),
-    "fan-out of parameters": (nested(ONE_BLOCK + "parameters:\n" + lines("  p{i}: 1", 5000), 5, 10), TOO_LARGE),
+    "fan-out of parameters": (nested(ONE_BLOCK + "parameters:\n" + lines("  p{i}: 1", 5000), 4, 10), TOO_LARGE),
     "many matrices": (TIME + ONE_BLOCK + given("diag(v)", 10_000), TOO_LARGE),
     "wide chain": (TIME + fed("{type: Gain, gain: 2}", WIDE, 5000), TOO_LARGE),
     "long expressions": (
