@@ -53,7 +53,7 @@ def check(folder: Path) -> None:
     (work / "blocks.py").write_text(OWN_BLOCKS)
     (work / "own.yaml").write_text(OWN_DIAGRAM)
     (work / "study.yaml").write_text("diagram: own.yaml\nruns: 6")
-    url = f"git+{REPOSITORY.as_uri()}"
+    url = "git+" + REPOSITORY.as_uri().replace("file://", "file://localhost")  # older pips want a host
 
     pip("wheel", "--no-deps", url)
     (wheel,) = folder.glob("seablocks-*.whl")
