@@ -84,7 +84,7 @@ class Code:
         return "\n".join([start + "br label %body\nbody:", *self.lines, "}"])
 
     def emit(self, instruction: str) -> str:
-        name = f"%v{len(self.lines)}"
+        name = f"%{len(self.lines)}"  # LLVM reads numbers faster than names
         self.lines.append(f"{name} = {instruction}")
         return name
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import NamedTuple
 
+from ..checking.graphs import upstream_first
 from ..checking.memory import ALWAYS
 from ..tracing.nodes import VARIES, Node, Value, ancestors
 from .link import Tick
@@ -18,6 +19,8 @@ LOADS = frozenset({"load", "after", "item"})
 
 MOST_IN_FUNCTION = 2500
 """LLVM's time grows faster than a function's length, so long code is cut into pieces."""
+_MOST_BY_STAGE = 8 * MOST_IN_FUNCTION
+"""Past this, nodes go block by block and not stage by stage, so that fewer values pass from one piece to the next."""
 _MOST_CONDITIONS = 3
 
 Guard = frozenset[Node]
@@ -119,6 +122,8 @@ def schedule(tick: Tick, first_stores: list[Node]) -> Schedule:
     commits, first_stores = (list(dict.fromkeys(map(shared.__getitem__, each))) for each in (commits, first_stores))
     pause, halt = shared[pause], shared[halt]
     closing = [pause, *commits, halt]
+    if len(nodes) > _MOST_BY_STAGE:
+        nodes = upstream_first({node: [arg for arg in node.args if type(arg) is Node] for node in reversed(nodes)})
     conditions = ancestors((node.args[0] for node in nodes if node.op in EFFECTS), VARIES)
     elsewhere = {*closing, *conditions, *first_stores}
     setup = [node for node in nodes if not node.flags & VARIES and node.op not in LOADS]

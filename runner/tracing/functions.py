@@ -160,6 +160,7 @@ FUNCTIONS.update(
         maths.multiply_add: partial(elementwise, partial(apply, "fma")),
         **{function: _joining(function) for function in (np.stack, np.hstack, np.vstack, np.concatenate)},
         np.shape: lambda a: a.shape,
+        np.expand_dims: lambda a, axis: a.reshape(np.expand_dims(np.empty(a.shape, dtype=bool), axis).shape),
         np.ndim: lambda a: a.ndim,
         np.where: select,
         np.select: _select,
