@@ -151,7 +151,11 @@ class Binding(NamedTuple):
             except NotANumber:
                 if not (kind.text or kind.path):
                     raise
-        if isinstance(raw, str | int | float) and (kind.path or kind.text) and not kind.number:
+        if isinstance(raw, float) and (kind.path or kind.text) and not kind.number:  # 1.10 would become "1.1"
+            raise DiagramError(
+                [Problem(binding.place, f"{raw} is a number, where text is needed", "Put it in quotes.")]
+            )
+        if isinstance(raw, str | int) and (kind.path or kind.text) and not kind.number:
             return binding.path() if kind.path and not _is_bare_name(binding, kind) else binding.text()
         if isinstance(raw, str) and kind.items and kind.items.number:
             return np.asarray(binding.number(), dtype=float).tolist()

@@ -119,6 +119,8 @@ class Part:
                 raise mistake(place, f"'{target_text.strip()}' drives part of an input", "Join the parts with a Mux.")
             if target.path.rpartition(".")[0] != self.path:
                 raise mistake(place, f"'{target_text.strip()}' is inside a subsystem", "Wire to one of its inputs.")
+            if target.broken and output is None:
+                raise AlreadyReported  # its ports would have said which outputs are meant
             are_bare = output is None and port is None and not indices
             pairs = [(name, name) for name in target.inputs if are_bare and name in source.outputs]
             pairs = pairs or [(source.port("output", output, place), target.port("input", port, place))]

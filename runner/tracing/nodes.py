@@ -133,11 +133,10 @@ def _simplify(op: str, a: Value, b: Value, c: Value = None) -> Value | None:
     if op == "sub":
         return a if b == 0 else apply("neg", b) if a == 0 else None
     if op == "div":
-        return a if b == 1 else 0.0 if a == 0 and not b.flags & VARIES else None
+        return a if b == 1 else 0.0 if a == 0 and _vanishes(Node(op, (a, b))) else None
     node, constant = (a, b) if type(a) is Node else (b, a)
     if op == "mul":
-        # Zero times a signal stays, since the signal may be NaN. Zero times a parameter goes.
-        if constant == 0 and not node.flags & VARIES:
+        if constant == 0 and _vanishes(Node(op, (a, b))):
             return 0.0
         return node if constant == 1 else apply("neg", node) if constant == -1 else None
     if op in ("and", "or"):
@@ -147,12 +146,24 @@ def _simplify(op: str, a: Value, b: Value, c: Value = None) -> Value | None:
     return node if constant == {"add": 0, "min": np.inf, "max": -np.inf}[op] else None
 
 
+def _vanishes(product: Node) -> bool:
+    """Whether zero times, or over, a parameter is zero. With a signal it stays, since the signal may be NaN."""
+    if product.flags & VARIES or not is_parametric([product]):
+        return False
+    is_finite = product.op == "mul" and any(type(arg) is Node and arg.op == "load" for arg in product.args)
+    return is_finite or assume(Node("eq", (product, 0.0)))
+
+
 def rebuild(node: Node, replacements: dict[Node, Value]) -> Value:
     """A node with some of its arguments replaced."""
     args = tuple([replacements.get(arg, arg) for arg in node.args])
     if args == node.args:
         return node
-    return apply(node.op, *args) if node.op in NUMPY_OPS else Node(node.op, args, node.data, node.flags)
+    if node.op not in NUMPY_OPS:
+        return Node(node.op, args, node.data, node.flags)
+    if 0.0 in args[:2] and node.op in ("mul", "div", "fma") and any(type(arg) is Node for arg in args[:2]):
+        return Node(node.op, args)  # tracing is over, so it is too late to assume that this vanishes
+    return apply(node.op, *args)
 
 
 def ancestors(values: Iterable[Value], having: int = 0) -> list[Node]:

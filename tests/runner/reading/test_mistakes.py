@@ -41,6 +41,7 @@ ONE = TIME + "blocks:\n  one: {type: Constant, value: [1, 2, 3]}\n"
             ["mass must be greater than 0", "inertia must have size 3"],
         ),
         (ONE + "  l: {type: Replay, file: gone.csv, columns: v}", ["case.yaml:4", "gone.csv"]),
+        (ONE + "  l: {type: Replay, file: a.csv, columns: [1.10]}", ["case.yaml:4", "Put it in quotes"]),
         (ONE + "  p: {type: gone.yaml}", ["case.yaml:4", "there is no file"]),
         (ONE + "  p: {type: case.yaml}", ["contains itself"]),
         (ONE + "  p: {type: kind}\nparameters: {kind: Clock}", ["write $kind"]),
@@ -107,6 +108,11 @@ def test_all_mistakes_come_in_one_pass_and_none_twice(diagram_from):
         diagram_from(text, {"part.yaml": "blocks:\n  c: {type: Clok}"})
     places = [(problem.place.file.name, problem.place.line) for problem in caught.value.problems]
     assert places == [*(("case.yaml", line) for line in (3, 6, 9, 12, 16, 19)), ("part.yaml", 2)]
+
+
+def test_a_wire_into_a_block_of_unknown_type_adds_no_second_mistake(refusal):
+    message = refusal(TIME + "blocks: {r: {type: ROV, preset: rrc_rov_ii}, i: {type: Imu}}\nconnections: [r -> i]")
+    assert ("Did you mean 'IMU'?" in message, message.count("\n")) == (True, 0)
 
 
 def test_a_loop_is_printed_port_by_port(refusal):

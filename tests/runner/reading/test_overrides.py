@@ -1,5 +1,6 @@
 """An override gives what the same value would give in the file."""
 
+import numpy as np
 import pytest
 
 from seablocks.runner import DiagramError
@@ -75,3 +76,21 @@ def test_a_name_keeps_its_spelling(diagram_from):
 def test_a_study_does_not_vary_both_a_vector_and_its_element(diagram_from):
     with pytest.raises(DiagramError, match="both varied"):
         diagram_from(constant("gains", "{gains: [1, 2]}")).batch(vary={"gains": [[0, 0]], "gains[1]": [5]})
+
+
+def test_zero_over_a_variable_is_not_zero_when_the_variable_is(diagram_from):
+    diagram = diagram_from("""
+        time: {step: 1, stop: 1}
+        parameters: {k: 1, j: 1}
+        blocks:
+          written: {type: Constant, value: 0 / j}
+          zero: {type: Constant, value: 0}
+          k: {type: Constant, value: k}
+          wired: {type: Expression, inputs: [a, b], value: a / b}
+        connections: [zero -> wired.a, k -> wired.b]
+        report: {wired: wired}
+    """)
+    np.testing.assert_array_equal(diagram.batch(vary={"k": [2, 0, 3]}).table["wired"], [0, np.nan, 0])
+    assert diagram.run({"j": 2})["written"].values.tolist() == [0, 0]
+    with pytest.raises(DiagramError, match="0 / j"):
+        diagram.run({"j": 0})
