@@ -37,7 +37,7 @@ def summary(file: Path) -> str:
     if file.suffix == ".py":
         return ast.get_docstring(ast.parse(read_text(file))) or ""
     tree = _tree(file)
-    return " ".join(str(tree.get("description") or tree.get("title", "")).split())
+    return " ".join(str(tree.get("description" if file.is_relative_to(TEACHING) else "title", "")).split())
 
 
 def command_for(file: Path) -> str:

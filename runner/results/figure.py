@@ -37,7 +37,6 @@ STYLE = {
     "lines.linewidth": 1.2,
     "legend.frameon": False,
     "savefig.dpi": 150,
-    "agg.path.chunksize": 2000,  # Dense noise draws many times faster in pieces.
 }
 
 
