@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from ..errors import UsageError
+from ..files import replacing
 from .blocks import PythonFiles
 from .common import app
 
@@ -28,6 +29,7 @@ def schema(
         print(text)
         return
     try:
-        output.write_text(text + "\n", encoding="utf-8")
+        with replacing(output) as temporary:
+            temporary.write_text(text + "\n", encoding="utf-8")
     except OSError as error:
         raise UsageError(f"{output} cannot be written: {error.strerror}.") from None
