@@ -1,10 +1,10 @@
 """The reference workload as hand-written JAX with vmap, at its best batch size. Prints as rov_pid.c does."""
 
-import time
 from typing import Any
 
 import jax
 import jax.numpy as jnp
+from batching import print_best
 from rov_equations import START, STEP, STEPS, control, derivative
 
 jax.config.update("jax_enable_x64", True)
@@ -23,11 +23,4 @@ def run(speed: Any) -> Any:
     return jax.lax.fori_loop(0, STEPS, step, (jnp.array(START), jnp.zeros(8)))[0][:3]
 
 
-best = float("inf")
-for size in (16, 64, 256):
-    speeds = jnp.linspace(0, 0.2, size)
-    compiled = jax.jit(jax.vmap(run)).lower(speeds).compile()
-    began = time.perf_counter()
-    positions = compiled(speeds).block_until_ready()
-    best = min(best, (time.perf_counter() - began) / size)
-print(best, *positions[-1])
+print_best(run, (16, 64, 256))

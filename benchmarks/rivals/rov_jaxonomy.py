@@ -1,11 +1,11 @@
 """The reference workload in Jaxonomy, jitted and under vmap, at its best batch size. Prints as rov_pid.c does."""
 
-import time
 from typing import Any
 
 import jax
 import jax.numpy as jnp
 import jaxonomy
+from batching import print_best
 from jaxonomy.simulation import SimulatorOptions
 from rov_equations import START, STEP, STEPS, control, derivative
 
@@ -40,11 +40,4 @@ def run(speed: Any) -> Any:
     return results.context.continuous_state[:3]
 
 
-best = float("inf")
-for size in (1, 16, 64):
-    speeds = jnp.linspace(0.2, 0, size)
-    compiled = jax.jit(jax.vmap(run)).lower(speeds).compile()
-    began = time.perf_counter()
-    positions = compiled(speeds).block_until_ready()
-    best = min(best, (time.perf_counter() - began) / size)
-print(best, *positions[0])
+print_best(run, (1, 16, 64))

@@ -36,12 +36,7 @@ _ZERO3 = np.zeros(3)
 
 
 class State(NamedTuple):
-    position: Signal
-    velocity: Signal
-    quaternion: Signal
-    accel_bias: Signal
-    gyro_bias: Signal
-    scale_factor: Signal
+    solution: Solution
     covariance: Signal
     accel: Signal  # the latest readings, which stand in for a missing one
     gyro: Signal
@@ -138,7 +133,8 @@ class INS(BeamReader):
         sensors = [self.accel_bias_sigma, self.gyro_bias_sigma, self.scale_factor_sigma]
         covariance = pack(np.diag(np.hstack([*motion, *sensors]) ** 2))
         position, at_rest = self.initial_position + rotation @ self.imu_position, -self.gravity * rotation[2]
-        return State(position, self.initial_velocity, quaternion, _ZERO3, _ZERO3, 0.0, covariance, at_rest, _ZERO3, 0.0)
+        solution = Solution(position, self.initial_velocity, quaternion, _ZERO3, _ZERO3, 0.0)
+        return State(solution, covariance, at_rest, _ZERO3, 0.0)
 
     def update(
         self,
@@ -152,7 +148,7 @@ class INS(BeamReader):
     ) -> State:
         accel, gyro = np.where(np.isfinite(accel), accel, x.accel), np.where(np.isfinite(gyro), gyro, x.gyro)
         seconds, gravity = t - x.time, np.hstack([0.0, 0.0, self.gravity])
-        solution = advance(Solution(*x[: len(Solution._fields)]), accel, gyro, gravity, seconds)
+        solution = advance(x.solution, accel, gyro, gravity, seconds)
         transition = error_transition(solution, gyro, gravity, seconds)
         noise = np.hstack([self.accel_noise, self.gyro_noise]) * seconds
         drift = np.hstack([self.accel_drift, self.gyro_drift])
@@ -160,7 +156,7 @@ class INS(BeamReader):
         belief = Belief(np.zeros(ERRORS), linear(linear(transition, unpack(x.covariance)), transition.T) + growth)
         for measurement in self._measurements(solution, gyro, beams, depth, heading):
             belief = fuse(belief, *measurement, self.gate)
-        return State(*corrected(solution, belief.mean), pack(belief.covariance), accel, gyro, t)
+        return State(corrected(solution, belief.mean), pack(belief.covariance), accel, gyro, t)
 
     def _measurements(
         self, solution: Solution, gyro: Signal, beams: Stream, depth: Stream | None, heading: Stream | None
@@ -194,8 +190,9 @@ class INS(BeamReader):
         depth: _Depth = None,
         heading: _Heading = None,
     ) -> Navigation:
-        now = self.update(x, t, accel, gyro, beams, depth, heading)
-        covariance, rates = unpack(now.covariance), now.gyro - now.gyro_bias
+        state = self.update(x, t, accel, gyro, beams, depth, heading)
+        now = state.solution
+        covariance, rates = unpack(state.covariance), state.gyro - now.gyro_bias
         to_euler = euler_sensitivity(now.quaternion)
         return Navigation(
             self._origin(now.position, now.quaternion),

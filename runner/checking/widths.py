@@ -39,10 +39,10 @@ class Widths:
 
     def signal(self, tap: Tap) -> Traced:
         value = self.wires[tap[:2]]
-        for index in tap.indices:
+        for index in tap.selectors:
             whole = value
             try:
-                value = value.ravel()[slice(*index) if isinstance(index, tuple) else index]
+                value = value.ravel()[index]
             except IndexError:
                 value = None
             if value is None or not value.size:

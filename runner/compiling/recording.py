@@ -47,8 +47,8 @@ def recording_rate(model: Model, tap: Tap) -> Rate:
 def describe(model: Model, tap: Tap, start: int = 0) -> Column:
     port, shape = tap.instance.outputs[tap.port], model.widths.signal(tap).shape
     components = port.components if len(port.components) == model.widths.wires[tap[:2]].size else ()
-    for index in tap.indices:
-        components = components[slice(*index)] if isinstance(index, tuple) else ()
+    for index in tap.selectors:
+        components = components[index] if isinstance(index, slice) else ()
     is_sampled = tap.instance.block.sampling() is not None or isinstance(tap.instance.block, Playback)
     starts_late = is_sampled and recording_rate(model, tap).samples(0) < 1
     return Column(start, shape, not model.rates.of(tap).continuous, port.unit, components if shape else (), starts_late)

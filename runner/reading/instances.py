@@ -43,6 +43,11 @@ class Tap(NamedTuple):
     """Applied in turn: an index, or a slice's start, stop and step."""
 
     @property
+    def selectors(self) -> list[int | slice]:
+        """The indices as Python takes them. They are not kept so, since a slice cannot be hashed."""
+        return [slice(*index) if isinstance(index, tuple) else index for index in self.indices]
+
+    @property
     def index_text(self) -> str:
         parts = [":".join("" if n is None else str(n) for n in i) if isinstance(i, tuple) else i for i in self.indices]
         return "".join(f"[{part}]" for part in parts)

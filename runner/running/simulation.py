@@ -35,7 +35,7 @@ class Simulation:
         self._planner, self._run, self._record = planner, run, record
         self._machine, self._plan, self._overrides = run.machine, run.plan, dict(run.overrides)
         self._peeked = False
-        self._readers: dict[str, tuple[str, tuple]] = {}
+        self._readers: dict[str, tuple[str, list[int | slice]]] = {}
 
     @property
     def time(self) -> float:
@@ -82,11 +82,11 @@ class Simulation:
         if name not in self._readers:
             (tap,) = self._plan.model.find(name).values()
             whole = next(key for key, each in self._plan.model.signals.items() if each == tap._replace(indices=()))
-            self._readers[name] = whole, tap.indices
+            self._readers[name] = whole, tap.selectors
         whole, indices = self._readers[name]
         value = self._run.value(whole)
         for index in indices:
-            value = np.ravel(value)[slice(*index) if isinstance(index, tuple) else index]
+            value = np.ravel(value)[index]
         return value
 
     def _with(self, changes: dict[str, Any]) -> dict[str, Any]:

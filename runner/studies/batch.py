@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ...blocks.logs import LogError, read_table
+from ...blocks.logs import read_table
 from ...blocks.suggest import suggestion
 from ..checking.model import Model
 from ..checking.settings import check_seed
@@ -58,6 +58,10 @@ class Design:
     place: Callable[..., Place] | None = None
     """Where a setting stands, if it was read from a file."""
 
+    def places(self, diagram: "Diagram") -> Callable[..., Place]:
+        """Where to report a mistake in a setting: at its line, or else at the diagram."""
+        return self.place or (lambda *_: Place(diagram.file))
+
 
 def _table(cases: Any, folder: Path | None) -> Mapping[str, Sequence[Any]]:
     if isinstance(cases, str | Path):
@@ -71,7 +75,7 @@ def _table(cases: Any, folder: Path | None) -> Mapping[str, Sequence[Any]]:
 
 
 def plan_cases(diagram: "Diagram", design: Design, seed: int) -> Cases:
-    place = design.place or (lambda *_: Place(diagram.file))
+    place = design.places(diagram)
     problems: list[Problem] = []
     scope, variations, table = diagram.model.scopes[""], {}, {}
     if isinstance(design.runs, bool) or not isinstance(design.runs, int | np.integer) or design.runs < 1:
@@ -92,7 +96,7 @@ def plan_cases(diagram: "Diagram", design: Design, seed: int) -> Cases:
                 raise mistake(here, f"vary.{name}: {error}") from None
     try:
         table = _table(design.cases, design.folder)
-    except (LogError, ValueError) as error:
+    except ValueError as error:
         problems.append(Problem(place("cases"), str(error)))
     if problems:
         raise DiagramError(problems)
@@ -147,7 +151,7 @@ def _check_size(model: Model, record: Record, rows: int, is_in_memory: bool) -> 
 def run_study(
     diagram: "Diagram", design: Design, folder: Path | None, workers: int | None, client: Any, progress: Progress | None
 ) -> Study:
-    place = design.place or (lambda *_: Place(diagram.file))
+    place = design.places(diagram)
     if workers is not None and not 1 <= workers <= 1024:
         raise mistake(place(), f"workers must be from 1 to 1024, not {workers}")
     seed = diagram.model.seed if design.seed is None else check_seed(design.seed, place("seed"))
