@@ -3,7 +3,7 @@
 import time
 
 from seablocks.runner import load
-from seablocks.runner.diagram import BUNDLED
+from seablocks.runner.locating import BUNDLED
 
 REPEATS = 3
 

@@ -13,6 +13,9 @@ from .suggest import suggestion
 
 AnyBlock = TypeVar("AnyBlock", bound="Block")
 
+TICK_TOLERANCE = 1e-6
+"""A time within this fraction of a step of a tick is on that tick."""
+
 
 class Sampling(NamedTuple):
     """When a discrete block runs. With no period it follows its main input, or else runs at every step."""

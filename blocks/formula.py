@@ -1,137 +1,23 @@
 """Arithmetic written as text. It is parsed and walked here, and never handed to Python to run."""
 
 import ast
-import operator
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache, partial, reduce
-from itertools import zip_longest
-from math import prod
 from typing import Any
 
 import numpy as np
 from pydantic_core import core_schema
 
-from .budget import spend, spend_on_numbers
-from .maths import wrap_angle
+from .budget import spend
+from .formula_terms import CONSTANTS, FUNCTIONS, OPERATORS, FormulaError, elementwise, joined
 from .ports import Signal
 from .suggest import suggestion
 
 MOST_CHARACTERS = 10_000
 MOST_DEPTH = 200
-MOST_NUMBERS = 1_000_000
 
-
-class FormulaError(ValueError):
-    """A formula cannot be read or computed."""
-
-
-def unless_missing(result: Signal, *operands: Signal) -> Signal:
-    """A yes or no as 1 or 0, or NaN if it rests on a missing measurement."""
-    return np.where(reduce(np.logical_or, map(np.isnan, operands)), np.nan, result)[()]
-
-
-def _test(function: Callable[..., Signal]) -> Callable[..., Signal]:
-    return lambda *operands: unless_missing(function(*operands), *operands)
-
-
-def _where(condition: Signal, if_true: Signal, if_false: Signal) -> Signal:
-    return unless_missing(np.where(condition, if_true, if_false), condition)
-
-
-def _extreme(function: np.ufunc) -> Callable[..., Signal]:
-    """Elementwise over several arguments, or over the elements of one."""
-    return lambda *values: reduce(function, values) if len(values) > 1 else function.reduce(np.ravel(*values))
-
-
-def _one(function: Callable[..., Signal]) -> Callable[..., Signal]:
-    # A second argument would be taken by NumPy as the place for the result.
-    return lambda value: function(value)
-
-
-def _two(function: Callable[..., Signal]) -> Callable[..., Signal]:
-    return lambda first, second: function(first, second)
-
-
-def _make_room(numbers: int) -> None:
-    if numbers > MOST_NUMBERS:
-        raise FormulaError(f"it would hold more than the limit of {MOST_NUMBERS:,} numbers")
-    spend_on_numbers(numbers)
-
-
-def _join(parts: list[Signal]) -> Signal:
-    _make_room(sum(map(np.size, parts)))
-    return np.stack(parts)
-
-
-def _elementwise(function: Callable[..., Signal], *operands: Signal) -> Signal:
-    """Also for a function whose result is no larger than that. A row and a column make a whole matrix."""
-    if shapes := [shape for operand in operands if (shape := getattr(operand, "shape", ()))]:
-        _make_room(prod(map(max, zip_longest(*map(reversed, shapes), fillvalue=1))))
-    return function(*operands)
-
-
-def _product(function: Callable[..., Signal]) -> Callable[..., Signal]:
-    def product(first: Signal, second: Signal) -> Signal:
-        if max(np.ndim(first), np.ndim(second)) > 2:
-            raise FormulaError("a product takes vectors and matrices")
-        _make_room(prod(np.shape(first)[:-1]) * prod(np.shape(second)[1:]))
-        return function(first, second)
-
-    return product
-
-
-def _diagonal(value: Signal) -> Signal:
-    _make_room(np.size(value) ** 2 if np.ndim(value) == 1 else 0)
-    return np.diag(value)
-
-
-CONSTANTS = {"pi": np.pi, "deg": np.pi / 180, "e": np.e, "inf": np.inf, "nan": np.nan}
-
-_SAME_AS_NUMPY = "sin cos tan sinh cosh tanh exp log log2 log10 sqrt abs sign floor ceil sum mean transpose"
-_INVERSES = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
-FUNCTIONS: Mapping[str, Callable[..., Signal]] = {
-    **{name: _one(getattr(np, name)) for name in _SAME_AS_NUMPY.split()},
-    **{prefix + name: _one(getattr(np, "arc" + name)) for name in _INVERSES for prefix in ("a", "arc")},
-    **{name: _two(np.arctan2) for name in ("atan2", "arctan2")},
-    **{name: _two(getattr(np, name)) for name in ("hypot", "mod", "cross", "minimum", "maximum")},
-    "dot": _product(np.dot),
-    "diag": _diagonal,
-    "pow": _two(np.power),
-    "round": _one(np.rint),
-    "norm": _one(np.linalg.norm),
-    "radians": _one(np.radians),
-    "degrees": _one(np.degrees),
-    "isnan": lambda value: np.isnan(value) * 1.0,
-    "min": _extreme(np.minimum),
-    "max": _extreme(np.maximum),
-    "clip": lambda value, lower, upper: np.clip(value, lower, upper),
-    "wrap": wrap_angle,
-    "where": _where,
-}
-
-OPERATORS: Mapping[type, Callable[..., Signal]] = {
-    ast.Add: np.add,
-    ast.Sub: np.subtract,
-    ast.Mult: np.multiply,
-    ast.Div: np.divide,
-    ast.FloorDiv: np.floor_divide,
-    ast.Mod: np.mod,
-    ast.Pow: np.power,
-    ast.MatMult: _product(np.matmul),
-    ast.USub: np.negative,
-    ast.UAdd: operator.pos,
-    ast.Not: _test(np.logical_not),
-    ast.And: _test(np.logical_and),
-    ast.Or: _test(np.logical_or),
-    ast.Lt: _test(np.less),
-    ast.LtE: _test(np.less_equal),
-    ast.Gt: _test(np.greater),
-    ast.GtE: _test(np.greater_equal),
-    ast.Eq: _test(np.equal),
-    ast.NotEq: _test(np.not_equal),
-}
 
 _SPACED_NUMBERS = re.compile(r"(^|\[) ?[-+]?[\d.]+( [-+]?[\d.]+)+ ?($|[];])")
 """A vector as MATLAB has it, where [1 -2] would quietly be [-1]."""
@@ -204,28 +90,28 @@ def _compute(node: ast.expr, values: Mapping[str, Signal]) -> Signal:
         case ast.Name(name):
             return values[name] if name in values else CONSTANTS[name]
         case ast.BinOp(left, op, right):
-            return _elementwise(OPERATORS[type(op)], _compute(left, values), _compute(right, values))
+            return elementwise(OPERATORS[type(op)], _compute(left, values), _compute(right, values))
         case ast.UnaryOp(op, operand):
-            return _elementwise(OPERATORS[type(op)], _compute(operand, values))
+            return elementwise(OPERATORS[type(op)], _compute(operand, values))
         case ast.BoolOp(op, operands):
             return reduce(
-                partial(_elementwise, OPERATORS[type(op)]), [_compute(operand, values) for operand in operands]
+                partial(elementwise, OPERATORS[type(op)]), [_compute(operand, values) for operand in operands]
             )
         case ast.Compare(first, ops, others):
             sides = [_compute(side, values) for side in (first, *others)]
-            tests = [_elementwise(OPERATORS[type(op)], *sides[i : i + 2]) for i, op in enumerate(ops)]
-            return reduce(partial(_elementwise, OPERATORS[ast.And]), tests)
+            tests = [elementwise(OPERATORS[type(op)], *sides[i : i + 2]) for i, op in enumerate(ops)]
+            return reduce(partial(elementwise, OPERATORS[ast.And]), tests)
         case ast.IfExp(test, body, orelse):
             with np.errstate(all="ignore"):  # the side that is not chosen may well divide by zero
-                return _elementwise(_where, *[_compute(part, values) for part in (test, body, orelse)])
+                return elementwise(FUNCTIONS["where"], *[_compute(part, values) for part in (test, body, orelse)])
         case ast.List(parts) | ast.Tuple(parts):
-            return _join([_compute(part, values) for part in parts])
+            return joined([_compute(part, values) for part in parts])
         case ast.Subscript(vector, index):
             return _compute(vector, values)[_index(index, values)]
         case ast.Call(ast.Name(name), arguments):
             computed = [_compute(argument, values) for argument in arguments]
             try:
-                return _elementwise(FUNCTIONS[name], *computed)
+                return elementwise(FUNCTIONS[name], *computed)
             except (TypeError, IndexError):
                 raise FormulaError(f"{name}() does not take these {len(computed)} arguments") from None
     raise FormulaError("a slice belongs inside square brackets")

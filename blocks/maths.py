@@ -1,7 +1,7 @@
 """What block equations need beyond NumPy. Like NumPy's own functions, these work on plain and traced arrays."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import reduce, wraps
 from typing import Any
 
 import numpy as np
@@ -72,3 +72,8 @@ def skew(vector: Signal) -> Signal:
 def cross(a: Signal, b: Signal) -> Signal:
     """`np.cross`, where components of `a` that are always zero cost nothing."""
     return linear(skew(a), b)
+
+
+def unless_missing(result: Signal, *operands: Signal) -> Signal:
+    """A yes or no as 1 or 0, or NaN if it rests on a missing measurement."""
+    return np.where(reduce(np.logical_or, map(np.isnan, operands)), np.nan, result)[()]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any, TypeAlias
 
 import numpy as np
+from pydantic import Field
 from pydantic_core import core_schema
 
 from .budget import spend_on_numbers
@@ -72,3 +73,7 @@ Limit: TypeAlias = Annotated[Any, Numbers(infinite=True)]
 
 Values: TypeAlias = Annotated[Any, Numbers(infinite=True, missing=True)]
 """What a signal may hold, NaN included."""
+
+NonNegative3: TypeAlias = Annotated[Any, Numbers(size=3, minimum=0)]
+Positive3: TypeAlias = Annotated[Any, Numbers(size=3, above=0)]
+Probability: TypeAlias = Annotated[float, Field(ge=0, le=1)]

@@ -10,7 +10,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from ..runner import DiagramError, UsageError
-from ..runner.results import RESULT_SUFFIXES, ResultFileError
+from ..runner.results import RESULT_SUFFIXES, check_output_path
 from . import exports
 from .data.recording import open_recording
 from .theme import DARK, LIGHT
@@ -133,7 +133,7 @@ class Commands:
     def _attempt(self, do: Callable[[], object]) -> None:
         try:
             do()
-        except (DiagramError, ResultFileError, UsageError) as error:
+        except (DiagramError, UsageError) as error:
             self._tell(str(error), Qt.TextFormat.PlainText)
         self._window.view.touch()
 
@@ -153,9 +153,7 @@ class Commands:
         dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(kinds[kind]))
         path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
         dialog.deleteLater()
-        if path and self._session.diagram and path.resolve() in self._session.diagram.files:
-            raise UsageError(f"{path} is one of the diagram's own files. Choose another name.")
-        return path
+        return path and check_output_path(path, suffixes, self._session.diagram.files if self._session.diagram else ())
 
     def _export_data(self, names: list[str] | None) -> None:
         if path := self._ask_where("Export data", RESULT_SUFFIXES):

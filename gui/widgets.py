@@ -1,20 +1,14 @@
 """Small pieces that several panels use."""
 
-import json
 import math
-import time
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QMimeData, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPen, QPolygonF
 from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLabel, QToolButton, QVBoxLayout, QWidget
-
-from .theme import Theme
-
-LINES_TYPE = "application/x-seablocks-signals"
 
 
 def label(text: str = "", style: str = "") -> QLabel:
@@ -83,59 +77,3 @@ def polygon(x: np.ndarray, y: np.ndarray) -> QPolygonF:
     if len(x):
         pg.functions.ndarray_from_qpolygonf(made)[:] = np.column_stack([x, y])
     return made
-
-
-def carrying(names: Sequence[str]) -> QMimeData:
-    """Signals' names, to be dragged."""
-    data = QMimeData()
-    data.setData(LINES_TYPE, json.dumps(list(names)).encode())
-    data.setText(", ".join(names))
-    return data
-
-
-def carried(data: QMimeData) -> list[str]:
-    return json.loads(bytes(data.data(LINES_TYPE).data())) if data.hasFormat(LINES_TYPE) else []
-
-
-def plain_plot(plot: pg.PlotWidget) -> Any:
-    """Take away pyqtgraph's own menu and buttons, and add a grid."""
-    item: Any = plot.getPlotItem()
-    plot.setViewportUpdateMode(plot.ViewportUpdateMode.FullViewportUpdate)
-    item.setMenuEnabled(False)
-    item.hideButtons()
-    item.showGrid(True, True, 0.16)
-    for side in ("left", "bottom"):
-        item.getAxis(side).setStyle(maxTickLevel=0, tickLength=0)
-        item.getAxis(side).enableAutoSIPrefix(False)
-    return item
-
-
-def settle_transforms(plot: pg.PlotWidget) -> None:
-    """Left until the painting, this would ask for a second one."""
-    assert plot.sceneObj is not None
-    plot.sceneObj.prepareForPaint()
-
-
-def colour_plot(plot: pg.PlotWidget, theme: Theme) -> None:
-    plot.setBackground(theme.inks.paper)
-    for side in ("left", "bottom"):
-        axis = plot.getAxis(side)
-        axis.setPen(theme.edge)
-        axis.setTickPen(theme.inks.faint)
-        axis.setTextPen(theme.inks.faint)
-
-
-class Throttle:
-    """Keeps work that may be slow to a small share of the time, so that the plots stay smooth."""
-
-    def __init__(self) -> None:
-        self._done: Hashable = None
-        self._next = 0.0
-
-    def do(self, work: Callable[[], None], inputs: Hashable) -> bool:
-        """Tells whether the work is now up to date with its inputs."""
-        if inputs != self._done and (began := time.monotonic()) >= self._next:
-            work()
-            now = time.monotonic()
-            self._done, self._next = inputs, now + max(0.1, min(8 * (now - began), 3))
-        return inputs == self._done

@@ -1,9 +1,11 @@
 """Load diagrams and run them. What `results`, `drawing` and `scope_layout` export is public too."""
 
+from ..blocks.file_cache import file_stamp
 from ..blocks.rotations import quaternion_from_euler, rotation_matrix
 from .building.builder import Builder
-from .diagram import Diagram, bundled, load
+from .diagram import Diagram, load
 from .errors import DiagramError, Interrupted, Problem, SimulationError, UsageError
+from .locating import bundled
 from .outline import Outline
 from .reading.yaml_tree import parse_value
 from .results import Result, Trace, load_result
@@ -26,6 +28,7 @@ __all__ = [
     "Trace",
     "UsageError",
     "bundled",
+    "file_stamp",
     "load",
     "load_result",
     "load_study",

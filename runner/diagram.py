@@ -6,11 +6,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .. import diagrams
-from ..blocks.suggest import suggestion
 from .checking.settings import Time, check_seed
 from .compiling.program import Program, Request
-from .errors import Place, Problem, mistake
+from .errors import Place, Problem
+from .locating import bundled, locate
 from .outline import Outline, outline
 from .planning import Plan, Planner
 from .reading.documents import Files
@@ -27,25 +26,6 @@ if TYPE_CHECKING:
     from .design.trim import Trim
     from .design.tune import Tuning
     from .studies.study import Study
-
-BUNDLED = Path(diagrams.__file__).parent
-
-
-def bundled() -> dict[str, Path]:
-    """The diagrams that come with seablocks, by name."""
-    return {file.stem: file for file in sorted([*BUNDLED.glob("*.yaml"), *BUNDLED.glob("examples/*.yaml")])}
-
-
-def locate(name: str | os.PathLike, folder: Path = Path()) -> Path:
-    """A diagram's file, from its path or from the name of a bundled one."""
-    path = folder / Path(name).expanduser()
-    if os.path.isfile(path):
-        return path.resolve()
-    known = bundled()
-    if str(name) in known:
-        return known[str(name)]
-    beside = [str(Path(name).with_name(file.name)) for file in path.parent.glob("*.y*ml")] if Path(name).name else []
-    raise mistake(Place(path), "there is no such file or bundled diagram", suggestion(str(name), [*beside, *known]))
 
 
 @lru_cache(maxsize=1024)
@@ -197,9 +177,10 @@ class Diagram:
         Under `vary`, a list is an axis of the grid, and anything else a distribution. `record` keeps trajectories.
         With a `folder`, the study is kept there and resumes from there. `client` is a Dask client or address.
         """
-        from .studies.batch import Design, run_study
+        from .studies.batch import run_study
+        from .studies.settings import StudySettings
 
-        design = Design(runs, vary or {}, cases, sampling, paired, parameters or {}, seed, record)
+        design = StudySettings(runs, vary or {}, cases, sampling, paired, parameters or {}, seed, record)
         return run_study(self, design, Path(folder).expanduser() if folder else None, workers, client, progress)
 
     def linearize(
@@ -258,9 +239,9 @@ class Diagram:
         Every candidate meets the same `runs` and `vary` as a study would, and scores their `statistic`.
         """
         from .design.tune import tune
-        from .studies.batch import Design
+        from .studies.settings import StudySettings
 
-        conditions = Design(runs, vary or {}, sampling=sampling, parameters=parameters or {}, seed=seed)
+        conditions = StudySettings(runs, vary or {}, sampling=sampling, parameters=parameters or {}, seed=seed)
         return tune(self, minimize, over, conditions, statistic, generations, workers)
 
     def check_step(

@@ -7,9 +7,9 @@ import re
 from pathlib import Path
 
 from ..blocks.suggest import suggestion
-from .diagram import BUNDLED, bundled
 from .errors import UsageError
-from .reading.flatten import SUBSYSTEM_SUFFIXES
+from .files import YAML_SUFFIXES
+from .locating import BUNDLED, bundled
 from .reading.yaml_tree import parse, read_text
 
 TEACHING = BUNDLED / "examples"
@@ -53,7 +53,7 @@ def needed_files(file: Path) -> list[Path]:
     """A bundled file, and every other that it names or could name through a parameter, as in parts/$controller.yaml."""
     found = [file]
     for each in found:
-        for text in _texts(_tree(each)) if each.suffix in SUBSYSTEM_SUFFIXES else ():
+        for text in _texts(_tree(each)) if each.suffix in YAML_SUFFIXES else ():
             if _FILE_NAME.fullmatch(text):
                 named = sorted(path.resolve() for path in each.parent.glob(_PARAMETER.sub("*", text)))
                 found += [path for path in named if path not in found]

@@ -7,19 +7,28 @@ from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
-from math import isfinite
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..blocks import Block, PythonBlock
+from ..blocks.suggest import suggestion
 from .checking.model import Model, build_model
 from .compiling.program import Program, Request, compile_model, repays_optimising
-from .errors import DiagramError
+from .errors import DiagramError, UsageError
 from .reading.documents import Files
 from .reading.instances import Instance
-from .reading.variables import Overrides, Structural, concrete, is_numeric
+from .reading.variables import (
+    Overrides,
+    Structural,
+    concrete,
+    frozen,
+    may_vary,
+    plain,
+    plain_override,
+    split_index,
+)
 
 _MOST_KEPT = 32
 
@@ -34,24 +43,6 @@ def _collector_paused() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
-
-
-def plain(value: Any) -> Any:
-    return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
-
-
-def frozen(value: Any) -> Hashable:
-    if isinstance(value, Mapping):
-        return dict, *((key, frozen(each)) for key, each in value.items())
-    if isinstance(value, list):  # the repr of an array in it would be rounded
-        return list, *map(frozen, value)
-    return (value.shape, value.tobytes()) if isinstance(value, np.ndarray) else repr(value)
-
-
-def may_vary(value: Any) -> bool:
-    if type(value) is float:
-        return isfinite(value)
-    return is_numeric(value) and bool(np.isfinite(value).all())
 
 
 @dataclass(eq=False)
@@ -92,6 +83,29 @@ class Plan:
             name: plain(overrides[name] if name in variables else concrete(value, overrides))
             for name, value in self._parameters.items()
         }
+
+    def parameter(self, name: str, overrides: Mapping[str, Any]) -> Any:
+        """What `kp`, `pid.kp` or `rov.linear_damping[0]` stands for. A diagram's parameter that is text gives None."""
+        whole, index = split_index(name)
+        owner, _, key = whole.rpartition(".")
+        if scope := self.model.scopes.get(owner):
+            values = {each: scope.number(each) if scope.is_number(each) else None for each in scope.bindings}
+        elif instance := self._instances.get(owner):
+            values = dict(instance.checked_at(overrides))
+        else:
+            known = filter(None, [*self._instances, *self.model.scopes])
+            raise UsageError(f"There is no block '{owner}'. {suggestion(owner, known)}")
+        if key not in values:
+            raise UsageError(f"{owner or 'The diagram'} has no parameter '{key}'. {suggestion(key, values)}")
+        value = concrete(values[key], overrides)
+        try:
+            return plain_override(np.asarray(value)[index]) if index else value
+        except IndexError:
+            raise UsageError(f"There is no element '{name}'.") from None
+
+    @cached_property
+    def _instances(self) -> dict[str, Instance]:
+        return {each.path: each for each in self.model.instances}
 
     def program(self, request: Request) -> Program:
         key = (tuple(request.recorded), tuple(request.watched), request.lanes, request.substeps)

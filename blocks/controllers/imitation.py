@@ -12,7 +12,7 @@ from ..general.pid import Memory
 from ..parameters import NonNegative, Positive
 from ..ports import Signal
 from ..quantities import BODY_AXES
-from ..suggest import suggestion
+from ..safetensors_files import read_tensors, weights_path
 from .base import ErrorController, Errors
 
 SHIPPED = Path(__file__).with_name("weights")
@@ -20,10 +20,6 @@ SHIPPED = Path(__file__).with_name("weights")
 Tensors = Mapping[str, Any]
 Model = Callable[[Tensors, Any, Any], Any]
 """From one axis's tensors, a row of scaled inputs for each sample, and `numpy` or `torch`, to the scaled outputs."""
-
-
-def weights_name(stem: str, variant: str) -> str:
-    return f"{stem}_{variant}.safetensors"
 
 
 def perceptron(tensors: Tensors, inputs: Any, library: Any) -> Any:
@@ -69,20 +65,8 @@ class Imitator(ErrorController):
     @cached_property
     def tensors(self) -> dict[str, np.ndarray]:
         """A row for each axis. `ranges` scale the inputs and the output; `gains` and `filter` are the AFC's."""
-        from safetensors import SafetensorError
-        from safetensors.numpy import load_file
-
-        file = Path(self.weights)
-        if isinstance(self.weights, str) and not file.suffix:
-            ending = weights_name("", self.variant)
-            file = SHIPPED / (self.weights + ending)
-            if not file.is_file():
-                names = [path.name.removesuffix(ending) for path in SHIPPED.glob("*" + ending)]
-                raise ValueError(f"no weights called '{self.weights}' are shipped. {suggestion(self.weights, names)}")
-        try:
-            return {name: tensor.astype(float) for name, tensor in load_file(file).items()}
-        except (OSError, SafetensorError, TypeError) as error:
-            raise ValueError(f"cannot read {file} as safetensors: {error}") from None
+        tensors, _ = read_tensors(weights_path(self.weights, SHIPPED, self.variant))
+        return {name: tensor.astype(float) for name, tensor in tensors.items()}
 
     @model_validator(mode="after")
     def _weights_fit(self) -> Self:

@@ -9,10 +9,7 @@ from ..block import Discrete
 from ..marine.route import Route
 from ..parameters import Vector
 from ..ports import Port, Signal
-from ..quantities import Position
-
-_Seconds = Annotated[Signal, Port(unit="s")]
-_Metres = Annotated[Signal, Port(unit="m")]
+from ..quantities import Metres, Position, Seconds
 
 
 class _Score(Discrete):
@@ -30,8 +27,8 @@ class Milestones(NamedTuple):
 
 
 class StepScores(NamedTuple):
-    rise_time: _Seconds
-    settling_time: _Seconds
+    rise_time: Seconds
+    settling_time: Seconds
     overshoot: Annotated[Signal, Port(unit="%")]
 
 
@@ -90,10 +87,7 @@ class Fluctuation(_Score):
 
     def update(self, x: tuple[Signal, Signal], t: Signal, u: Signal) -> tuple[Signal, Signal]:
         (lowest, highest), value = x, np.where(t >= self.since, u, np.nan)
-        return (
-            np.where(np.isnan(lowest) | (value < lowest), value, lowest),
-            np.where(np.isnan(highest) | (value > highest), value, highest),
-        )
+        return np.fmin(lowest, value), np.fmax(highest, value)
 
     def output(self, x: tuple[Signal, Signal], t: Signal, u: Signal) -> Signal:
         lowest, highest = self.update(x, t, u)
@@ -135,9 +129,9 @@ class Record(NamedTuple):
 
 
 class PathScores(NamedTuple):
-    distance: _Metres
-    rms: _Metres
-    largest: _Metres
+    distance: Metres
+    rms: Metres
+    largest: Metres
     progress: Signal
 
 

@@ -8,14 +8,13 @@ from pydantic import NonNegativeFloat, PositiveFloat
 
 from ..block import Discrete
 from ..general.nonlinear import Limited
-from ..marine.fields import NonNegative3, Positive3
 from ..marine.vehicles import VEHICLES
 from ..maths import linear
+from ..parameters import NonNegative3, Positive3
 from ..ports import Port, Signal
-from ..quantities import WORLD_AXES, Position, Quaternion, WorldVelocity
+from ..quantities import WORLD_AXES, Position, Quaternion, WorldAcceleration, WorldVelocity
 from ..rotations import rotation_matrix
 
-_WorldAcceleration = Annotated[Signal, Port(3, "m/s²", WORLD_AXES)]
 _ZERO3 = np.zeros(3)
 _SLOWEST = 0.05
 """m/s. Quadratic drag has no slope at rest, which would hide the current from the observer."""
@@ -146,7 +145,7 @@ class ModelTracker(Limited, Discrete):
         setpoint: Position,
         measurement: Position,
         velocity: WorldVelocity = _ZERO3,
-        acceleration: _WorldAcceleration = _ZERO3,
+        acceleration: WorldAcceleration = _ZERO3,
         quaternion: Quaternion = None,
     ) -> Annotated[Signal, Port(3, "N", WORLD_AXES)]:
         return self._step(x, dt, quaternion, measurement, setpoint, velocity, acceleration)[0]

@@ -1,19 +1,17 @@
 """The classical way to smooth a DVL."""
 
-from typing import Annotated, Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from pydantic import PositiveFloat
 
 from ..block import Surroundings
 from ..marine.dvl import DVL, BeamReader
-from ..parameters import Numbers, Positive, Vector3
+from ..parameters import Positive, Positive3, Vector3
 from ..ports import Signal
 from ..quantities import BodyVelocity
 from ..streams import Stream
 from .kalman import SMALLEST_BEAM_NOISE, Belief, fuse, pack, sigmas, unpack, with_defaults
-
-_Positive3 = Annotated[Any, Numbers(size=3, above=0)]
 
 
 class State(NamedTuple):
@@ -35,9 +33,9 @@ class BeamKalman(BeamReader):
 
     mean: Vector3 = np.zeros(3)
     """The usual velocity, in m/s."""
-    spread: _Positive3 = np.full(3, 0.5)
+    spread: Positive3 = np.full(3, 0.5)
     """Standard deviation of the velocity about `mean`, in m/s."""
-    correlation_time: _Positive3 = np.full(3, 30.0)
+    correlation_time: Positive3 = np.full(3, 30.0)
     """Seconds over which the velocity forgets its past. Longer is smoother and slower."""
     beam_noise: Positive = 0.01
     """Standard deviation of a beam, in m/s. Left out, that of the DVL that feeds it, if there is one."""

@@ -1,13 +1,14 @@
 """A torch model as plain data: its tensors and its list of operations, in one safetensors file."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from pydantic import BaseModel, ValidationError
 
+from ..file_cache import cached_by_file
+from ..safetensors_files import read_tensors
 from .operations import OPERATIONS
 
 METADATA_KEY = "seablocks"
@@ -68,24 +69,10 @@ class Graph:
         return save(self.tensors, metadata={METADATA_KEY: self.program.model_dump_json(exclude_defaults=True)})
 
 
+@cached_by_file
 def read_graph(file: Path) -> Graph:
-    if not file.is_file():
-        raise ValueError(f"there is no file {file}")
-    status = file.stat()
-    return _read_graph(file.absolute(), (status.st_size, status.st_mtime_ns, status.st_ino))
-
-
-@lru_cache(maxsize=32)
-def _read_graph(file: Path, _version: tuple[int, ...]) -> Graph:
-    from safetensors import SafetensorError, safe_open
-
-    try:
-        with safe_open(file, framework="numpy") as content:
-            text = (content.metadata() or {}).get(METADATA_KEY)
-            tensors = {name: content.get_tensor(name) for name in content.keys()}  # noqa: SIM118
-    except (OSError, SafetensorError, TypeError) as error:
-        raise ValueError(f"cannot read {file} as safetensors: {error}") from error
-    if text is None:
+    tensors, metadata = read_tensors(file)
+    if (text := metadata.get(METADATA_KEY)) is None:
         raise ValueError(f"{file} holds weights but no network: write it with `seablocks train` or export_network()")
     try:
         graph = Graph(Program.model_validate_json(text), tensors)

@@ -1,7 +1,7 @@
 """The aided inertial navigation system."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Annotated, NamedTuple, Self
 
 import numpy as np
 from pydantic import NonNegativeFloat, PositiveFloat
@@ -11,7 +11,7 @@ from ..marine.dvl import DVL, BeamReader
 from ..marine.imu import IMU
 from ..marine.sensors import Compass, DepthSensor
 from ..maths import cross, linear, wrap_angle
-from ..parameters import Numbers, Positive, Vector3
+from ..parameters import NonNegative3, Positive, Vector3
 from ..ports import Port, Signal
 from ..quantities import Acceleration, Attitude, BodyVelocity, Position, Quaternion, Rates
 from ..rotations import euler_from_quaternion, quaternion_from_euler, rotation_matrix
@@ -29,7 +29,6 @@ from .strapdown import (
     euler_sensitivity,
 )
 
-_Sigma3 = Annotated[Any, Numbers(size=3, minimum=0)]
 _Depth = Annotated[Stream | None, Port(1, "m")]
 _Heading = Annotated[Stream | None, Port(1, "rad")]
 _ZERO3 = np.zeros(3)
@@ -67,23 +66,23 @@ class INS(BeamReader):
     """In the body frame."""
     initial_attitude: Vector3 = _ZERO3
     """Roll, pitch, yaw."""
-    initial_position_sigma: _Sigma3 = np.full(3, 0.1)
+    initial_position_sigma: NonNegative3 = np.full(3, 0.1)
     """In m."""
-    initial_velocity_sigma: _Sigma3 = np.full(3, 0.5)
+    initial_velocity_sigma: NonNegative3 = np.full(3, 0.5)
     """In m/s."""
-    initial_attitude_sigma: _Sigma3 = np.full(3, 0.05)
+    initial_attitude_sigma: NonNegative3 = np.full(3, 0.05)
     """In radians."""
-    accel_noise: _Sigma3 = np.full(3, 0.02)
+    accel_noise: NonNegative3 = np.full(3, 0.02)
     """Standard deviation of a sample, in m/s². Left out, that of the IMU that feeds it, if there is one."""
-    gyro_noise: _Sigma3 = np.full(3, 0.002)
+    gyro_noise: NonNegative3 = np.full(3, 0.002)
     """Standard deviation of a sample, in rad/s. Left out, the IMU's."""
-    accel_bias_sigma: _Sigma3 = np.full(3, 0.05)
+    accel_bias_sigma: NonNegative3 = np.full(3, 0.05)
     """How large the accelerometer's bias may be at the start, in m/s²."""
-    gyro_bias_sigma: _Sigma3 = np.full(3, 0.002)
+    gyro_bias_sigma: NonNegative3 = np.full(3, 0.002)
     """How large the gyro's bias may be at the start, in rad/s."""
-    accel_drift: _Sigma3 = np.full(3, 1e-4)
+    accel_drift: NonNegative3 = np.full(3, 1e-4)
     """Random walk of the accelerometer's bias, in m/s² per root second. Left out, the IMU's."""
-    gyro_drift: _Sigma3 = np.full(3, 1e-6)
+    gyro_drift: NonNegative3 = np.full(3, 1e-6)
     """Random walk of the gyro's bias, in rad/s per root second. Left out, the IMU's."""
     imu_position: Vector3 = _ZERO3
     """In the body frame. Left out, the IMU's."""

@@ -1,14 +1,12 @@
 """What the Kalman filters share. Measurements are fused one number at a time, so any of them may be missing."""
 
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
-from ..block import Block
+from ..block import AnyBlock
 from ..maths import linear
 from ..ports import Signal
-
-AnyBlock = TypeVar("AnyBlock", bound=Block)
 
 SMALLEST_BEAM_NOISE = 1e-3
 """A filter that trusted a perfect sensor fully would divide by zero."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
-from ..suggest import suggestion
+from ..safetensors_files import weights_path
 from .graph import Graph, read_graph
 
 SHIPPED = Path(__file__).with_name("weights")
@@ -42,13 +42,7 @@ class Weights(NamedTuple):
 
 def find_weights(name_or_file: str | Path, variant: str) -> Weights:
     """The shipped weights of that name for a variant, or else those in a file."""
-    file = Path(name_or_file)
-    if isinstance(name_or_file, str) and not file.suffix:
-        ending = f"_{variant}.safetensors"
-        shipped = {path.name.removesuffix(ending): path for path in sorted(SHIPPED.glob(f"*{ending}"))}
-        if name_or_file not in shipped:
-            raise ValueError(f"no weights called '{name_or_file}' are shipped. {suggestion(name_or_file, shipped)}")
-        file = shipped[name_or_file]
+    file = weights_path(name_or_file, SHIPPED, variant)
     graph = read_graph(file)
     try:
         training = Training.model_validate(graph.program.notes)

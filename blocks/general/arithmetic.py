@@ -8,7 +8,8 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from ..block import Block
-from ..formula import FUNCTIONS, Formula
+from ..formula import Formula
+from ..formula_terms import FUNCTIONS
 from ..parameters import Matrix
 from ..ports import Port, Signal
 from .routing import Numbered, numbered_ports

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import model_validator
 
 from ..block import Discrete
-from ..formula import unless_missing
+from ..maths import unless_missing
 from ..parameters import Limit, NonNegative, Values, Vector
 from ..ports import Signal
 

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from ..block import Discrete
-from ..formula import unless_missing
+from ..maths import unless_missing
 from ..parameters import Vector
 from ..ports import Signal
 from ..streams import Stream

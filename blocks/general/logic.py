@@ -8,7 +8,8 @@ import numpy as np
 from pydantic import Field
 
 from ..block import Block
-from ..formula import Formula, unless_missing
+from ..formula import Formula
+from ..maths import unless_missing
 from ..parameters import Limit
 from ..ports import Port, Signal
 from .routing import Numbered, numbered_ports

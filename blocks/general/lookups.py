@@ -7,8 +7,7 @@ import numpy as np
 from pydantic import model_validator
 
 from ..block import Block
-from ..formula import unless_missing
-from ..maths import lookup
+from ..maths import lookup, unless_missing
 from ..parameters import Numbers
 from ..ports import Port, Signal
 

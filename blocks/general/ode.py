@@ -8,7 +8,8 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from ..block import Block
-from ..formula import Formula, FormulaError
+from ..formula import Formula
+from ..formula_terms import FormulaError
 from ..ports import Port, Signal
 from ..suggest import suggestion
 from .arithmetic import check_variable_names

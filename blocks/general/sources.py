@@ -1,15 +1,11 @@
 """Blocks with no input."""
 
-from typing import Annotated
-
 import numpy as np
 
-from ..block import EVERY_STEP, Block, Sampling
+from ..block import EVERY_STEP, TICK_TOLERANCE, Block, Sampling
 from ..parameters import Values, Vector
-from ..ports import Port, Signal
-
-TICK_TOLERANCE = 1e-6
-"""A time within this fraction of a step of a tick is on that tick."""
+from ..ports import Signal
+from ..quantities import Seconds
 
 
 class Constant(Block):
@@ -25,7 +21,7 @@ class Constant(Block):
 class Clock(Block):
     """out = t"""
 
-    def output(self, t: float) -> Annotated[Signal, Port(unit="s")]:
+    def output(self, t: float) -> Seconds:
         return t
 
 

@@ -6,12 +6,11 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from ..block import EVERY_STEP, Block, Discrete, Sampling
+from ..block import EVERY_STEP, TICK_TOLERANCE, Block, Discrete, Sampling
 from ..maths import lookup
 from ..parameters import NonNegative, Positive, Vector
 from ..ports import Signal
 from .lookups import Breakpoints, Rows, check_table, interpolated, row_at
-from .sources import TICK_TOLERANCE
 
 
 class Ramp(Block):

@@ -1,6 +1,5 @@
 """Opening a file, within the size limit."""
 
-import os
 import stat
 from pathlib import Path
 
@@ -10,8 +9,8 @@ MAX_FILE_BYTES = 10**9
 _SAVE_AS_UTF8 = 'Save it as UTF-8 (in a spreadsheet, as "CSV UTF-8").'
 
 
-def checked_status(path: Path) -> os.stat_result:
-    """The status of a file that exists and is small enough to read."""
+def check_readable(path: Path) -> None:
+    """Refuse a file that is missing, or too large to read."""
     try:
         status = path.stat()
     except FileNotFoundError:
@@ -27,12 +26,11 @@ def checked_status(path: Path) -> os.stat_result:
             f"the file has {status.st_size / 1e6:,.0f} MB and the limit is {MAX_FILE_BYTES / 1e6:,.0f} MB. "
             "Keep only the rows and columns that you need, or save it as Parquet.",
         )
-    return status
 
 
 def read_text(path: Path) -> str:
     """The file's text, with no byte-order mark and every kind of line end as a newline."""
-    checked_status(path)
+    check_readable(path)
     try:
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:

@@ -1,6 +1,5 @@
 """Finding columns by name, whatever their letter case, spacing or unit."""
 
-import difflib
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -8,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from ..suggest import nearest
 from .errors import LogError, error_at
 
 TIME_NAMES = ("time", "t")
@@ -84,9 +84,8 @@ class Header:
         return indices
 
     def _unknown(self, name: str) -> LogError:
-        by_spelling = {spellings(known)[-1]: known for known in self.names}
-        nearest = difflib.get_close_matches(spellings(name)[-1], by_spelling, n=1)
-        hint = f"Did you mean {by_spelling[nearest[0]]!r}? " if nearest else ""
+        found = nearest(name, self.names, lambda each: spellings(each)[-1])
+        hint = f"Did you mean {found!r}? " if found else ""
         return self._error(f"there is no column {name!r}. {hint}{self._listing()}")
 
     def _listing(self) -> str:

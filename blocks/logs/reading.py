@@ -1,14 +1,14 @@
 """Choosing a log's reader, and remembering what it read. Readers are imported on use, as pyarrow is slow to load."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 import numpy as np
 
+from ..file_cache import cached_by_file
 from .errors import error_at
-from .files import checked_status
+from .files import check_readable
 from .header import TIME_NAMES
 
 
@@ -25,9 +25,7 @@ def read_log(path: Path, time: str | None, columns: Sequence[str], *, decimal: L
     With `time=None` the format's own time is used, or a column called `time` or `t`. The name of a group or a
     vector gives several columns of `values`. `decimal` settles numbers such as 1,234.
     """
-    path = Path(path).absolute()
-    status = checked_status(path)
-    return _read(path, time, tuple(columns), decimal, (status.st_size, status.st_mtime_ns, status.st_ino))
+    return _read(Path(path), time, tuple(columns), decimal)
 
 
 def column_names(path: Path) -> list[str]:
@@ -37,10 +35,9 @@ def column_names(path: Path) -> list[str]:
     return list(Sheet(Path(path), TIME_NAMES).header.names)
 
 
-@lru_cache(maxsize=32)
-def _read(
-    path: Path, time: str | None, columns: tuple[str, ...], decimal: Literal[".", ","] | None, _version: tuple[int, ...]
-) -> Log:
+@cached_by_file
+def _read(path: Path, time: str | None, columns: tuple[str, ...], decimal: Literal[".", ","] | None) -> Log:
+    check_readable(path)
     match path.suffix.lower():
         case ".jsonl" | ".ndjson" | ".json":
             from .water_linked import read_water_linked

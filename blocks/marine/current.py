@@ -6,10 +6,11 @@ import numpy as np
 from pydantic import PositiveFloat
 
 from ..block import Discrete, Sampling, Surroundings
+from ..general.noise import wandered
+from ..parameters import NonNegative3
 from ..ports import Port, Signal
 from ..quantities import WorldVelocity
 from ..streams import Random
-from .fields import NonNegative3
 
 
 class Current(Discrete):
@@ -52,8 +53,7 @@ class Current(Discrete):
         return self.wander * random.normal("start", 3) if self._wanders else 0.0
 
     def update(self, x: Signal, random: Random, dt: float) -> Signal:
-        kept = np.exp(-dt / self.correlation_time)
-        return kept * x + np.sqrt(1 - kept**2) * self.wander * random.normal("wander", 3)
+        return wandered(x, self.wander, self.correlation_time, dt, random.normal("wander", 3))
 
     def output(self, x: Signal, depth: Annotated[Signal, Port(1, "m")] = None) -> WorldVelocity:
         level = np.cos(self.beta)

@@ -8,11 +8,10 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 
 from ..block import Discrete, Surroundings
 from ..maths import cross
-from ..parameters import NonNegative, Numbers, Vector, Vector3
+from ..parameters import NonNegative, Numbers, Probability, Vector, Vector3
 from ..ports import Port, Signal
 from ..quantities import BodyVelocity, Rates
 from ..streams import Random
-from .fields import Probability
 
 _ROUNDING = 1e-9
 """Seconds. A ping at the very edge of an outage falls on the same side however its time is rounded."""

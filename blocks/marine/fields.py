@@ -3,14 +3,10 @@
 from typing import Annotated, Any, TypeAlias
 
 import numpy as np
-from pydantic import Field
 
 from ..parameters import Numbers
 from ..ports import Signal
 
-NonNegative3: TypeAlias = Annotated[Any, Numbers(size=3, minimum=0)]
-Positive3: TypeAlias = Annotated[Any, Numbers(size=3, above=0)]
-Probability: TypeAlias = Annotated[float, Field(ge=0, le=1)]
 Rows: TypeAlias = Annotated[Any, Numbers(dimensions=(2,))]
 
 

@@ -1,25 +1,22 @@
 """Where a vehicle should be, and where it should head."""
 
 from functools import cached_property
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from pydantic import NonNegativeFloat, PositiveFloat
 
 from ..maths import lookup, wrap_angle
-from ..ports import Port, Signal
-from ..quantities import WORLD_AXES, Position, WorldVelocity
+from ..ports import Signal
+from ..quantities import Metres, Position, Radians, WorldAcceleration, WorldVelocity
 from .route import Route
-
-_Angle = Annotated[Signal, Port(unit="rad")]
-_Distance = Annotated[Signal, Port(unit="m")]
 
 
 class Reference(NamedTuple):
     setpoint: Position
     velocity: WorldVelocity
-    acceleration: Annotated[Signal, Port(3, "m/s²", WORLD_AXES)]
-    heading: _Angle
+    acceleration: WorldAcceleration
+    heading: Radians
     done: Signal
 
 
@@ -91,9 +88,9 @@ class Progress(NamedTuple):
 
 
 class Steering(NamedTuple):
-    heading: _Angle
-    depth: _Distance
-    cross_track: _Distance
+    heading: Radians
+    depth: Metres
+    cross_track: Metres
     leg: Signal
     done: Signal
 

@@ -1,25 +1,24 @@
 """Sensors of depth, heading and position."""
 
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from pydantic import NonNegativeFloat, PositiveFloat
 
 from ..block import Discrete
 from ..maths import cross, wrap_angle
-from ..parameters import Vector3
-from ..ports import Port, Signal
-from ..quantities import Attitude, Position
+from ..parameters import NonNegative3, Probability, Vector3
+from ..ports import Signal
+from ..quantities import Attitude, Metres, Position, Radians
 from ..streams import Random
-from .fields import NonNegative3, Probability
 
 
 class Depth(NamedTuple):
-    depth: Annotated[Signal, Port(unit="m")]
+    depth: Metres
 
 
 class Heading(NamedTuple):
-    heading: Annotated[Signal, Port(unit="rad")]
+    heading: Radians
 
 
 class Fix(NamedTuple):

@@ -3,13 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-
-def _stamp(file: Path) -> tuple[int, ...] | None:
-    try:
-        status = file.stat()
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size, status.st_ino
+from ...runner import file_stamp
 
 
 class Watcher:
@@ -21,14 +15,14 @@ class Watcher:
 
     def watch(self, files: Iterable[Path], only: bool) -> None:
         kept = {} if only else self._read
-        self._read = kept | {file: self._read[file] if file in self._read else _stamp(file) for file in files}
+        self._read = kept | {file: self._read[file] if file in self._read else file_stamp(file) for file in files}
 
     def ignore_change(self, file: Path) -> None:
-        self._read[file] = _stamp(file)
+        self._read[file] = file_stamp(file)
 
     def has_changed(self) -> bool:
         """True once for each change, when a second look finds that the writing has ended."""
-        earlier, self._seen = self._seen, {file: _stamp(file) for file in self._read}
+        earlier, self._seen = self._seen, {file: file_stamp(file) for file in self._read}
         if self._seen == self._read or self._seen != earlier:
             return False
         self._read = dict(self._seen)

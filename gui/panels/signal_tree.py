@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from PySide6.QtCore import QMimeData, QPoint, Qt, Signal
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QMenu, QTreeWidget, QTreeWidgetItem, QWidget
 
+from ..dragging import carrying
 from ..view import View
-from ..widgets import carrying, row, stack_in
+from ..widgets import row, stack_in
 
 _NAME, _WORDS = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.UserRole + 1
 _MOST_ELEMENTS = 256

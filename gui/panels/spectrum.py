@@ -11,8 +11,10 @@ from ...runner.results import points_to_draw
 from ..data.line import Line
 from ..data.measures import MOST_IN_SPECTRUM, spectrum
 from ..plots.curve import Curves
+from ..plots.plain import colour_plot, plain_plot
 from ..view import View
-from ..widgets import Throttle, colour_plot, label, plain_plot, row, stack_in
+from ..widgets import label, row, stack_in
+from .throttle import Throttle
 
 _DECADES_SHOWN = 10
 

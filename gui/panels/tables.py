@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QApplication, QHeaderView, QTableWidget, QTableWid
 from ..data.line import Line
 from ..data.measures import Statistics, statistics
 from ..view import View
-from ..widgets import Throttle, label, number_text, stack_in
+from ..widgets import label, number_text, stack_in
+from .throttle import Throttle
 
 
 class Table(QWidget):

@@ -9,10 +9,11 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter
 from PySide6.QtWidgets import QSizePolicy
 
 from ..data.paths import Paths, point_of, rotation_of
+from ..dragging import DropTarget
 from ..plots.curve import Curves
-from ..plots.stack import DropTarget
+from ..plots.plain import colour_plot, plain_plot, settle_transforms
 from ..view import View
-from ..widgets import button, colour_plot, label, pen, plain_plot, polygon, row, settle_transforms
+from ..widgets import button, label, pen, polygon, row
 
 _POINTER = np.array([[10, -6, -3, -6], [0, 6, 0, -6]])
 

@@ -10,8 +10,9 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
 from ..data.line import Line
 from ..view import Look, View
-from ..widgets import colour_plot, pen, plain_plot, settle_transforms
+from ..widgets import pen
 from .curve import Curve, Curves
+from .plain import colour_plot, plain_plot, settle_transforms
 
 _AXIS_WIDTH = 58
 _PADDING = 0.08

@@ -6,8 +6,9 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QDrag, QFont, QFontMetricsF, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
+from ..dragging import carrying
 from ..view import View
-from ..widgets import carrying, number_text
+from ..widgets import number_text
 
 _MOST_ROWS = 3
 _SWATCH, _GAP, _MARGIN, _CLOSER = 15, 8, 10, 24

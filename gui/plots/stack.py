@@ -3,49 +3,17 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
-from PySide6.QtGui import QDragEnterEvent, QDragLeaveEvent, QDropEvent
 from PySide6.QtWidgets import QScrollArea, QSizePolicy, QVBoxLayout, QWidget
 
 from ...runner.scope_layout import MOST_PLOTS
+from ..dragging import DropTarget
 from ..view import View
-from ..widgets import carried, column, label, stack_in
+from ..widgets import column, label, stack_in
 from .canvas import Canvas
 from .legend import Legend
 
 MOST_LINES = 32
 _LOWEST_CANVAS = 56
-
-
-class DropTarget(QWidget):
-    """Takes signals that are dragged onto it, and lights up while they are over it."""
-
-    dropped = Signal(list, object)
-    """With the names, and the widget that they were moved from, if any."""
-
-    def __init__(self, view: View, *parts: QWidget) -> None:
-        super().__init__()
-        self._view, self._glow = view, QWidget(self)
-        self._glow.hide()
-        self.setAcceptDrops(True)
-        stack_in(self, *parts)
-
-    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if carried(event.mimeData()):
-            event.acceptProposedAction()
-            accent = self._view.theme.accent
-            self._glow.setStyleSheet(f"background: #28{accent[1:]}; border: 2px solid {accent}")
-            self._glow.setGeometry(self.rect())
-            self._glow.raise_()
-            self._glow.show()
-
-    def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
-        self._glow.hide()
-
-    def dropEvent(self, event: QDropEvent) -> None:
-        self._glow.hide()
-        event.acceptProposedAction()
-        is_move = event.dropAction() == Qt.DropAction.MoveAction
-        self.dropped.emit(carried(event.mimeData()), event.source() if is_move else None)
 
 
 class Plot(DropTarget):

@@ -12,12 +12,11 @@ from ...blocks import Block
 from ...blocks.registry import find_type
 from ..diagram import Diagram
 from ..errors import UsageError
+from ..files import YAML_SUFFIXES, writing
 from ..reading.documents import SECTIONS, Files
-from ..reading.flatten import SUBSYSTEM_SUFFIXES
 from ..reading.yaml_tree import parse
-from ..results.paths import writing
+from ..yaml_text import to_yaml
 from .moving import with_paths
-from .yaml_text import to_yaml
 
 UNSAVED = "<built>.yaml"
 """The file that messages name. Their line numbers are those of `Builder.text()`."""
@@ -113,7 +112,7 @@ class Builder:
         files.texts[file] = to_yaml(_in_order(tree))
         folder = Path(path).expanduser().resolve().parent
         moved = with_paths(parse(files.texts[file], file, []), file, files)
-        with writing(path, SUBSYSTEM_SUFFIXES) as temporary:
+        with writing(path, YAML_SUFFIXES) as temporary:
             temporary.write_text(to_yaml(moved, lambda target: _path_from(folder, target)), encoding="utf-8")
 
 

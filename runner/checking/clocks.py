@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...blocks.general.sources import TICK_TOLERANCE
+from ...blocks.block import TICK_TOLERANCE
 
 MOST_TICKS = 10**15
 

@@ -1,6 +1,6 @@
 """One block's methods, traced into a graph over its state and its input wires."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from math import prod
@@ -8,17 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from ...blocks import Block, Playback, PythonBlock, Track
-from ...blocks.general.sources import TICK_TOLERANCE
+from ...blocks import Block, Playback, PythonBlock
 from ...blocks.ports import METHODS, signature
 from ..reading.instances import Instance, Tap
 from ..tracing import Traced, elements
 from ..tracing.arrays import broadcast
-from ..tracing.functions import table_reader
 from ..tracing.nodes import VARIES, Cells, Node, Value, apply
-from .clocks import first_ticks_from
+from .calls import call_method, method_arguments, split_outputs
 from .memory import STAGE, TICK, Counters, after, held, store
 from .noise import TracedRandom
+from .playback import played
 from .rates import Rates
 from .states import leaves, with_leaves
 from .streams import TracedStream
@@ -47,35 +46,6 @@ class Equations:
     """For a plain-Python block, the shape of each connected input."""
 
 
-def call_method(block: Block, method: str, supply: Callable[[str], Any], inputs: Mapping[str, Any]) -> Any:
-    """Call one of a block's methods with the arguments that it names."""
-    return getattr(block, method)(**_arguments(block, method, supply, inputs))
-
-
-def _arguments(block: Block, method: str, supply: Callable[[str], Any], inputs: Mapping[str, Any]) -> dict[str, Any]:
-    asks = signature(type(block), method)
-    arguments = {name: supply(name) for name in asks.supplied}
-    for port, value in inputs.items():
-        if port in asks.arguments or asks.takes_all_inputs:
-            arguments[asks.arguments.get(port, port)] = value
-    return arguments
-
-
-def split_outputs(result: Any, ports: Any) -> list[Any]:
-    """What `output` returned, as a value for each port."""
-    if result is None:
-        raise ValueError("its output method returns nothing")
-    if isinstance(result, Mapping):
-        return [result[port] for port in ports]
-    if hasattr(result, "_fields") and list(ports) == ["out"] and result._fields != ("out",):
-        raise ValueError(f"to give it several outputs, annotate output() with `-> {type(result).__name__}`")
-    if len(ports) == 1 and not hasattr(result, "_fields"):
-        return [result]
-    if not isinstance(result, tuple) or len(result) != len(ports):
-        raise ValueError(f"its output method must return {', '.join(ports)}")
-    return list(result)
-
-
 class Tracer:
     """Traces one block at given input widths. If it fails part way, `equations.outputs` still has what is known."""
 
@@ -93,7 +63,8 @@ class Tracer:
     def trace(self) -> Equations:
         if isinstance(self.block, Playback):
             for port, track in self.rates.tracks[self.instance].items():
-                self.equations.outputs[port] = self._played(port, track)
+                rate = self.rates.of(Tap(self.instance, port))
+                self.equations.outputs[port] = played(self.block, track, rate, self.rates.step, self.counters)
         elif isinstance(self.block, PythonBlock):
             self._trace_python_calls()
         else:
@@ -140,7 +111,7 @@ class Tracer:
     def _arguments(self, method: str) -> dict[str, Any]:
         streams = signature(type(self.block), method).streams
         inputs = {port: self._stream(port) if port in streams else value.copy() for port, value in self.inputs.items()}
-        return _arguments(self.block, method, self._supply, inputs)
+        return method_arguments(self.block, method, self._supply, inputs)
 
     def _stream(self, port: str) -> TracedStream:
         if port not in self._streams:
@@ -218,21 +189,6 @@ class Tracer:
         cells = Cells(("held", self.instance.path, port), prod(shape))
         self.equations.initial.append((cells, broadcast(self.block.initial_output(), shape)))
         return cells
-
-    def _played(self, port: str, track: Track) -> Traced:
-        first = np.broadcast_to(np.asarray(self.block.initial_output(), dtype=float), track.values.shape[1:])
-        step = self.rates.step
-        if not self.block.is_continuous():
-            ticks = first_ticks_from(track.times, step)
-            rows = np.concatenate([[first], track.values[np.append(np.diff(ticks) > 0, True)]])
-            count = self.counters.so_far(self.rates.of(Tap(self.instance, port)))
-            return Traced(table_reader(rows)(count), first.shape)
-        # A row's time within the tolerance of a tick is that tick, so the row is met exactly and no gap leaks in.
-        ticks = track.times / step
-        ticks = np.where(np.abs(ticks - np.rint(ticks)) < TICK_TOLERANCE, np.rint(ticks), ticks)
-        now, columns = Traced([apply("add", TICK, STAGE)], ()), track.values.reshape(len(ticks), -1).T
-        values = Traced(elements([np.interp(now, ticks, column) for column in columns])[0], first.shape)
-        return Traced(*elements(np.where(Traced([TICK], ()) >= ticks[0], values, first)))
 
     def _trace_python_calls(self) -> None:
         kind, equations = type(self.block), self.equations

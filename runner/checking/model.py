@@ -17,6 +17,7 @@ from ..reading.instances import Instance, Tap
 from ..reading.scopes import Scope
 from ..reading.variables import Overrides
 from ..reading.wiring import Part
+from ..results.table import element_names
 from ..tracing.nodes import Node
 from .order import Output, order_outputs
 from .rates import Neighbourhood, Rates
@@ -44,6 +45,13 @@ class Model:
     def signals(self) -> dict[str, Tap]:
         """Every output of every block and subsystem, by its usual name."""
         return {name: tap for part in walk(self.top) for name, tap in _outputs(part).items()}
+
+    @property
+    def report_columns(self) -> list[str]:
+        """The name of each number in the report, as a study's table has it."""
+        return [
+            each for name, tap in self.report.items() for each in element_names(name, self.widths.signal(tap).shape)
+        ]
 
     def find(self, text: Any, place: Place | None = None, whole_blocks: bool = False) -> dict[str, Tap]:
         """The signal that some text names, under its usual name. With `whole_blocks`, a block gives all its outputs."""

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from ...blocks import Stream
+from ...blocks.block import TICK_TOLERANCE
 from ...blocks.budget import spend
-from ...blocks.general.sources import TICK_TOLERANCE
 from ..tracing import Traced, elements
 from ..tracing.nodes import PER_RUN, VARIES, Cells, Node, Value, apply
 from .clocks import Rate, to_ticks

@@ -4,7 +4,8 @@ import sys
 from importlib import import_module
 from pkgutil import iter_modules
 
-from .common import USER_MISTAKES, app
+from ..errors import DiagramError, UsageError
+from .common import app
 
 
 def main() -> None:
@@ -12,6 +13,6 @@ def main() -> None:
         import_module(f"{__name__}.{module.name}")
     try:
         app()
-    except USER_MISTAKES as error:
+    except (DiagramError, UsageError) as error:
         print(error, file=sys.stderr)
         sys.exit(2)

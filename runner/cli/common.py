@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,12 +13,10 @@ import typer
 from ..design.parameters import SavedSettings, read_settings
 from ..diagram import Diagram
 from ..errors import DiagramError, UsageError
+from ..files import check_output_path
 from ..reading.yaml_tree import parse_value
-from ..results import ResultFileError
 from ..results.provenance import installed_version
 
-USER_MISTAKES = (DiagramError, ResultFileError, UsageError)
-"""These end a command with their message and status 2."""
 FAILED, INTERRUPTED = 1, 130
 _QUIET_SECONDS = 0.7
 
@@ -69,10 +67,11 @@ def settings_from(file: Path | None, settings: list[str] | None) -> SavedSetting
     return saved._replace(overrides=saved.overrides | parse_settings(settings))
 
 
-def check_not_own_file(diagram: Diagram, *paths: Path | None) -> None:
-    for path in paths:
-        if path and path.resolve() in diagram.files:
-            raise UsageError(f"{path} is one of the diagram's own files. Choose another name.")
+def check_outputs(diagram: Diagram, *outputs: tuple[Path | None, Collection[str]]) -> None:
+    """Each is a file, if one was asked for, and the suffixes that it may have."""
+    for path, suffixes in outputs:
+        if path:
+            check_output_path(path, suffixes, diagram.files)
 
 
 def show_value(value: Any) -> str:
@@ -111,3 +110,16 @@ def progress_bar(total: float, label: str) -> Iterator[Callable[..., None]]:
 
     with stack:
         yield update
+
+
+AnswerFile = Annotated[
+    Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write the answer to a .yaml file, for --from.")
+]
+
+
+def repeated(option: str, metavar: str, text: str) -> Any:
+    return typer.Option(option, metavar=metavar, help=f"{text} May be repeated.")
+
+
+def say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)

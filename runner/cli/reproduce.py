@@ -1,15 +1,13 @@
 """`seablocks reproduce`."""
 
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..errors import UsageError
 from ..extras import require_extra
-from .common import app
+from .common import app, say
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,17 +16,6 @@ reproduce = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Measu
 app.add_typer(reproduce, name="reproduce")
 
 Folder = Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="Where the tables and figures go.")]
-
-
-def make_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise UsageError(f"The folder {folder} cannot be made: {error.strerror}.") from None
-
-
-def say(text: str) -> None:
-    print(text, file=sys.stderr, flush=True)
 
 
 def print_tables(tables: Mapping[str, "pd.DataFrame"], folder: Path) -> None:
@@ -45,7 +32,6 @@ def estimators(
     """The DVL estimators on the Snapir missions. Needs `seablocks fetch snapir`."""
     from ..reproduce.estimators import reproduce_estimators
 
-    make_folder(folder)
     print_tables(reproduce_estimators(folder, seeds, say), folder)
 
 
@@ -58,5 +44,4 @@ def controllers(
     require_extra("train", "The table of training")
     from ..reproduce.controllers import reproduce_controllers
 
-    make_folder(folder)
     print_tables(reproduce_controllers(folder, say, currents), folder)

@@ -8,7 +8,7 @@ import typer
 
 from ..diagram import load
 from ..errors import Interrupted, SimulationError
-from ..results import PLOT_SUFFIXES, RESULT_SUFFIXES, Result, check_output_path
+from ..results import PLOT_SUFFIXES, RESULT_SUFFIXES, Result
 from .common import (
     FAILED,
     INTERRUPTED,
@@ -18,7 +18,7 @@ from .common import (
     Settings,
     SettingsFile,
     app,
-    check_not_own_file,
+    check_outputs,
     print_values,
     progress_bar,
     settings_from,
@@ -43,11 +43,8 @@ def run(
     ] = False,
 ) -> None:
     """Run a diagram and print its report."""
-    for path, suffixes in ((output, RESULT_SUFFIXES), (plot, PLOT_SUFFIXES)):
-        if path:
-            check_output_path(path, suffixes)
     loaded, status = load(diagram, settings_from(start, settings).overrides), 0
-    check_not_own_file(loaded, output, plot)
+    check_outputs(loaded, (output, RESULT_SUFFIXES), (plot, PLOT_SUFFIXES))
     record = None if output or plot or check or not loaded.model.report else []
     try:
         with progress_bar(loaded.time.stop, "seconds simulated") as progress:

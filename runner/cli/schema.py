@@ -6,15 +6,14 @@ from typing import Annotated
 
 import typer
 
-from ..errors import UsageError
-from ..files import replacing
+from ..files import writing
 from .blocks import PythonFiles
 from .common import app
 
 
 @app.command()
 def schema(
-    output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write it to a file.")] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write a .json file.")] = None,
     python: PythonFiles = None,
 ) -> None:
     """Print the JSON Schema of diagrams, for completion and checking in an editor.
@@ -28,8 +27,5 @@ def schema(
     if output is None:
         print(text)
         return
-    try:
-        with replacing(output) as temporary:
-            temporary.write_text(text + "\n", encoding="utf-8")
-    except OSError as error:
-        raise UsageError(f"{output} cannot be written: {error.strerror}.") from None
+    with writing(output, [".json"]) as temporary:
+        temporary.write_text(text + "\n", encoding="utf-8")

@@ -11,9 +11,10 @@ from typing import Annotated
 import typer
 
 from ..checking.settings import check_seed
-from ..diagram import Diagram, bundled, load
+from ..diagram import Diagram, load
 from ..errors import Place, UsageError
 from ..extras import require_extra
+from ..locating import bundled
 from ..results import RESULT_SUFFIXES, check_output_path
 from .common import FAILED, Seed, Settings, app, parse_settings
 

@@ -8,8 +8,7 @@ import typer
 
 from ..errors import UsageError
 from ..extras import require_extra
-from .common import app, progress_bar
-from .reproduce import make_folder, say
+from .common import app, progress_bar, say
 
 
 @app.command()
@@ -50,6 +49,5 @@ def _train_controllers(folder: Path, folds: int) -> None:
 
     if folds:
         raise UsageError("The recipe controllers holds out its own test runs, so it takes no --folds.")
-    make_folder(folder)
     train_controllers(folder, say)
     print(f"The weights and gains.yaml are in {folder}.")

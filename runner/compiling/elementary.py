@@ -13,8 +13,8 @@ import numpy as np
 
 from ...blocks import multiply_add
 from ..tracing import Traced
-from ..tracing.arrays import select
 from ..tracing.nodes import Node
+from ..tracing.ufuncs import select
 
 LARGEST_ANGLE = 1e6
 """Past this, reducing an angle needs more digits of pi than are kept here, and the C library takes over."""

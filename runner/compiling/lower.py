@@ -8,10 +8,7 @@ from dataclasses import dataclass, field
 from ..tracing.nodes import PER_RUN, Cells, Node, Value
 from .instructions import Code, Module
 from .loops import PADDING, map_function, matmul_function
-from .schedule import EFFECTS, LOADS, Region, Schedule
-
-PAUSED, HALTED, PYTHON_FAILED = 1, 2, 3
-"""Why the kernel returned, if not because it had done all its ticks."""
+from .schedule import EFFECTS, LOADS, PYTHON_FAILED, Region, Schedule
 
 _ARGUMENTS = "ptr noalias %memory, ptr noalias %tables, ptr %python"
 _PASSED = "ptr %memory, ptr %tables, ptr %python"

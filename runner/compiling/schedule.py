@@ -13,6 +13,9 @@ from ..checking.memory import ALWAYS
 from ..tracing.nodes import VARIES, Node, Value, ancestors
 from .link import Tick
 
+PAUSED, HALTED, PYTHON_FAILED = 1, 2, 3
+"""Why the kernel returned, if not because it had done all its ticks."""
+
 EFFECTS = frozenset({"store", "write", "call"})
 LOADS = frozenset({"load", "after", "item"})
 """Nodes that are only a place in memory, and are read where they are used."""
@@ -115,9 +118,8 @@ def _in_functions(regions: Iterable[Region]) -> list[list[Region]]:
 
 def schedule(tick: Tick, first_stores: list[Node]) -> Schedule:
     commits = [Node(each.op, tuple(map(_snapshot, each.args)), each.data, VARIES) for each in tick.commits]
-    # Status 1 is a pause, with the tick not yet done, and status 2 a halt after it.
-    pause = Node("exit", (ALWAYS, tick.pause), 1, VARIES)
-    halt = Node("exit", (ALWAYS, tick.halt), 2, VARIES)
+    pause = Node("exit", (ALWAYS, tick.pause), PAUSED, VARIES)
+    halt = Node("exit", (ALWAYS, tick.halt), HALTED, VARIES)
     nodes, shared = share_duplicates(ancestors([*tick.effects, *commits, pause, halt, *first_stores]))
     commits, first_stores = (list(dict.fromkeys(map(shared.__getitem__, each))) for each in (commits, first_stores))
     pause, halt = shared[pause], shared[halt]

@@ -12,8 +12,9 @@ from ..checking.memory import STAGE, TICK
 from ..checking.model import Model
 from ..errors import DiagramError, Place, UsageError, mistake
 from ..reading.instances import Instance, Tap
+from ..results.table import element_names
 from ..tracing.nodes import Node, Variable
-from .frozen import FrozenBlock, Past, Untreatable, element_names
+from .frozen import FrozenBlock, Past, Untreatable
 from .symbolic import Translator, check_size, column, dependence, has_slope
 
 Names = str | Sequence[str]

@@ -1,26 +1,18 @@
 """A linear model as a figure: its Bode plot, and its poles and zeros."""
 
 from itertools import islice, product
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..results.colours import COLOURS
-from ..results.figure import STYLE
 
 if TYPE_CHECKING:
     from .linear_model import LinearModel
 
 _GUIDE = {"color": "#666666", "linewidth": 0.8}
-
-
-def save_figure(model: "LinearModel", path: Path) -> None:
-    with matplotlib.style.context(["default", STYLE]):
-        draw_figure(model).savefig(path)
 
 
 def draw_figure(model: "LinearModel") -> Figure:

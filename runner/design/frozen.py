@@ -13,6 +13,7 @@ from ..checking.memory import Counters
 from ..checking.model import Model, usual_name
 from ..reading.gates import trigger_of
 from ..reading.instances import Instance
+from ..results.table import element_names
 from ..tracing import Traced, elements
 from ..tracing.arrays import broadcast
 from ..tracing.nodes import PER_RUN, VARIES, Node, Value, apply
@@ -152,10 +153,6 @@ class FrozenBlock(Tracer):
 def _input(instance: Instance, port: str, model: Model) -> Traced:
     value, size = model.widths.signal(instance.sources[port]), instance.inputs[port].size
     return value if size is None else Traced(broadcast(value, (size,)), (size,))
-
-
-def element_names(name: str, shape: tuple[int, ...]) -> list[str]:
-    return [name + "".join(f"[{each}]" for each in index) for index in np.ndindex(shape)]
 
 
 def _named(name: str, value: Traced) -> Iterator[tuple[Value, str]]:

@@ -10,7 +10,7 @@ from scipy.linalg import eigvals
 
 from ..errors import UsageError
 from ..extras import require_extra
-from ..results.paths import PLOT_SUFFIXES, writing
+from ..files import writing
 from .margins import Margins, find_margins
 
 if TYPE_CHECKING:
@@ -121,10 +121,10 @@ class LinearModel:
 
     def plot(self, path: str | Path) -> None:
         """Save a Bode plot and the poles, as .png, .svg, .pdf or .jpg."""
-        from .figure import save_figure
+        from ..results.plotting import save_figure
+        from .figure import draw_figure
 
-        with writing(path, PLOT_SUFFIXES) as temporary:
-            save_figure(self, temporary)
+        save_figure(path, lambda: draw_figure(self))
 
     def save(self, path: str | Path) -> None:
         """Write A, B, C, D, dt and the names to a .npz or .mat file."""

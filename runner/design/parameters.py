@@ -7,16 +7,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ...blocks.suggest import suggestion
-from ..building.yaml_text import to_yaml
 from ..checking.model import Model
 from ..errors import DiagramError, Place, Problem, UsageError
+from ..files import YAML_SUFFIXES, writing
 from ..reading.documents import read_sections
-from ..reading.flatten import SUBSYSTEM_SUFFIXES
 from ..reading.scopes import Binding
-from ..reading.variables import concrete, plain_override, split_index
+from ..reading.variables import concrete, plain_override
 from ..reading.yaml_tree import read_text
-from ..results.paths import writing
+from ..yaml_text import to_yaml
 
 if TYPE_CHECKING:
     from ..diagram import Diagram
@@ -25,29 +23,11 @@ _SECTIONS = {"at": (int | float, "a time in seconds"), "set": (dict, "a mapping 
 
 
 def present_value(diagram: "Diagram", overrides: Mapping[str, Any], name: str) -> Any:
-    """The number or array that `kp`, `pid.kp` or `rov.linear_damping[0]` now stands for."""
-    plan = diagram.planner.plan(overrides)
-    whole, index = split_index(name)
-    owner, _, key = whole.rpartition(".")
-    blocks = {instance.path: instance for instance in plan.model.instances}
-    values: dict[str, Any] = {}
-    if owner in blocks:
-        block = blocks[owner].checked_at(overrides)
-        values = {each: getattr(block, each) for each in type(block).model_fields}
-    elif scope := plan.model.scopes.get(owner):
-        values = {each: scope.is_number(each) and concrete(scope.number(each), overrides) for each in scope.bindings}
-    else:
-        raise UsageError(f"There is no block '{owner}'. {suggestion(owner, blocks)}")
-    if key not in values:
-        raise UsageError(f"{owner or 'The diagram'} has no parameter '{key}'. {suggestion(key, values)}")
-    if not isinstance(values[key], float | np.ndarray) or not np.isfinite(values[key]).all():
-        raise UsageError(
-            f"'{whole}' does not hold a number that can be varied smoothly. Give it a value to start from."
-        )
-    try:
-        return plain_override(np.asarray(values[key])[index])
-    except IndexError:
-        raise UsageError(f"There is no element '{name}'.") from None
+    """The number or array from which a search for a parameter starts."""
+    value = diagram.planner.plan(overrides).parameter(name, overrides)
+    if not isinstance(value, float | np.ndarray) or not np.isfinite(value).all():
+        raise UsageError(f"'{name}' does not hold a number that can be varied smoothly. Give it a value to start from.")
+    return plain_override(value)
 
 
 def as_number(model: Model, overrides: Mapping[str, Any], value: Any) -> Any:
@@ -68,7 +48,7 @@ class SavedSettings(NamedTuple):
 
     def save(self, path: str | Path) -> None:
         text = to_yaml({"at": self.time, "set": self.overrides} if self.time else {"set": self.overrides})
-        with writing(path, SUBSYSTEM_SUFFIXES) as temporary:
+        with writing(path, YAML_SUFFIXES) as temporary:
             temporary.write_text(text, encoding="utf-8")
 
 

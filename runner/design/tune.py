@@ -11,8 +11,9 @@ from scipy.optimize import differential_evolution
 from ...blocks.suggest import suggestion
 from ..errors import UsageError
 from ..reading.variables import plain_override
-from ..studies.batch import Design, run_study
-from .frozen import element_names
+from ..results.table import element_names
+from ..studies.batch import run_study
+from ..studies.settings import StudySettings
 from .parameters import SavedSettings, as_number, present_value, split_by_name
 
 if TYPE_CHECKING:
@@ -49,10 +50,10 @@ class Tuning:
 
 
 class _Scorer:
-    def __init__(self, diagram: "Diagram", name: str, conditions: Design, statistic: str, workers: int | None) -> None:
-        model = diagram.planner.plan(diagram.overrides(conditions.parameters)).model
-        shapes = {key: model.widths.signal(tap).shape for key, tap in model.report.items()}
-        known = [each for key, shape in shapes.items() for each in element_names(key, shape)]
+    def __init__(
+        self, diagram: "Diagram", name: str, conditions: StudySettings, statistic: str, workers: int | None
+    ) -> None:
+        known = diagram.planner.plan(diagram.overrides(conditions.parameters)).model.report_columns
         self.column, self.sign = name.removeprefix("-"), -1 if name.startswith("-") else 1
         if self.column not in known:
             fix = suggestion(self.column, known) if known else "Add it under `report`."
@@ -92,7 +93,7 @@ def tune(
     diagram: "Diagram",
     minimize: str,
     over: Mapping[str, Any],
-    conditions: Design,
+    conditions: StudySettings,
     statistic: str,
     generations: int,
     workers: int | None,

@@ -7,8 +7,8 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle, FancyBboxPatch, Polygon
 
+from ..files import writing
 from ..results import PLOT_SUFFIXES
-from ..results.paths import writing
 from .shapes import CORNER_RADIUS, DOT_RADIUS, Inks, Picture
 
 _POINTS_AN_INCH = 72

@@ -5,9 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..errors import DiagramError
+from ..files import YAML_SUFFIXES
 from .documents import Document, Files
-
-SUBSYSTEM_SUFFIXES = (".yaml", ".yml")
 
 
 def least_blocks(document: Document, files: Files, depth: int) -> int:
@@ -25,7 +24,7 @@ def least_blocks(document: Document, files: Files, depth: int) -> int:
     def count(document: Document, depth: int) -> int:
         blocks = document.section("blocks").values()
         types = [each.get("type") for each in blocks if isinstance(each, dict)]
-        names = [each for each in types if isinstance(each, str) and each.lower().endswith(SUBSYSTEM_SUFFIXES)]
+        names = [each for each in types if isinstance(each, str) and each.lower().endswith(YAML_SUFFIXES)]
         return len(blocks) + sum(inside(document.file.parent, name, depth) for name in names)
 
     return count(document, depth)

@@ -11,7 +11,8 @@ from ...blocks.budget import spend
 from ...blocks.registry import find_type, type_names
 from ...blocks.suggest import suggestion
 from ..errors import DiagramError, Place, Problem, gathering, mistake
-from .census import SUBSYSTEM_SUFFIXES, least_blocks
+from ..files import YAML_SUFFIXES
+from .census import least_blocks
 from .documents import TIME_KEYS, Document, Files
 from .gates import install_gates
 from .instances import MOST_WIDTH, Instance, Tap, make_instance
@@ -154,7 +155,7 @@ class Flattener:
             given = {key: spec.item(key) for key in spec.raw} | given
             kind = given.pop("type")
             part.type_name = kind.text()
-            if part.type_name.lower().endswith(SUBSYSTEM_SUFFIXES):
+            if part.type_name.lower().endswith(YAML_SUFFIXES):
                 return self._subsystem(self._subsystem_file(part, kind), part, given, elements)
             self._block(part, self._block_type(part, kind), given, elements)
         except DiagramError as error:

@@ -1,21 +1,20 @@
 """Parameters, and what the values in a file mean where they stand."""
 
-from collections.abc import Mapping
+import os
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 from string import Template
-from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin
+from typing import Any, NamedTuple
 
 import numpy as np
-from pydantic import BaseModel
 
-from ...blocks import Formula, Numbers
+from ...blocks import Formula
 from ...blocks.budget import spend, spend_on_numbers
-from ...blocks.formula import CONSTANTS, MOST_NUMBERS, FormulaError, parse
+from ...blocks.formula import parse
+from ...blocks.formula_terms import CONSTANTS, MOST_NUMBERS, FormulaError
 from ..errors import DiagramError, Place, Problem, mistake
 from ..tracing import Traced, Untraceable, elements
+from .kinds import Kind
 from .variables import must_not_vary
 from .yaml_tree import place_of
 
@@ -73,7 +72,9 @@ class Binding(NamedTuple):
 
     def path(self) -> Path:
         binding = self.followed()
-        candidates = [folder / self.text() for folder in (*binding.folders, binding.place.file.parent)]
+        candidates = [
+            folder / os.path.expanduser(self.text()) for folder in (*binding.folders, binding.place.file.parent)
+        ]
         try:
             return next((path for path in candidates if path.exists()), candidates[-1]).resolve()
         except (OSError, ValueError) as error:
@@ -131,7 +132,7 @@ class Binding(NamedTuple):
     def _not_a_number(self, cause: str) -> NotANumber:
         return NotANumber([Problem(self.place, cause)])
 
-    def read_as(self, kind: "Kind") -> Any:
+    def read_as(self, kind: Kind) -> Any:
         """The value made ready for a field: expressions computed, `$names` filled in and paths made whole."""
         binding = self.followed(bare_names=not kind.text and not kind.formula and not kind.path)
         raw = binding.raw
@@ -169,7 +170,7 @@ class Binding(NamedTuple):
             raise self._not_a_number(f"in '{str(self.raw)[:80]}', {error}") from None
 
 
-def _is_bare_name(binding: Binding, kind: "Kind") -> bool:
+def _is_bare_name(binding: Binding, kind: Kind) -> bool:
     """For a field that takes a name or a file, such as `weights`: a name has no suffix."""
     return kind.text and not Path(binding.text()).suffix
 
@@ -212,55 +213,3 @@ class Scope:
         except NotANumber:
             return False
         return True
-
-
-@dataclass
-class Kind:
-    """What a field's annotation accepts, as far as reading a value for it goes."""
-
-    number: bool = False
-    whole: bool = False
-    flag: bool = False
-    text: bool = False
-    path: bool = False
-    formula: bool = False
-    items: "Kind | None" = None
-    values: "Kind | None" = None
-    fields: "Mapping[str, Kind] | None" = None
-
-    def of_entry(self, key: str) -> "Kind":
-        return (self.fields or {}).get(key) or self.values or Kind()
-
-    def including(self, annotation: Any) -> "Kind":
-        origin, arguments = get_origin(annotation), get_args(annotation)
-        if origin is Annotated and any(isinstance(argument, Numbers) for argument in arguments):
-            self.number = True
-        elif origin in (Annotated, Union, UnionType):
-            for argument in arguments[:1] if origin is Annotated else arguments:
-                self.including(argument)
-        elif origin is Literal:
-            for argument in arguments:
-                self.including(type(argument))
-        elif origin in (list, tuple):
-            self.items = self.items or Kind()
-            for argument in arguments:
-                self.items.including(argument)
-        elif origin is dict:
-            self.values = (self.values or Kind()).including(arguments[1])
-        elif isinstance(annotation, type) and issubclass(annotation, BaseModel):
-            self.fields = field_kinds(annotation)
-        elif annotation is Any:
-            self.number = self.text = self.whole = self.flag = True
-        elif annotation is not NoneType:
-            self.number |= annotation in (int, float)
-            self.whole |= annotation is int
-            self.flag |= annotation is bool
-            self.text |= annotation is str
-            self.path |= annotation is Path
-            self.formula |= annotation is Formula
-        return self
-
-
-@cache
-def field_kinds(model: type[BaseModel]) -> Mapping[str, Kind]:
-    return {name: Kind().including(info.rebuild_annotation()) for name, info in model.model_fields.items()}

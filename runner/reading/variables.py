@@ -1,8 +1,9 @@
 """Overrides, and the numeric ones that stay variables in the compiled code."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
+from math import isfinite
 from typing import Any
 
 import numpy as np
@@ -140,3 +141,21 @@ def can_vary(checked: Any, value: Any) -> bool:
 def shaped_like(value: Any, checked: Any) -> Any:
     """A traced value in the shape that checking gave to its plain twin."""
     return Traced(broadcast(value, np.shape(checked)), np.shape(checked)) if type(value) is Traced else value
+
+
+def plain(value: Any) -> Any:
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+
+
+def frozen(value: Any) -> Hashable:
+    if isinstance(value, Mapping):
+        return dict, *((key, frozen(each)) for key, each in value.items())
+    if isinstance(value, list):  # the repr of an array in it would be rounded
+        return list, *map(frozen, value)
+    return (value.shape, value.tobytes()) if isinstance(value, np.ndarray) else repr(value)
+
+
+def may_vary(value: Any) -> bool:
+    if type(value) is float:
+        return isfinite(value)
+    return is_numeric(value) and bool(np.isfinite(value).all())

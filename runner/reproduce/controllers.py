@@ -8,8 +8,9 @@ import pandas as pd
 
 from ...blocks.quantities import BODY_AXES
 from ..compiling.program import Request
-from ..diagram import BUNDLED, load
-from ..results.paths import writing
+from ..diagram import load
+from ..files import make_folder, writing
+from ..locating import BUNDLED
 from ..running.run import reported_signals
 from ..training.controllers.models import DESIGNS, Fit, fit
 from ..training.controllers.samples import RUNS, DataSet, gather
@@ -100,7 +101,7 @@ def reproduce_controllers(
     workers: int | None = None,
 ) -> dict[str, pd.DataFrame]:
     """Write the tables, every run's scores and the figures into a folder, and give the tables by title."""
-    folder.mkdir(parents=True, exist_ok=True)
+    make_folder(folder)
     tables, files = {}, {}
     for scenario in CURRENTS:
         say(f"Flying {scenario} in {currents} currents")

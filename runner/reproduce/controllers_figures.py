@@ -1,10 +1,10 @@
 """The control paper's figures."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import matplotlib.style
 import numpy as np
 from matplotlib.figure import Figure
 
@@ -12,8 +12,7 @@ from ...blocks.controllers.afc import AFC
 from ...blocks.quantities import BODY_AXES, WORLD_AXES
 from ..diagram import load
 from ..results import Result
-from ..results.figure import STYLE
-from ..results.paths import writing
+from ..results.plotting import save_figure
 from ..training.controllers.scenarios import CONTROLLERS, CURRENTS
 
 _SETPOINT, _POSITION, _THRUST = "pilot.reference.setpoint", "rov.position", "pilot.thrust"
@@ -90,15 +89,18 @@ def control_signals(results: Mapping[str, Result]) -> Figure:
     return figure
 
 
+def _titled(draw: Callable[[Mapping[str, Result]], Figure], results: Mapping[str, Result]) -> Figure:
+    figure = draw(results)
+    figure.suptitle(results["PID"].provenance.title)
+    return figure
+
+
 def save_figures(folder: Path, afc: AFC, curves: Mapping[str, list[np.ndarray]]) -> None:
     """The runs that are drawn are each scenario's own, in its default current."""
-    with matplotlib.style.context(["default", STYLE, {"text.parse_math": True}]):  # for the powers of ten
-        figures = {"fuzzy_surfaces": fuzzy_surfaces(afc), "training_curves": training_curves(curves)}
-        for scenario in CURRENTS:
-            results = {name: load(scenario, {"controller": name}).run() for name in CONTROLLERS}
-            for draw in (paths, responses, control_signals):
-                figure = figures[f"{scenario}_{draw.__name__}"] = draw(results)
-                figure.suptitle(load(scenario).title)
-        for name, figure in figures.items():
-            with writing(folder / f"{name}.png", [".png"]) as temporary:
-                figure.savefig(temporary)
+    save_figure(folder / "fuzzy_surfaces.png", partial(fuzzy_surfaces, afc))
+    powers_of_ten = {"text.parse_math": True}
+    save_figure(folder / "training_curves.png", partial(training_curves, curves), powers_of_ten)
+    for scenario in CURRENTS:
+        results = {name: load(scenario, {"controller": name}).run() for name in CONTROLLERS}
+        for draw in (paths, responses, control_signals):
+            save_figure(folder / f"{scenario}_{draw.__name__}.png", partial(_titled, draw, results))

@@ -14,9 +14,9 @@ from ...blocks.marine.snapir_data import load_mission
 from ...blocks.quantities import BODY_AXES
 from ...blocks.registry import find_type
 from ..building.builder import Builder
-from ..diagram import BUNDLED
 from ..errors import UsageError
-from ..results.paths import writing
+from ..files import make_folder, writing
+from ..locating import BUNDLED
 from ..training.data import split
 from ..training.sources import TEST_MISSIONS, TRAINING_MISSIONS
 from .estimators_figures import save_figures
@@ -138,6 +138,7 @@ def reproduce_estimators(folder: Path, seeds: int, say: Callable[[str], object])
             load_mission(number)
     except ValueError as error:
         raise UsageError(str(error)) from None
+    make_folder(folder)
     paper, by_axis, cost, speed_errors = {}, {}, {}, {}
     for name, contender in CONTENDERS.items():
         say(f"Running {name}")

@@ -1,15 +1,14 @@
 """The estimator paper's figures."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
-import matplotlib.style
 import numpy as np
 from matplotlib.figure import Figure
 from scipy.stats import gaussian_kde
 
-from ..results.figure import STYLE
-from ..results.paths import PLOT_SUFFIXES, writing
+from ..results.plotting import save_figure
 
 _LABEL = "Error in speed [m/s]"
 
@@ -44,7 +43,5 @@ def error_over_time(errors: SpeedErrors) -> Figure:
 
 
 def save_figures(folder: Path, errors: SpeedErrors) -> None:
-    with matplotlib.style.context(["default", STYLE]):
-        for draw in (error_density, error_over_time):
-            with writing(folder / f"{draw.__name__}.png", PLOT_SUFFIXES) as temporary:
-                draw(errors).savefig(temporary)
+    for draw in (error_density, error_over_time):
+        save_figure(folder / f"{draw.__name__}.png", partial(draw, errors))

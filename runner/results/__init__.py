@@ -1,9 +1,9 @@
 """What a run recorded, and its tables, files and figures. Heavy libraries are imported only on use."""
 
+from ..files import PLOT_SUFFIXES, check_output_path, writing
 from .colours import COLOURS, COLOURS_ON_DARK
-from .paths import PLOT_SUFFIXES, RESULT_SUFFIXES, ResultFileError, check_output_path, writing
 from .provenance import Provenance
-from .result import Result, load_result
+from .result import RESULT_SUFFIXES, Result, load_result
 from .thinning import as_drawn, extremes, points_to_draw
 from .trace import Trace
 
@@ -14,7 +14,6 @@ __all__ = [
     "RESULT_SUFFIXES",
     "Provenance",
     "Result",
-    "ResultFileError",
     "Trace",
     "as_drawn",
     "check_output_path",

@@ -3,7 +3,6 @@
 import textwrap
 from collections.abc import Mapping
 from itertools import islice
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import matplotlib
@@ -21,28 +20,6 @@ if TYPE_CHECKING:
 
 MAX_PANELS = 12
 MAX_LINES = 32
-STYLE = {
-    "text.parse_math": False,  # A $ in a name is only a $.
-    "font.size": 9,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.edgecolor": "#666666",
-    "axes.grid": True,
-    "axes.axisbelow": True,
-    "axes.titlesize": 10,
-    "axes.titlelocation": "left",
-    "axes.formatter.useoffset": False,
-    "axes.formatter.limits": (-4, 6),
-    "grid.color": "#E6E6E6",
-    "lines.linewidth": 1.2,
-    "legend.frameon": False,
-    "savefig.dpi": 150,
-}
-
-
-def save_figure(result: "Result", traces: Mapping[str, Trace], path: Path) -> None:
-    with matplotlib.style.context(["default", STYLE]):
-        draw_figure(result, traces).savefig(path)
 
 
 def draw_figure(result: "Result", traces: Mapping[str, Trace]) -> Figure:

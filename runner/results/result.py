@@ -1,6 +1,5 @@
 """The result of a run."""
 
-import difflib
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -8,7 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .paths import PLOT_SUFFIXES, RESULT_SUFFIXES, writing
+from ...blocks.suggest import suggestion
+from ..files import writing
 from .provenance import Provenance
 from .table import table_columns
 from .trace import Trace
@@ -51,9 +51,8 @@ class Result(Mapping[str, Trace]):
         match = _INDEXED.fullmatch(str(name))
         if match and (trace := self._whole(match[1])) is not None:
             return _part(trace, match[1], match[2])
-        nearest = difflib.get_close_matches(match[1] if match else str(name), [*self.signals, *self.aliases], n=1)
-        hint = f"Did you mean {nearest[0]!r}? " if nearest else ""
-        raise UnknownSignalError(f"The result has no signal {name!r}. {hint}It may not be in the diagram's `record`.")
+        hint = suggestion(match[1] if match else str(name), [*self.signals, *self.aliases])
+        raise UnknownSignalError(f"The result has no signal {name!r}. {hint} It may not be in the diagram's `record`.")
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.signals)
@@ -80,11 +79,11 @@ class Result(Mapping[str, Trace]):
 
     def plot(self, path: str | Path, signals: Sequence[str] | None = None) -> None:
         """Save a figure of these signals, or of all, as .png, .svg, .pdf or .jpg."""
-        from .figure import save_figure
+        from .figure import draw_figure
+        from .plotting import save_figure
 
         names = [signals] if isinstance(signals, str) else signals or self
-        with writing(path, PLOT_SUFFIXES) as temporary:
-            save_figure(self, {name: self[name] for name in names}, temporary)
+        save_figure(path, lambda: draw_figure(self, {name: self[name] for name in names}))
 
     def _whole(self, name: str) -> Trace | None:
         return self.signals.get(name if name in self.signals else self.aliases.get(name, name))
@@ -107,3 +106,6 @@ def _part(trace: Trace, name: str, index: str) -> Trace:
         size = f"has {trace.width} elements, counted from 0" if trace.width else "is a scalar"
         raise UnknownSignalError(f"[{index}] selects nothing of {name!r}, which {size}.")
     return part
+
+
+RESULT_SUFFIXES = (".csv", ".parquet", ".npz", ".mat")

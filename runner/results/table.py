@@ -30,7 +30,7 @@ def column_names(signals: Mapping[str, Trace]) -> dict[str, list[str]]:
     # Vectors choose first, so that their columns stay a set when an element is also recorded alone.
     for signal, trace in sorted(signals.items(), key=lambda item: item[1].width is None):
         names[signal] = []
-        for name in [signal] if trace.width is None else [f"{signal}[{index}]" for index in range(trace.width)]:
+        for name in element_names(signal, trace.values.shape[1:]):
             while name in taken or (name != signal and trace.width is None and name in signals):
                 name += "_"
             taken.add(name)
@@ -45,3 +45,13 @@ def table_columns(signals: Mapping[str, Trace]) -> dict[str, np.ndarray]:
         values = signals[signal].held_at(time).reshape(len(time), len(names))
         columns.update(zip(names, values.T, strict=True))
     return columns
+
+
+def element_names(name: str, shape: tuple[int, ...]) -> list[str]:
+    return [name + "".join(f"[{each}]" for each in index) for index in np.ndindex(shape)]
+
+
+def element_columns(name: str, values: np.ndarray) -> dict[str, np.ndarray]:
+    """A column for each element of values that have a row for each run: `name`, or `name[0]`, `name[1]`, ..."""
+    shape = values.shape[1:]
+    return {each: values[:, *index] for each, index in zip(element_names(name, shape), np.ndindex(shape), strict=True)}

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...blocks import Block
-from ..compiling.lower import HALTED, PAUSED, PYTHON_FAILED
 from ..compiling.program import Program
+from ..compiling.schedule import HALTED, PAUSED, PYTHON_FAILED
 from ..errors import Problem
 from ..results import Trace
 from .python_blocks import PythonBlocks

@@ -7,8 +7,9 @@ from typing import Any, Literal
 from ..checking.model import Model
 from ..compiling.recording import Sheet, recording_rate
 from ..errors import Interrupted, SimulationError, mistake
-from ..planning import Plan, plain
+from ..planning import Plan
 from ..reading.instances import Tap
+from ..reading.variables import plain
 from ..results import Provenance, Result
 from .interrupts import on_interrupt
 from .machine import Machine

@@ -8,8 +8,8 @@ import numpy as np
 from ..checking.clocks import to_ticks
 from ..compiling.program import Program, Request
 from ..errors import Place, mistake
-from ..planning import Plan, Planner, may_vary, plain
-from ..reading.variables import plain_override
+from ..planning import Plan, Planner
+from ..reading.variables import may_vary, plain, plain_override
 from ..results import Result, Trace
 from .run import Record, Run, chosen_signals, reported_signals
 

@@ -10,12 +10,10 @@ from typing import Any
 import numpy as np
 
 from ...blocks.quantities import WORLD_AXES
-from ...blocks.suggest import suggestion
 from ..compiling.recording import describe
 from ..diagram import Diagram
-from ..errors import DiagramError, Place, mistake
+from ..errors import DiagramError, Place, UsageError, mistake
 from ..reading.instances import Tap
-from ..reading.variables import concrete, split_index
 from ..reading.yaml_tree import parse
 from ..results import Result
 from .layout import ScopeLayout, SectionReader, Slider, Vehicle
@@ -117,25 +115,16 @@ class _Names:
         return name if is_output else self._of(tap), self.model.widths.signal(tap).size
 
     def number(self, name: str, place: Place) -> float:
-        """The value of `parameter`, `block.parameter`, `subsystem.parameter` or one element of these."""
-        (owner, _, key), overrides = name.rpartition("."), self.diagram.overrides(None)
-        key, index = split_index(key)
-        blocks = {each.path: each.block for each in self.blocks}
-        if scope := self.model.scopes.get(owner):
-            known = {each: scope.number(each) if scope.is_number(each) else None for each in scope.bindings}
-        elif owner in blocks:
-            known = {each: getattr(blocks[owner], each) for each in type(blocks[owner]).model_fields}
-        else:
-            raise mistake(place, f"there is no block '{owner}'", suggestion(owner, [*blocks, *self.model.scopes]))
-        if key not in known:
-            raise mistake(place, f"{owner or 'the diagram'} has no parameter '{key}'", suggestion(key, known))
-        with suppress(IndexError):
-            value = np.asarray(concrete(known[key], overrides))[index]
-            if value is not None and np.size(value) == 1 and np.asarray(value).dtype.kind in "if":
-                return float(np.ravel(value)[0])
-        raise mistake(
-            place, f"{name} is not a single number, so it cannot have a slider", "Of a vector, name one element."
-        )
+        """The value of a parameter that is to have a slider."""
+        overrides = self.diagram.overrides(None)
+        try:
+            value = np.asarray(self.diagram.planner.plan(overrides).parameter(name, overrides))
+        except UsageError as error:
+            raise mistake(place, str(error)) from None
+        if value.size != 1 or value.dtype.kind not in "if":
+            cause = f"{name} is not a single number, so it cannot have a slider"
+            raise mistake(place, cause, "Of a vector, name one element.")
+        return float(value.item())
 
     def vehicle(self) -> Vehicle | None:
         signals = self.model.signals

@@ -1,6 +1,5 @@
 """Writing a layout into a diagram's file, and leaving every other character as it was."""
 
-import json
 import re
 from collections.abc import Mapping
 from itertools import pairwise
@@ -10,10 +9,11 @@ from typing import Any
 
 import yaml
 
-from ..diagram import BUNDLED
 from ..errors import DiagramError, Place, mistake
 from ..files import replacing
-from ..reading.yaml_tree import parse, read_text, scalar
+from ..locating import BUNDLED
+from ..reading.yaml_tree import parse, read_text
+from ..yaml_text import one_line
 from .layout import ScopeLayout
 
 _COMMENT = re.compile(r"(?:^|\s+)#.*")
@@ -53,16 +53,8 @@ def _checked_edit(text: str, key: str, value: Any, file: Path, is_new: bool) -> 
                 return edited
         except (DiagramError, yaml.YAMLError):
             pass
-    fix = f"Put this under `scope:` by hand: {key}: {_flow(value)}"
+    fix = f"Put this under `scope:` by hand: {key}: {one_line(value)}"
     raise mistake(Place(file), "the layout cannot be saved without changing more of this file", fix)
-
-
-def _flow(value: Any) -> str:
-    if isinstance(value, list):
-        return f"[{', '.join(map(_flow, value))}]"
-    if not isinstance(value, str):
-        return f"{value:.15g}"
-    return value if re.fullmatch(r"[\w.]+", value) and scalar(value) == value else json.dumps(value, ensure_ascii=False)
 
 
 def _entries(mapping: yaml.Node) -> Mapping[str, tuple[yaml.Node, yaml.Node]]:
@@ -91,7 +83,7 @@ def _with_entry(text: str, key: str, value: Any) -> str:
         else:
             start = end = _end(section.value[-1][1]) if entries else section.start_mark.index + 1
             comma = ", " * bool(entries)
-        return f"{text[:start]}{comma}{key}: {_flow(value)}{text[end:]}"
+        return f"{text[:start]}{comma}{key}: {one_line(value)}{text[end:]}"
     lines = _lines(key, value, " " * (section.start_mark.column if entries else heading.start_mark.column + 2))
     if key not in entries:
         end = text.index("\n", _end(section))
@@ -102,8 +94,8 @@ def _with_entry(text: str, key: str, value: Any) -> str:
 
 def _lines(key: str, value: Any, margin: str) -> list[str]:
     if isinstance(value, list) and value:
-        return [f"{margin}{key}:", *(f"{margin}  - {_flow(item)}" for item in value)]
-    return [f"{margin}{key}: {_flow(value)}"]
+        return [f"{margin}{key}:", *(f"{margin}  - {one_line(item)}" for item in value)]
+    return [f"{margin}{key}: {one_line(value)}"]
 
 
 def _keeping_comments(old: list[str], new: list[str]) -> list[str]:

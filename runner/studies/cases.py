@@ -11,8 +11,7 @@ import numpy as np
 
 from ..checking.noise import text_number
 from ..checking.settings import MOST_SEED
-from ..planning import frozen, may_vary
-from ..reading.variables import plain_override
+from ..reading.variables import frozen, may_vary, plain_override
 from .distributions import MOST_RUNS, Choice, Distribution
 
 SAMPLINGS = ("random", "lhs", "sobol")

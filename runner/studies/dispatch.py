@@ -55,12 +55,13 @@ class Dispatcher:
     on_outcome: Callable[[Outcome], None]
     is_interrupted: Callable[[], bool]
     _running: dict["Future[Outcome]", _Pace] = field(default_factory=dict)
+    _count: int = 1
 
     def run(self, pending: np.ndarray) -> None:
         try:
             for future, pace in self._submissions(pending):
                 self._running[future] = pace
-                self._collect(until=2 * self.workers.count - 1)
+                self._collect(until=2 * self._count - 1)
                 if self.is_interrupted():
                     return
             self._collect(until=0)
@@ -87,7 +88,8 @@ class Dispatcher:
             )
             pace = _Pace(job.program.lanes, max(1, _MOST_RECORDED_IN_SHARE // (numbers + 4)), began)
             while len(rows):
-                size = pace.size(len(rows), self.workers.count)
+                self._count = self.workers.count()
+                size = pace.size(len(rows), self._count)
                 yield submit(self._share(plan, rows[:size])), pace
                 rows = rows[size:]
 

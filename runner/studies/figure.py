@@ -1,16 +1,14 @@
 """A study as a figure: a histogram of each reported value, and the envelope of each recorded signal."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..results.colours import COLOURS
-from ..results.figure import MAX_PANELS, STYLE
+from ..results.figure import MAX_PANELS
 from ..results.thinning import LARGEST_DRAWN
 
 if TYPE_CHECKING:
@@ -20,22 +18,21 @@ _COLUMNS = 3
 _MOST_ENVELOPES = 6
 
 
-def save_figure(study: "Study", report: Mapping[str, np.ndarray], path: Path) -> None:
+def draw_figure(study: "Study", report: Mapping[str, np.ndarray]) -> Figure:
     names, signals = list(report)[:MAX_PANELS], study.recorded[:_MOST_ENVELOPES]
     columns = min(_COLUMNS, max(1, len(names)))
     histogram_rows = -(-len(names) // columns)
     rows = max(1, histogram_rows + len(signals))
-    with matplotlib.style.context(["default", STYLE]):
-        figure = Figure(figsize=(10, max(3.5, 0.6 + 2.2 * rows)), layout="constrained")
-        grid = figure.add_gridspec(rows, columns)
-        for index, name in enumerate(names):
-            _histogram(figure.add_subplot(grid[divmod(index, columns)]), name, report[name])
-        for index, name in enumerate(signals):
-            _envelope(figure.add_subplot(grid[histogram_rows + index, :]), name, study.envelope(name))
-        figure.suptitle(f"{study.title}: {len(study.table):,} runs, {len(study.failures):,} failed", fontweight="bold")
-        if hidden := len(report) + len(study.recorded) - len(names) - len(signals):
-            figure.supxlabel(f"{hidden} more are not shown.", fontsize=9)
-        figure.savefig(path)
+    figure = Figure(figsize=(10, max(3.5, 0.6 + 2.2 * rows)), layout="constrained")
+    grid = figure.add_gridspec(rows, columns)
+    for index, name in enumerate(names):
+        _histogram(figure.add_subplot(grid[divmod(index, columns)]), name, report[name])
+    for index, name in enumerate(signals):
+        _envelope(figure.add_subplot(grid[histogram_rows + index, :]), name, study.envelope(name))
+    figure.suptitle(f"{study.title}: {len(study.table):,} runs, {len(study.failures):,} failed", fontweight="bold")
+    if hidden := len(report) + len(study.recorded) - len(names) - len(signals):
+        figure.supxlabel(f"{hidden} more are not shown.", fontsize=9)
+    return figure
 
 
 def _histogram(panel: Axes, name: str, values: np.ndarray) -> None:

@@ -13,7 +13,8 @@ from typing import Any
 from ...blocks import Block
 from ..errors import Place
 from ..reading.documents import Files
-from ..reading.instances import Instance, validate
+from ..reading.failures import validate
+from ..reading.instances import Instance
 from ..reading.own_blocks import block_types
 from ..reading.variables import concrete
 

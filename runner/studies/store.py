@@ -16,16 +16,12 @@ import numpy as np
 from ..errors import UsageError
 from ..files import replacing
 from ..results import Trace
+from ..results.table import element_columns
 from .work import Outcome
 
 FORMAT = 1
 DESCRIPTION = "study.json"
 _LOCK = ".lock"
-
-
-def element_columns(name: str, values: np.ndarray) -> dict[str, np.ndarray]:
-    """A column for each element of values that have a row for each run: `name`, or `name[0]`, `name[1]`, ..."""
-    return {name + "".join(f"[{i}]" for i in index): values[:, *index] for index in np.ndindex(values.shape[1:])}
 
 
 class Store:

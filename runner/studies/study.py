@@ -1,7 +1,5 @@
 """The result of a study."""
 
-import json
-import re
 import shlex
 import warnings
 from collections.abc import Mapping, Sequence
@@ -13,13 +11,11 @@ import numpy as np
 
 from ...blocks.suggest import suggestion
 from ..errors import UsageError
-from ..planning import plain
-from ..reading.yaml_tree import scalar
-from ..results import PLOT_SUFFIXES, Trace
-from ..results.paths import writing
-from ..results.table import all_times
+from ..results import Trace
+from ..results.table import all_times, element_columns
+from ..yaml_text import one_line
 from .cases import Cases, Labels
-from .store import Store, element_columns
+from .store import Store
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,12 +30,6 @@ class Envelope(NamedTuple):
     low: Trace
     median: Trace
     high: Trace
-
-
-def _setting(value: Any) -> str:
-    is_plain_text = isinstance(value, str) and scalar(value) == value and re.fullmatch(r"[\w./\\-]+", value)
-    text = value if is_plain_text else json.dumps(plain(value), separators=(", ", ": "))
-    return text if isinstance(value, str) else text.replace("Infinity", ".inf").replace("NaN", ".nan")
 
 
 class Study:
@@ -79,7 +69,7 @@ class Study:
             heading = f"parameters.{name}" if name in ("run", "status") else name
             if isinstance(column, Labels):
                 are_alike = len({type(value) for value in column.values}) == 1 and np.isscalar(column.values[0])
-                shown = [value if are_alike or isinstance(value, str) else _setting(value) for value in column.values]
+                shown = [value if are_alike or isinstance(value, str) else one_line(value) for value in column.values]
                 columns[heading] = np.array(shown)[column.codes]
             else:
                 columns |= element_columns(heading, column)
@@ -113,7 +103,7 @@ class Study:
         words = ["seablocks", "run", self.description["diagram"], "--seed", str(self.seed)]
         words += ["--run", str(self._cases.runs[row])]
         for name, value in self.parameters(row).items():
-            words += ["--set", f"{name}={_setting(value)}"]
+            words += ["--set", f"{name}={one_line(value)}"]
         return shlex.join(words)
 
     def percentiles(self, levels: Sequence[float] = PERCENTILES) -> "pd.DataFrame":
@@ -198,10 +188,11 @@ class Study:
 
     def plot(self, path: str | Path) -> None:
         """Save histograms of the report, and envelopes of any trajectories."""
-        from .figure import save_figure
+        from ..results.plotting import save_figure
+        from .figure import draw_figure
 
-        with writing(path, PLOT_SUFFIXES) as temporary:
-            save_figure(self, {name: values[self._store.done] for name, values in self._reported.items()}, temporary)
+        report = {name: values[self._store.done] for name, values in self._reported.items()}
+        save_figure(path, lambda: draw_figure(self, report))
 
 
 class StudyInterrupted(KeyboardInterrupt):

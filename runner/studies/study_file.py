@@ -4,16 +4,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from ...blocks.suggest import suggestion
-from ..diagram import Diagram, load, locate
+from ..diagram import Diagram, load
 from ..errors import DiagramError, Problem, mistake
+from ..locating import locate
 from ..reading.documents import Document, read_sections
 from ..reading.yaml_tree import read_text
-from .batch import Design
 from .cases import located
-from .store import element_columns
+from .settings import StudySettings
 
 SECTIONS: Mapping[str, tuple[Any, str]] = {
     "format": (int, "a whole number"),
@@ -33,7 +31,7 @@ SECTIONS: Mapping[str, tuple[Any, str]] = {
 
 class StudyFile(NamedTuple):
     diagram: Diagram
-    design: Design
+    design: StudySettings
     worst: str | None
 
 
@@ -52,7 +50,7 @@ def read_study(file: Path, parameters: Mapping[str, Any] | None = None) -> Study
     fixed = {name: located(value, file.parent) for name, value in settings.get("parameters", {}).items()}
     if isinstance(runs := settings.get("runs"), float) and runs.is_integer():  # as 1e5 is
         settings["runs"] = int(runs)
-    design = Design(
+    design = StudySettings(
         folder=file.parent,
         place=document.place,
         **{
@@ -62,15 +60,7 @@ def read_study(file: Path, parameters: Mapping[str, Any] | None = None) -> Study
         },
     )
     diagram, worst = load(diagram_file, fixed | dict(parameters or {})), settings.get("worst")
-    columns = [
-        key
-        for name, tap in diagram.model.report.items()
-        for key in _columns(name, diagram.model.widths.signal(tap).shape)
-    ]
+    columns = diagram.model.report_columns
     if worst and worst.removeprefix("-") not in columns:
         raise mistake(document.place("worst"), f"the diagram reports no '{worst}'", suggestion(worst, columns))
     return StudyFile(diagram, design, worst)
-
-
-def _columns(name: str, shape: tuple[int, ...]) -> list[str]:
-    return list(element_columns(name, np.empty((0, *shape))))

@@ -30,7 +30,9 @@ def core_count() -> int:
 
 
 class Workers(ABC):
-    count: int
+    @abstractmethod
+    def count(self) -> int:
+        """How many shares can run at once now. On a cluster, workers come and go."""
 
     @abstractmethod
     def take(self, job: Job, files: Files) -> Submit:
@@ -43,19 +45,22 @@ class Workers(ABC):
 
 class Local(Workers):
     def __init__(self, count: int) -> None:
-        self.count, self._cancel = count, threading.Event()
+        self._count, self._cancel = count, threading.Event()
         self._threads = ThreadPoolExecutor(count)
         self._processes: Any = None
 
+    def count(self) -> int:
+        return self._count
+
     def take(self, job: Job, files: Files) -> Submit:
-        if not job.python or self.count == 1:
+        if not job.python or self._count == 1:
             _ = job.program.kernel  # compiled once here, and not by each thread
             return lambda share: self._threads.submit(do_share, job, share, self._cancel)
         if self._processes is None:
             import loky  # whose workers, unlike multiprocessing's, do not import the user's script again
 
             self._processes = loky.ProcessPoolExecutor(
-                self.count, timeout=_IDLE_SECONDS, initializer=_ignore_interrupts
+                self._count, timeout=_IDLE_SECONDS, initializer=_ignore_interrupts
             )
         return partial(self._processes.submit, _do_packed, installed_version(), _packed(job, files, with_files=False))
 
@@ -79,9 +84,8 @@ class Cluster(Workers):
             raise UsageError(f"No Dask scheduler answers at {client}: {error}") from None
         self._executor = self._client.get_executor(pure=False)
 
-    @property
-    def count(self) -> int:  # pyright: ignore[reportIncompatibleVariableOverride]
-        return max(1, sum(self._client.nthreads().values()))  # workers come and go
+    def count(self) -> int:
+        return max(1, sum(self._client.nthreads().values()))
 
     def take(self, job: Job, files: Files) -> Submit:
         # As a task's result it is sent once to each worker, and unlike scattered data it outlives one that dies.

@@ -17,11 +17,11 @@ from .arrays import (
     elements,
     elementwise,
     reduce_along,
-    select,
     through_numpy,
 )
 from .nodes import Node, Value, apply
 from .products import matmul, solve
+from .ufuncs import select
 
 _MOST_CHOICES = 1000
 """A table that holds signals is searched entry by entry, so it must be short."""

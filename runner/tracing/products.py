@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from ...blocks.budget import spend, spend_on_numbers
-from .arrays import Traced, elements, select, traced, unpack
+from .arrays import Traced, elements, traced
 from .nodes import Node, Value, apply
+from .ufuncs import select, unpack
 
 MOST_UNROLLED = 400
 """A product with more multiplications than this becomes a loop, unless it is mostly zeros."""

@@ -9,7 +9,7 @@ import torch
 from torch.fx import Node
 
 from ...blocks.estimators.graph import Graph, Program, Step
-from ..results.paths import writing
+from ..files import writing
 
 # These say how a tensor is stored, and every signal is float64.
 _STORAGE_KEYWORDS = {"dtype", "layout", "device", "pin_memory", "memory_format"}

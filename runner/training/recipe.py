@@ -6,15 +6,13 @@ from typing import Self
 from pydantic import NonNegativeInt, ValidationError, model_validator
 
 from ...blocks.marine.dvl import DVL
-from ...blocks.suggest import suggestion
-from ..diagram import BUNDLED
 from ..errors import DiagramError, Place, Problem, mistake
-from ..reading.scopes import Binding, Kind, Scope
+from ..reading.failures import reworded
+from ..reading.kinds import Kind
+from ..reading.scopes import Binding, Scope
 from ..reading.yaml_tree import parse, place_of, read_text
 from .settings import Augmentation, Design, Schedule, Section
 from .sources import Logs, Runs, SnapirMissions
-
-RECIPES = BUNDLED / "recipes"
 
 
 class Recipe(Section):
@@ -51,17 +49,6 @@ class Recipe(Section):
         return next(source for source in (self.snapir, self.logs, self.runs) if source is not None)
 
 
-def find_recipe(name_or_file: str | Path) -> Path:
-    """A file, or the bundled recipe of that name."""
-    file = Path(name_or_file).absolute()
-    if file.is_file() or len(Path(name_or_file).parts) > 1:
-        return file
-    bundled = {path.stem: path for path in sorted(RECIPES.glob("*.yaml"))}
-    if file.stem not in bundled:
-        raise mistake(Place(file), "there is no such file or bundled recipe", suggestion(file.stem, bundled))
-    return bundled[file.stem]
-
-
 def read_recipe(file: Path) -> Recipe:
     """Raises DiagramError, with every mistake and its line."""
     problems: list[Problem] = []
@@ -87,7 +74,7 @@ def _explain(error: ValidationError, tree: dict, top: Place) -> list[Problem]:
         for key in each["loc"]:
             if isinstance(value, dict) and key in value:
                 place, value, keys = place_of(value, key, place), value[key], [*keys, str(key)]
-        message = each["msg"].removeprefix("Value error, ").replace("Input should", "must")
+        message = reworded(each)
         if each["type"] == "missing" and isinstance(each["loc"][-1], str):
             keys, message = [*keys, str(each["loc"][-1])], "this key is missing"
         elif each["type"] == "extra_forbidden":

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
+from ...blocks.parameters import Probability
+
 if TYPE_CHECKING:
     from .networks.base import Scales, VelocityNetwork
-
-Probability = Annotated[float, Field(ge=0, le=1)]
 
 
 class Section(BaseModel):

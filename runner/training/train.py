@@ -8,13 +8,14 @@ import torch
 
 from ...blocks.estimators.weights_file import Training, variant_name
 from ..errors import Place, mistake
-from ..results.paths import check_output_path
+from ..files import check_output_path
+from ..locating import locate
 from .batches import Track
 from .data import prepare, split
 from .export import export_network
 from .fitting import fit, track_errors
 from .networks.base import VelocityNetwork
-from .recipe import Recipe, find_recipe, read_recipe
+from .recipe import Recipe, read_recipe
 
 Progress = Callable[[float], object]
 """Receives the fraction of the work that is done."""
@@ -25,7 +26,7 @@ def train(recipe: str | Path, output: str | Path, folds: int = 0, progress: Prog
 
     With `folds`, it is also trained that many more times, each without a share of the data, to score it on the rest.
     """
-    file = find_recipe(recipe)
+    file = locate(recipe, what="recipe")
     settings = read_recipe(file)
     output = check_output_path(output, [".safetensors"])
     try:

@@ -7,8 +7,9 @@ from types import ModuleType
 from zipfile import BadZipFile
 
 from ....blocks.logs import LogError
-from ..paths import RESULT_SUFFIXES, ResultFileError, check_suffix
-from ..result import Result
+from ...errors import UsageError
+from ...files import check_suffix
+from ..result import RESULT_SUFFIXES, Result
 
 
 def format_of(path: Path) -> ModuleType:
@@ -20,12 +21,12 @@ def format_of(path: Path) -> ModuleType:
 def read_result(path: Path) -> Result:
     reader = format_of(path)
     if not path.is_file():
-        raise ResultFileError(f"{path}: there is no such file. Check its name and folder.")
+        raise UsageError(f"{path}: there is no such file. Check its name and folder.")
     try:
         return reader.read(path)
     except LogError as error:
-        raise ResultFileError(str(error)) from None
-    except ResultFileError as error:
-        raise ResultFileError(f"{path}: {error}") from None
+        raise UsageError(str(error)) from None
+    except UsageError as error:
+        raise UsageError(f"{path}: {error}") from None
     except (OSError, EOFError, ValueError, LookupError, TypeError, AttributeError, BadZipFile, zlib.error) as error:
-        raise ResultFileError(f"{path}: this is damaged, or not a result that seablocks saved ({error}).") from error
+        raise UsageError(f"{path}: this is damaged, or not a result that seablocks saved ({error}).") from error

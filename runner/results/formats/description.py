@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..paths import ResultFileError
+from ...errors import UsageError
 from ..provenance import Provenance, installed_version
 from ..result import Result
 from ..trace import Trace
@@ -45,10 +45,10 @@ def describe(result: Result, stored: Mapping[str, Any], **extra: Any) -> str:
 
 def parse(text: str | bytes | None) -> dict[str, Any]:
     if text is None:
-        raise ResultFileError("this is not a result that seablocks saved: it has no description of its signals.")
+        raise UsageError("this is not a result that seablocks saved: it has no description of its signals.")
     description = json.loads(text)
     if description["format"] > FORMAT:
-        raise ResultFileError(
+        raise UsageError(
             f"this result has format {description['format']}, and seablocks {installed_version()} reads "
             f"format {FORMAT}. Upgrade seablocks to open it."
         )

@@ -9,7 +9,7 @@ from typing import Any
 import scipy.io
 from scipy.io.matlab import MatReadError
 
-from ..paths import ResultFileError
+from ...errors import UsageError
 from ..result import Result
 from .description import KEY, describe, parse, rebuild
 
@@ -27,7 +27,7 @@ def write(result: Result, path: Path) -> None:
     variables: dict[str, Any] = {KEY: describe(result, names)}
     for name, trace in result.items():
         if trace.time.nbytes + trace.values.nbytes > _MAX_VARIABLE_BYTES:
-            raise ResultFileError(f"{name!r} exceeds the 2 GB that a MAT variable holds. Save as .parquet or .npz.")
+            raise UsageError(f"{name!r} exceeds the 2 GB that a MAT variable holds. Save as .parquet or .npz.")
         variables[names[name]] = {"name": name, "time": trace.time, "values": trace.values, "unit": trace.unit}
     if result.report:
         variables[_REPORT] = {field: result.report[name] for name, field in _matlab_names(result.report).items()}

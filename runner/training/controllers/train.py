@@ -7,8 +7,8 @@ from typing import Any
 import yaml
 from safetensors.numpy import save
 
-from ....blocks.controllers.imitation import weights_name
-from ...results.paths import writing
+from ....blocks.safetensors_files import weights_name
+from ...files import make_folder, writing
 from .models import fit
 from .samples import RUNS, gather
 from .scenarios import CONTROLLERS
@@ -27,7 +27,7 @@ def train_controllers(
     controllers: tuple[str, ...] = CONTROLLERS,
 ) -> dict[str, dict[str, Any]]:
     """Search for each controller's gains, with the imitators taught by the tuned AFC, and save it all in a folder."""
-    folder.mkdir(parents=True, exist_ok=True)
+    make_folder(folder)
     gains, data = {}, None
     for name in controllers:
         fixed = {}

@@ -54,7 +54,7 @@ def test_it_swaps_for_a_pid_by_its_type_alone(kind):
     ("change", "message"),
     [
         ({"weights": "rrc_rov"}, "no weights called 'rrc_rov'.*rrc_rov_ii"),
-        ({"weights": "absent.safetensors"}, "cannot read"),
+        ({"weights": "absent.safetensors"}, "there is no file"),
         ({"weights": str(SHIPPED / "rrc_rov_ii_anfis.safetensors")}, "does not hold the weights of an ann"),
         ({"weights": str(SHIPPED / "rrc_rov_ii_ann_paper.safetensors")}, "does not hold the weights of an ann"),
     ],

@@ -6,6 +6,7 @@ import pytest
 from safetensors.numpy import load_file, save_file
 
 from seablocks.blocks.estimators.weights_file import SHIPPED, find_weights
+from seablocks.runner.locating import bundled_recipes
 
 VARIANTS = {
     "beamsnet_v1": ("BeamsNet", {"version": 1}),
@@ -55,7 +56,7 @@ def estimate(replayed):
 def test_the_block_ping_by_ping_equals_torch_on_the_whole_sequence(variant, signals, estimate, directions):
     torch = pytest.importorskip("torch")
     from seablocks.runner.training.networks.base import Scales
-    from seablocks.runner.training.recipe import find_recipe, read_recipe
+    from seablocks.runner.training.recipe import read_recipe
 
     beams, imu = signals
     windows = np.vstack([np.full((99, 6), np.nan), imu]).reshape(PINGS, 100, 6)
@@ -65,7 +66,7 @@ def test_the_block_ping_by_ping_equals_torch_on_the_whole_sequence(variant, sign
         "velocitynet_imu": windows.reshape(PINGS, 2, 50, 6).mean(axis=2),
     }.get(variant, windows[:, :0])
     placeholders = Scales(directions, 1.0, 1.0, np.ones(3), np.ones(3), np.ones(6), np.ones(6))
-    network = read_recipe(find_recipe(f"snapir_{variant}")).network.build(placeholders, shown.shape[1])
+    network = read_recipe(bundled_recipes()[f"snapir_{variant}"]).network.build(placeholders, shown.shape[1])
     tensors = load_file(SHIPPED / f"snapir_{variant}.safetensors")
     network.load_state_dict({name: torch.tensor(tensor) for name, tensor in tensors.items()})
     inputs = [torch.tensor(array[None]).float() for array in (beams, np.ones((PINGS, 1)), shown)]

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from seablocks.blocks import Block
 from seablocks.runner import Builder, DiagramError, UsageError, bundled, load
-from seablocks.runner.building.yaml_text import to_yaml
 from seablocks.runner.reading.yaml_tree import parse
+from seablocks.runner.yaml_text import to_yaml
 
 TRICKY = ["1e3", "off", "045", "0o7", "0x1F", "null", "", "true", ".inf", "1_000", "a: b", "x[0], y", "<<", "-", "3."]
 SCALARS = st.one_of(

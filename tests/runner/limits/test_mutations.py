@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from seablocks.blocks.registry import type_names
 from seablocks.runner import DiagramError, load
-from seablocks.runner.diagram import BUNDLED, bundled
+from seablocks.runner.locating import BUNDLED, bundled
 
 EXAMPLES = 5000 if os.environ.get("SEABLOCKS_THOROUGH") else 120
 CASES = yaml.safe_load((Path(__file__).parents[2] / "conformance/cases.yaml").read_text(encoding="utf-8"))

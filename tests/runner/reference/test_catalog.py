@@ -91,7 +91,7 @@ def test_blocks_shows_one_type(command, write):
     [
         (["blocks", "lowpas"], "Did you mean 'LowPass'?"),
         (["blocks", "--python", "none.py"], "none.py: there is no such file"),
-        (["schema", "-o", "none/schema.json"], "cannot be written"),
+        (["schema", "-o", "none/schema.json"], "there is no folder"),
     ],
 )
 def test_mistakes(command, arguments, message):

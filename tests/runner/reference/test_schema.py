@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from jsonschema import Draft7Validator
 
-from seablocks.runner.diagram import BUNDLED
+from seablocks.runner.locating import BUNDLED
 from seablocks.runner.reading.yaml_tree import parse
 from seablocks.runner.reference.known_types import all_types
 from seablocks.runner.reference.schema import diagram_schema

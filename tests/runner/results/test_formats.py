@@ -9,8 +9,9 @@ import scipy.io
 from numpy.testing import assert_array_equal, assert_equal
 
 from seablocks.blocks.logs import read_log
+from seablocks.runner.errors import UsageError
 from seablocks.runner.files import replacing
-from seablocks.runner.results import RESULT_SUFFIXES, Provenance, Result, ResultFileError, Trace, load_result
+from seablocks.runner.results import RESULT_SUFFIXES, Provenance, Result, Trace, load_result
 from seablocks.runner.results.formats import description, npz
 
 WHOLE = [".parquet", ".npz", ".mat"]
@@ -88,7 +89,7 @@ def test_a_newer_format_is_refused(result, tmp_path, monkeypatch, suffix):
     with monkeypatch.context() as patch:
         patch.setattr(description, "FORMAT", 2)
         result.save(tmp_path / f"run{suffix}")
-    with pytest.raises(ResultFileError, match=r"has format 2.*Upgrade"):
+    with pytest.raises(UsageError, match=r"has format 2.*Upgrade"):
         load_result(tmp_path / f"run{suffix}")
 
 
@@ -97,13 +98,13 @@ def test_a_newer_format_is_refused(result, tmp_path, monkeypatch, suffix):
 def test_a_file_that_was_cut_off_is_refused(result, tmp_path, suffix, length):
     path = saved(result, tmp_path / f"run{suffix}")
     path.write_bytes(path.read_bytes()[: min(length, 75) if suffix == ".csv" else length])
-    with pytest.raises(ResultFileError, match=path.name):
+    with pytest.raises(UsageError, match=path.name):
         load_result(path)
 
 
 def test_pickles_are_never_loaded(tmp_path):
     np.savez(tmp_path / "run.npz", seablocks=np.array({"format": 1}, object))
-    with pytest.raises(ResultFileError, match="allow_pickle"):
+    with pytest.raises(UsageError, match="allow_pickle"):
         load_result(tmp_path / "run.npz")
 
 
@@ -112,7 +113,7 @@ def test_pickles_are_never_loaded(tmp_path):
 )
 def test_bad_output_paths(result, tmp_path, name, message):
     (tmp_path / "made.csv").mkdir()
-    with pytest.raises(ResultFileError, match=message):
+    with pytest.raises(UsageError, match=message):
         result.save(tmp_path / name)
 
 
@@ -123,7 +124,7 @@ def test_a_failed_write_leaves_the_old_file(result, tmp_path, monkeypatch):
 
     monkeypatch.setattr(npz, "write", fill_the_disk)
     (tmp_path / "run.npz").write_text("old")
-    with pytest.raises(ResultFileError, match="No space left"):
+    with pytest.raises(UsageError, match="No space left"):
         result.save(tmp_path / "run.npz")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 

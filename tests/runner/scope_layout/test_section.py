@@ -22,7 +22,7 @@ connections: [a -> b]
     [
         ("plot: [a]", "scope has no key 'plot'. Did you mean 'plots'?"),
         ("plots: a", "must be a list"),
-        ("plots: [[a, c]]", "there is no block 'c'"),
+        ("plots: [[a, c]]", "no block 'c'"),
         ("plots: [[{a: b}]]", "is not a signal's name"),
         ("plots: ['a[3]']", "3"),
         ("track: [a, b]", "a list of pairs"),
@@ -31,7 +31,7 @@ connections: [a -> b]
         ("vehicle: {position: a, heading: b}", "no key 'heading'"),
         ("sliders: {kk: [0, 1]}", "no parameter 'kk'. Did you mean 'k'?"),
         ("sliders: {b.gian: [0, 1]}", "Did you mean 'gain'?"),
-        ("sliders: {c.gain: [0, 1]}", "there is no block 'c'"),
+        ("sliders: {c.gain: [0, 1]}", "no block 'c'"),
         ("sliders: {v: [0, 1]}", "not a single number"),
         ("sliders: {name: [0, 1]}", "not a single number"),
         ("sliders: {k: [1, 0]}", "[lowest, highest]"),

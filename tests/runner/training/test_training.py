@@ -7,10 +7,11 @@ import pytest
 pytest.importorskip("torch")
 
 from seablocks.runner import DiagramError
+from seablocks.runner.locating import bundled_recipes
 from seablocks.runner.training.batches import Track, present, vary_motion
 from seablocks.runner.training.data import prepare, split
 from seablocks.runner.training.fitting import fit
-from seablocks.runner.training.recipe import RECIPES, read_recipe
+from seablocks.runner.training.recipe import read_recipe
 from seablocks.runner.training.settings import Augmentation
 from seablocks.runner.training.train import train
 
@@ -100,7 +101,7 @@ def test_a_mirrored_turn_is_still_a_turn():
 
 
 def test_a_network_that_holds_is_trained_without_the_unusable_pings():
-    directions = read_recipe(RECIPES / "snapir_snmnn_v2.yaml").dvl.directions
+    directions = read_recipe(bundled_recipes()["snapir_snmnn_v2"]).dvl.directions
     window = Track(np.arange(4.0)[None, :, None] * np.ones(3), np.empty((1, 4, 0, 6)))
     beams = window.velocity @ directions.T
     beams[0, 1, :2] = np.nan
@@ -132,7 +133,7 @@ def test_a_mistake_is_named_and_leaves_the_old_weights(write, dive, old, new, wo
 
 
 def test_every_bundled_recipe_is_valid_and_those_of_snapir_use_missions_1_to_11():
-    recipes = {file.stem: read_recipe(file) for file in RECIPES.glob("*.yaml")}
+    recipes = {file.stem: read_recipe(file) for file in bundled_recipes().values()}
     missions = [recipe.snapir.missions for name, recipe in recipes.items() if name.startswith("snapir")]
     assert missions == [list(range(1, 12))] * 6
 

@@ -1,22 +1,23 @@
 """Python values as YAML that reads back the same under the 1.2 scalar rules, laid out as a person would."""
 
+import json
+import re
 import sys
 from collections.abc import Callable, Mapping
 from pathlib import PurePath
 from typing import Any
 
-import numpy as np
 import yaml
 
-from ..errors import UsageError
-from ..reading.yaml_tree import scalar
+from .errors import UsageError
+from .reading.variables import plain
+from .reading.yaml_tree import scalar
 
 _TAG = "tag:yaml.org,2002:"
 
 
 def _node(value: Any, depth: int, path_text: Callable[[Any], str]) -> yaml.Node:
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
+    value = plain(value)
     if isinstance(value, str | PurePath):
         text = value if isinstance(value, str) else path_text(value)
         return yaml.ScalarNode(_TAG + "str", text, style=None if scalar(text) is text else '"')
@@ -35,3 +36,16 @@ def _node(value: Any, depth: int, path_text: Callable[[Any], str]) -> yaml.Node:
 
 def to_yaml(tree: Mapping[str, Any], path_text: Callable[[Any], str] = str) -> str:
     return yaml.serialize(_node(tree, 0, path_text), Dumper=yaml.SafeDumper, width=sys.maxsize, allow_unicode=True)
+
+
+def one_line(value: Any) -> str:
+    """A value as it would be typed after a key, in a list or for `--set`."""
+    value = plain(value)
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(one_line, value))}]"
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{one_line(key)}: {one_line(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0").replace("inf", ".inf").replace("nan", ".nan")
+    is_bare = isinstance(value, str) and scalar(value) == value and re.fullmatch(r"[\w./\\][\w./\\-]*", value)
+    return value if is_bare else json.dumps(value, ensure_ascii=False)
