@@ -32,6 +32,7 @@ class Surroundings(ABC):
     """What a block can learn of the diagram around it, in `Block.connect`."""
 
     step: float
+    stop: float
 
     @abstractmethod
     def is_connected(self, port: str) -> bool: ...

@@ -32,7 +32,7 @@ def parse(text: str) -> tuple[ast.expr, tuple[str, ...]]:
         raise FormulaError(f"an expression may have at most {MOST_CHARACTERS:,} characters")
     spend(len(text) / 4)
     # Engineers write ^ for a power, and Python would bind it more loosely than +.
-    text = " ".join(text.replace("^", "**").split())
+    text = " ".join(text.replace("^", "**").replace("\N{MINUS SIGN}", "-").split())
     if _SPACED_NUMBERS.search(text):
         raise FormulaError("numbers stand side by side. Write a vector as [1, -2], and a difference as 1 - 2")
     try:

@@ -3,12 +3,13 @@
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .checking.settings import Time, check_seed
 from .compiling.program import Program, Request
-from .errors import Place, Problem
+from .errors import Place, Problem, UsageError, expect
 from .locating import bundled, locate
 from .outline import Outline, outline
 from .planning import Plan, Planner
@@ -28,6 +29,9 @@ if TYPE_CHECKING:
     from .studies.study import Study
 
 
+MOST_SUBSTEPS = 64
+
+
 @lru_cache(maxsize=1024)
 def _name_from(diagram: Path, file: Path) -> str:
     return (file.relative_to(diagram.parent) if file.is_relative_to(diagram.parent) else file).as_posix()
@@ -35,6 +39,7 @@ def _name_from(diagram: Path, file: Path) -> str:
 
 def load(name: str | os.PathLike, parameters: Mapping[str, Any] | None = None) -> "Diagram":
     """Read and check a YAML file, or a bundled diagram by name. `parameters` then apply to every run."""
+    expect(name, str | os.PathLike, "name", "a path, or the name of a bundled diagram")
     return Diagram(locate(name), Files(), parameters)
 
 
@@ -98,7 +103,9 @@ class Diagram:
 
     def overrides(self, parameters: Mapping[str, Any] | None) -> dict[str, Any]:
         """Some parameters in plain form, on top of those that it was loaded with."""
-        return self._overrides | {str(name): plain_override(value) for name, value in (parameters or {}).items()}
+        parameters = {} if parameters is None else parameters
+        expect(parameters, Mapping, "parameters", "a mapping of names to values, such as a trim's `overrides`")
+        return self._overrides | {str(name): plain_override(value) for name, value in parameters.items()}
 
     def run(
         self,
@@ -117,8 +124,11 @@ class Diagram:
         the `(time, name, value)` settings of a stepped run. `substeps` divides the solver's step and leaves all else
         as it is. `progress` is called now and then with the time reached.
         """
+        expect(progress, Callable | None, "progress", "a function")
+        if not isinstance(substeps, Integral) or not 1 <= substeps <= MOST_SUBSTEPS or (substeps > 1 and changes):
+            raise UsageError(f"`substeps` must be a whole number from 1 to {MOST_SUBSTEPS}, and 1 with `changes`.")
         if changes := list(changes):
-            return self._run_with(changes, self.start(parameters, seed=seed, run=run, record=record), progress)
+            return self.start(parameters, seed=seed, run=run, record=record).replay(changes, progress)
         overrides = self.overrides(parameters)
         plan = self.planner.plan(overrides)
         model, recorded = plan.model, chosen_signals(plan.model, record)
@@ -130,15 +140,6 @@ class Diagram:
         started.machine.finish()
         started.raise_any_failure()
         return started.result()
-
-    @staticmethod
-    def _run_with(changes: list, simulation: Simulation, progress: Callable[[float], None] | None) -> Result:
-        for time, name, value in sorted(changes, key=lambda change: change[0]):
-            if time <= simulation.stop:
-                simulation.advance(time - simulation.time, progress)
-                simulation.set(name, value)
-        simulation.advance(simulation.stop - simulation.time, progress)
-        return simulation.result()
 
     def start(
         self,
@@ -166,7 +167,7 @@ class Diagram:
         paired: bool = False,
         parameters: Mapping[str, Any] | None = None,
         seed: int | None = None,
-        record: Record | bool = False,
+        record: Record = False,
         folder: str | os.PathLike | None = None,
         workers: int | None = None,
         client: Any = None,
@@ -181,6 +182,8 @@ class Diagram:
         from .studies.settings import StudySettings
 
         design = StudySettings(runs, vary or {}, cases, sampling, paired, parameters or {}, seed, record)
+        expect(progress, Callable | None, "progress", "a function")
+        expect(workers, Integral | None, "workers", "a whole number")
         return run_study(self, design, Path(folder).expanduser() if folder else None, workers, client, progress)
 
     def linearize(
@@ -201,6 +204,7 @@ class Diagram:
         """
         from .design.linearize import linearize
 
+        expect(loop, str | None, "loop", "the name of one signal")
         return linearize(self, inputs, outputs, loop, opened, at, pade, parameters)
 
     def trim(
@@ -218,6 +222,7 @@ class Diagram:
         """
         from .design.trim import trim
 
+        expect(hold, Mapping | None, "hold", "a mapping of signals to values")
         return trim(self, hold or {}, free, moving, at, parameters)
 
     def tune(
@@ -257,5 +262,5 @@ class Diagram:
     ) -> Run:
         seed = plan.model.seed if seed is None else check_seed(seed, Place(self.file))
         run, machine = check_seed(run, Place(self.file), "run number"), Machine(program)
-        machine.start(seed, run, plan.variables(overrides), plan.checked_python_blocks(overrides))
+        machine.start(seed, run, plan.variables(overrides), plan.python_blocks_for_run(overrides))
         return Run(plan, machine, overrides, seed, run, self.sources, names)

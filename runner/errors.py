@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     from .results import Result
@@ -78,3 +78,9 @@ class Interrupted(KeyboardInterrupt):
 
 class UsageError(ValueError):
     """A user's mistake that has no place in a file."""
+
+
+def expect(value: object, kinds: Any, name: str, wanted: str) -> None:
+    """Refuse an argument of the wrong type, before it fails somewhere deeper."""
+    if not isinstance(value, kinds):
+        raise UsageError(f"`{name}` must be {wanted}, not {value!r:.60}.")

@@ -5,6 +5,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager
+from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -45,6 +46,15 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
+def _with_own_containers(block: Block) -> Block:
+    copies = {
+        name: deepcopy(value)
+        for name in type(block).model_fields
+        if isinstance(value := getattr(block, name), list | dict | set)
+    }
+    return block.replace(**copies) if copies else block
+
+
 @dataclass(eq=False)
 class Plan:
     """A model and its compiled programs."""
@@ -64,9 +74,10 @@ class Plan:
     def variables(self, overrides: Mapping[str, Any]) -> dict[str, Any]:
         return {name: overrides[name] for name in self.model.overrides.cells}
 
-    def checked_python_blocks(self, overrides: Mapping[str, Any]) -> dict[str, Block]:
-        """The plain-Python blocks at these values of the variables."""
-        return self._python | {instance.path: instance.checked_at(overrides) for instance in self.varying_python}
+    def python_blocks_for_run(self, overrides: Mapping[str, Any]) -> dict[str, Block]:
+        """The plain-Python blocks at these values of the variables, with no list that an earlier run changed."""
+        fresh = {path: _with_own_containers(block) for path, block in self._python.items()}
+        return fresh | {instance.path: instance.checked_at(overrides) for instance in self.varying_python}
 
     @cached_property
     def _parameters(self) -> dict[str, Any]:

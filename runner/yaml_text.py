@@ -18,6 +18,8 @@ _TAG = "tag:yaml.org,2002:"
 
 def _node(value: Any, depth: int, path_text: Callable[[Any], str]) -> yaml.Node:
     value = plain(value)
+    if isinstance(value, complex):
+        value = f"{value.real!r}{value.imag:+}j" if value.imag else value.real
     if isinstance(value, str | PurePath):
         text = value if isinstance(value, str) else path_text(value)
         return yaml.ScalarNode(_TAG + "str", text, style=None if scalar(text) is text else '"')

@@ -1,13 +1,13 @@
 """Arithmetic on signals."""
 
 import keyword
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import ClassVar, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
-from ..block import Block
+from ..block import Block, Surroundings
 from ..formula import Formula
 from ..formula_terms import FUNCTIONS
 from ..parameters import Matrix
@@ -61,6 +61,15 @@ def check_variable_names(names: list[str]) -> None:
         raise ValueError("a name is given twice")
 
 
+def check_use(inputs: list[str], formulas: Collection[Formula], surroundings: Surroundings) -> None:
+    """An input that nothing uses may have been mistyped as a name that exists, such as the constant e."""
+    if any("t" in formula.parameters for formula in formulas):
+        raise ValueError("`t` is the time here, and also a parameter; rename the parameter")
+    used = {name for formula in formulas for name in formula.names}
+    if unused := [name for name in inputs if name not in used]:
+        surroundings.note(f"no formula uses its input {', '.join(unused[:5])}")
+
+
 class Expression(Block):
     """out = a formula over the inputs, `t` and the diagram's parameters."""
 
@@ -74,6 +83,10 @@ class Expression(Block):
     def _names_are_known(self) -> Self:
         check_variable_names(self.inputs)
         self.value.check_names([*self.inputs, "t"])
+        return self
+
+    def connect(self, surroundings: Surroundings) -> Self:
+        check_use(self.inputs, [self.value], surroundings)
         return self
 
     def input_ports(self) -> Mapping[str, Port]:

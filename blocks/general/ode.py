@@ -7,12 +7,12 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from ..block import Block
+from ..block import Block, Surroundings
 from ..formula import Formula
 from ..formula_terms import FormulaError
 from ..ports import Port, Signal
 from ..suggest import suggestion
-from .arithmetic import check_variable_names
+from .arithmetic import check_use, check_variable_names
 
 
 class ODE(Block):
@@ -71,6 +71,10 @@ class ODE(Block):
             _check_formula(f"the equation for {key}", formula, [*own, *self.inputs, "t"])
         for key, formula in self.initial.items():
             _check_formula(f"the initial {key}", formula, [])
+        return self
+
+    def connect(self, surroundings: Surroundings) -> Self:
+        check_use(self.inputs, self.equations.values(), surroundings)
         return self
 
     def input_ports(self) -> Mapping[str, Port]:

@@ -2,6 +2,6 @@
 
 from .cases import read_table
 from .errors import LogError
-from .reading import Log, column_names, read_log
+from .reading import Log, read_header, read_log
 
-__all__ = ["Log", "LogError", "column_names", "read_log", "read_table"]
+__all__ = ["Log", "LogError", "read_header", "read_log", "read_table"]

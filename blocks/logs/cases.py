@@ -1,33 +1,78 @@
 """A study's table of cases."""
 
 import re
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from .errors import CellError, error_at
+from .errors import CellError, LogError
+from .header import spellings, unit_of, without_unit
+from .layout import Row
 
 _NUMBER = re.compile(r"[-+\u2212]?[.,]?\d([\d.,'\u2019]|\s\d{3})*([eE][-+]?\d+)?")
+_FLAGS = {"true": True, "false": False}
+_JOINTS = r"[-\s/*.·^()\[\]\d²³]"
+_SI = "kg|rad|sec|Hz|Pa|Nm|Ns|[msNWJVAKFHT]|ohm|Ω"
+_OTHER = r"deg|°C?|%|[kcmu]?[gmsN]|[kM]Pa|ft|in|kn|kts?|lbs?|bar|rpm|min|h"
+_SI_UNIT = re.compile(rf"{_JOINTS}*(({_SI})({_JOINTS}+|$))*")
+_UNIT = re.compile(rf"{_JOINTS}*(({_SI}|{_OTHER})({_JOINTS}+|$))*")
 
 
-def read_table(path: Path) -> dict[str, list[float | str]]:
-    """Each column's cells by its name: floats where they are numbers, else text. No cell may be empty."""
+class Table(NamedTuple):
+    columns: dict[str, list[float | bool | str]]
+    header_line: int | None
+    line_of: Callable[[int], int | None]
+    """A row's line in the file."""
+
+
+def read_table(path: Path, known: Collection[str] = ()) -> Table:
+    """Each column's cells by its name, which takes the spelling of a `known` one. No cell may be empty."""
     from .arrow import pc
     from .numbers import NumberReader
     from .sheet import Sheet
 
-    sheet = Sheet(Path(path))
+    sheet = Sheet(Path(path), list(known), _has_units)
+    sheet.check_for_totals()
     numbers = NumberReader(sheet, None, "Write it without the separator, or with one more decimal.")
-    table: dict[str, list[float | str]] = {}
+    table = Table({}, sheet.header.line, sheet.line_of)
+    by_spelling: dict[str, list[str]] = {}
+    for each in dict.fromkeys(known):
+        by_spelling.setdefault(spellings(each)[-1], []).append(each)
     with sheet.locating_errors():
-        for position, (name, cells) in enumerate(zip(sheet.header.names, sheet.columns(), strict=True), start=1):
+        for position, (heading, cells) in enumerate(zip(sheet.header.names, sheet.columns(), strict=True), start=1):
             texts: list[str] = cells.to_pylist()
-            if not name and not any(texts):
-                continue
-            if not name or name in table:
+            if not heading and (not any(texts) or (position == 1 and all(map(str.isdigit, texts)))):
+                continue  # pandas and R put row numbers there
+            name = _known_spelling(without_unit(heading), by_spelling)
+            if not name or name in table.columns:
                 cause = f"repeats the name {name!r}" if name else "has no name"
-                raise error_at(sheet.path, sheet.header.line, f"column {position} {cause}. Name it anew or delete it.")
+                raise LogError(sheet.path, table.header_line, f"column {position} {cause}. Name it anew or delete it.")
+            if not _SI_UNIT.fullmatch(unit_of(heading)):
+                fix = "Convert the values and drop the unit, or write each as an expression such as 10 * deg."
+                raise LogError(sheet.path, table.header_line, f"{heading!r} is not in SI units and radians. {fix}")
             if "" in texts:
                 raise CellError(texts.index(""), f"column {name!r} is empty in this row. Every case needs a value.")
             is_number = [_NUMBER.fullmatch(text) is not None for text in texts]
             values = numbers.floats(pc.if_else(is_number, cells, ""), name).tolist()
-            table[name] = [v if number else text for v, text, number in zip(values, texts, is_number, strict=True)]
+            table.columns[name] = [
+                value if number else _FLAGS.get(text.lower(), text)
+                for value, text, number in zip(values, texts, is_number, strict=True)
+            ]
     return table
+
+
+def _known_spelling(name: str, by_spelling: dict[str, list[str]]) -> str:
+    stem, bracket, index = name.partition("[")
+    matches = by_spelling.get(spellings(stem)[-1], [])
+    return matches[0] + bracket + index if len(matches) == 1 else name
+
+
+def _has_units(row: Row, below: Sequence[Row]) -> bool:
+    """A case may be all text too, but not names of units above columns of numbers."""
+    worded = [index for index, cell in enumerate(row.cells) if re.search(r"[^\W\d]|[°%]", cell)]
+    return (
+        bool(worded)
+        and all(_UNIT.fullmatch(cell) or re.fullmatch(r"\[[^,]*\]", cell) for cell in row.cells)
+        and not any(_NUMBER.match(cell) and not cell.startswith("1/") and cell != "1" for cell in row.cells)
+        and all(_NUMBER.fullmatch("".join(each.cells[index : index + 1])) for each in below for index in worded)
+    )

@@ -1,30 +1,46 @@
 """Logs in delimited text."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
+from .arrow import Cells, pc
+from .dates import is_date_or_clock, seconds_from_dates
 from .header import TIME_NAMES
 from .numbers import DecimalMark, NumberReader
 from .sheet import Sheet
-from .times import check_order, is_date_or_clock, seconds_from_dates, seconds_from_numbers
+from .time_units import unit_named
+from .times import UNIX_FROM, check_order, seconds_from_numbers
 
 
 def read_delimited(
-    path: Path, time: str | None, columns: Sequence[str], decimal: DecimalMark | None
+    path: Path, time: str | None, columns: Sequence[str], decimal: DecimalMark | None, unit: str | None
 ) -> tuple[np.ndarray, list[np.ndarray]]:
     sheet = Sheet(path, [*(TIME_NAMES if time is None else [time]), *columns])
+    sheet.check_for_totals()
     names = sheet.header.names
     time_index, value_indices = sheet.header.time_column(time), sheet.header.value_columns(columns)
-    numbers = NumberReader(sheet, decimal, 'Name the decimal mark with `decimal: ","` or `decimal: "."`.')
-    mark = numbers.likeliest_mark
-    cells = (sheet.plain_columns(time_index, value_indices, mark) if mark else None) or sheet.columns()
-    time_cells, time_name = cells[time_index], names[time_index]
+    fix = 'Give the Replay `decimal: ","` or `decimal: "."`, or write one more decimal.'
+    numbers = NumberReader(sheet, decimal, fix)
+    first = "".join(sheet.sample[0].cells[time_index : time_index + 1])
+    # A time stamp stays text, so that no digit is lost.
+    is_plain = re.fullmatch(r"-?\d+([.,]\d+)?", first) and float(first.replace(",", ".")) < UNIX_FROM
+    mark, plain = numbers.likeliest_mark, [*value_indices, time_index] if is_plain else value_indices
+    cells = (sheet.plain_columns(time_index, plain, mark) if mark else None) or sheet.columns()
     with sheet.locating_errors():
-        if is_date_or_clock(time_cells[0].as_py()):
-            times = seconds_from_dates(time_cells, time_name)
-        else:
-            times = seconds_from_numbers(*numbers.parse(time_cells, time_name), time_name)
+        times = _seconds(cells[time_index], names[time_index], numbers, unit)
         check_order(times)
         return times, [numbers.floats(cells[index], names[index]) for index in value_indices]
+
+
+def _seconds(cells: Cells, name: str, numbers: NumberReader, unit: str | None) -> np.ndarray:
+    first = cells[0].as_py()
+    if not isinstance(first, str):
+        return seconds_from_numbers(cells, numbers.floats(cells, name), name, unit)
+    if is_date_or_clock(first):
+        return seconds_from_dates(cells, name)
+    if (found := re.fullmatch(r".*\d( ?([^\W\d]+))", first)) and unit_named(found[2]):  # as in MATLAB's `0.1 sec`
+        cells, unit = pc.replace_substring_regex(cells, f"{found[1]}$", ""), unit_named(found[2])
+    return seconds_from_numbers(*numbers.parse(cells, name), name, unit)

@@ -4,11 +4,14 @@ from pathlib import Path
 
 
 class LogError(ValueError):
-    """A log or table that cannot be read. The message names the file, the line, the cause and the likely fix."""
+    """A log or table that cannot be read. The message has the cause and the likely fix."""
 
+    def __init__(self, path: Path, line: int | None, message: str) -> None:
+        super().__init__(path, line, message)
+        self.path, self.line, self.message = path, line, message
 
-def error_at(path: Path, line: int | None, message: str) -> LogError:
-    return LogError(f"{path}:{line}: {message}" if line else f"{path}: {message}")
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}: {self.message}" if self.line else f"{self.path}: {self.message}"
 
 
 class CellError(Exception):

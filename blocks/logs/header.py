@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ..suggest import nearest
-from .errors import LogError, error_at
+from .errors import LogError
 
 TIME_NAMES = ("time", "t")
 # A number in brackets is an element of a vector, not a unit.
@@ -23,12 +23,16 @@ def unit_of(name: str) -> str:
 
 
 def _folded(name: str) -> str:
-    return re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", name).casefold())
+    return re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", name).casefold()).lstrip("%#")
 
 
-def spellings(name: str) -> tuple[str, str, str]:
+def without_unit(name: str) -> str:
+    return _UNIT.sub("", name)
+
+
+def spellings(name: str) -> tuple[str, str, str, str]:
     """What a column answers to, from the strictest to the loosest."""
-    return name, _folded(name), _folded(_UNIT.sub("", name))
+    return name, without_unit(name), _folded(name), _folded(without_unit(name))
 
 
 @dataclass
@@ -41,17 +45,21 @@ class Header:
 
     def time_column(self, name: str | None) -> int:
         for candidate in TIME_NAMES if name is None else [name]:
-            if (index := self._find(candidate)) is not None:
+            index = self.find(candidate)
+            if index is not None and (name or not self._may_be_temperature(index)):
                 return index
         if name is not None:
             raise self._unknown(name)
         raise self._error(f"no column is called 'time' or 't'. Name the time column with `time`. {self._listing()}")
 
+    def _may_be_temperature(self, index: int) -> bool:
+        return self.names[index] == "T" and any("time" in name.casefold() for name in self.names)
+
     def value_columns(self, names: Sequence[str]) -> list[int]:
         """The columns with these names. A vector's name stands for its columns `name[0]`, `name[1]`, ..."""
         indices = []
         for name in names:
-            index = self._find(name)
+            index = self.find(name)
             found = self._elements(name) if index is None else [index]
             if not found:
                 raise self._unknown(name)
@@ -60,15 +68,15 @@ class Header:
 
     @cached_property
     def _lookups(self) -> list[dict[str, list[int]]]:
-        lookups: list[dict[str, list[int]]] = [{}, {}, {}]
+        lookups: list[dict[str, list[int]]] = [{}, {}, {}, {}]
         for index, name in enumerate(self.names):
             for lookup, spelling in zip(lookups, spellings(name), strict=True):
                 lookup.setdefault(spelling, []).append(index)
         return lookups
 
-    def _find(self, name: str) -> int | None:
+    def find(self, name: str) -> int | None:
         # A unit that is asked for is never dropped: `depth [m]` must not find `depth [ft]`.
-        for lookup, spelling in zip(self._lookups, (name, _folded(name), _folded(name)), strict=True):
+        for lookup, spelling in zip(self._lookups, (name, name, _folded(name), _folded(name)), strict=True):
             matches = lookup.get(spelling, [])
             if len(matches) > 1:
                 rivals = " or ".join(f"column {index + 1} ({self.names[index]!r})" for index in matches)
@@ -79,7 +87,7 @@ class Header:
 
     def _elements(self, name: str) -> list[int]:
         indices = []
-        while (index := self._find(f"{name}[{len(indices)}]")) is not None:
+        while (index := self.find(f"{name}[{len(indices)}]")) is not None:
             indices.append(index)
         return indices
 
@@ -94,4 +102,4 @@ class Header:
         return f"The columns are {', '.join(names[:_NAMES_LISTED])}{rest}."
 
     def _error(self, message: str) -> LogError:
-        return error_at(self.path, self.line, message)
+        return LogError(self.path, self.line, message)

@@ -3,19 +3,20 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice, repeat, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from .errors import error_at
-from .header import spellings
+from .errors import LogError
+from .header import spellings, unit_of
+from .time_units import unit_named
 
 # The comma comes late because it may be a decimal mark; the first of equally good delimiters wins.
 _DELIMITERS = "\t;,|"
 _ROWS_SAMPLED, _CHARACTERS_SAMPLED = 500, 100_000
 _NUMBER = re.compile(r"[-+\u2212]?[.,]?\d[\d.,:\s]*([eE][-+]?\d+)?")
-COMMENT = r"^#(\s|$)"  # With the space, so that a spreadsheet's #N/A or #DIV/0! is not taken for one.
+COMMENT = r"^[#%](\s|$)"  # With the space, so that a spreadsheet's #N/A or #DIV/0! is not taken for one.
 
 
 class Row(NamedTuple):
@@ -28,6 +29,10 @@ class Layout(NamedTuple):
     delimiter: str
     header: Row
     sample: list[Row]  # The first rows under the header.
+
+
+UnitTest = Callable[[Row, Sequence[Row]], bool]
+"""Whether a row holds units, given the rows below it."""
 
 
 def split_rows(text: str, delimiter: str, start: int = 0) -> Iterator[Row]:
@@ -55,14 +60,15 @@ def data_rows(text: str, delimiter: str, header: Row) -> Iterator[Row]:
     return (row for row in split_rows(text, delimiter, header.end) if not re.match(COMMENT, row.cells[0]))
 
 
-def find_layout(path: Path, text: str, expected: Sequence[str]) -> Layout:
+def find_layout(path: Path, text: str, expected: Sequence[str], has_units: UnitTest) -> Layout:
     """Try each delimiter. The best one finds the most `expected` names, then gives the most even rows."""
     wanted = {spellings(name)[-1] for name in expected}
     # Spaces also occur inside names and text, so they count as delimiters only where names can confirm it.
     delimiters = _DELIMITERS + " " if wanted else _DELIMITERS
+    delimiters = [each for each in delimiters if each in text or each == delimiters[0]]
     layouts = [layout for delimiter in delimiters if (layout := _layout_with(delimiter, text, wanted))]
     if not layouts:
-        raise error_at(path, None, "the file is empty. It needs a row of column names and rows of values.")
+        raise LogError(path, None, "the file is empty. It needs a row of column names and rows of values.")
 
     def merit(layout: Layout) -> tuple[int, bool, int]:
         width = len(layout.header.cells)
@@ -71,8 +77,8 @@ def find_layout(path: Path, text: str, expected: Sequence[str]) -> Layout:
 
     layout = max(layouts, key=merit)
     if all(_NUMBER.fullmatch(cell) for cell in layout.header.cells if cell):
-        raise error_at(path, layout.header.line, "the columns have no names. Add a row of names above this line.")
-    return _with_units(layout) if wanted else layout
+        raise LogError(path, layout.header.line, "the columns have no names. Add a row of names above this line.")
+    return _with_units(layout, text, has_units)
 
 
 def usual_width(rows: Sequence[Row]) -> int:
@@ -119,26 +125,45 @@ def _likeliest_header(rows: list[Row], width: int) -> Row:
     return wordy[0]
 
 
-def _with_units(layout: Layout) -> Layout:
-    """A row of units under the names becomes part of them, as in `time [ms]`."""
-    header, sample = layout.header, layout.sample
-    if len(sample) < 2 or _has_values(sample[0]) or not _has_values(sample[1]):
+def _with_units(layout: Layout, text: str, has_units: UnitTest) -> Layout:
+    """A row of units under the names, be it a comment or not, becomes part of them, as in `time [ms]`."""
+    delimiter, header, sample = layout
+    if not sample:
         return layout
-    units = (unit.strip("[]()") for unit in chain(sample[0].cells, repeat("")))
-    names = [f"{name} [{unit}]" if name and unit else name for name, unit in zip(header.cells, units, strict=False)]
-    return Layout(layout.delimiter, Row(header.line, sample[0].end, names), sample[1:])
+    row = _uncommented(next(split_rows(text, delimiter, header.end)), delimiter)
+    is_comment, below = row.line < sample[0].line, [each for each in sample if each.line > row.line]
+    if not below or (is_comment and not _names_a_time_unit(row, below[0])) or not has_units(row, below):
+        return layout
+    units = (unit.strip("[]()") for unit in chain(row.cells, repeat("")))
+    names = [
+        f"{name} [{unit}]" if name and unit and not unit_of(name) else name
+        for name, unit in zip(header.cells, units, strict=False)
+    ]
+    return Layout(delimiter, Row(header.line, row.end, names), below)
 
 
-def _has_values(row: Row) -> bool:
-    return any(_NUMBER.fullmatch(cell) or re.search(r"\d\d", cell) for cell in row.cells)
+def has_log_units(row: Row, below: Sequence[Row]) -> bool:
+    return _names_a_time_unit(row, below[0]) or (
+        not any(map(_is_value, row.cells)) and any(map(_is_value, below[0].cells))
+    )
+
+
+def _names_a_time_unit(row: Row, following: Row) -> bool:
+    pairs = zip(row.cells, following.cells, strict=False)
+    return any(unit_named(unit.strip("[]()")) and _is_value(cell) for unit, cell in pairs)
+
+
+def _is_value(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell) or re.search(r"\d\d", cell))
 
 
 def _uncommented(row: Row, delimiter: str) -> Row:
-    """NumPy writes the header as a comment."""
+    """NumPy and MATLAB write the header as a comment."""
     first, *rest = row.cells
-    if first == "#" and delimiter == " " and rest:
-        return row._replace(cells=rest)
-    return row._replace(cells=[first.lstrip("# "), *rest])
+    cells = rest if first in ("#", "%") and delimiter == " " and rest else [first.lstrip("#% "), *rest]
+    if delimiter == " " and not all(cell.startswith(("[", "(")) for cell in cells):
+        cells = re.split(r" (?![\[(])", " ".join(cells))  # a unit in brackets stays with its name
+    return row._replace(cells=cells)
 
 
 def _names_found(row: Row, wanted: set[str]) -> int:

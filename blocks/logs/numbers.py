@@ -15,7 +15,7 @@ _OTHER = {".": ",", ",": "."}
 _SPACES = " '\u00a0\u202f\u2019"  # These separate thousands under either decimal mark.
 _SIGN = "^[-+\u2212]?"
 _GROUPED = rf"{_SIGN}[1-9]\d{{0,2}}([,{_SPACES}]\d{{3}})+(\.\d*)?$"
-_MISSING = ["", "na", "n/a", "#n/a", "null", "none", "-"]
+_MISSING = ["", "na", "n/a", "#n/a", "<na>", "null", "none", "-"]
 _CELLS_SAMPLED = 1000
 
 
@@ -31,6 +31,14 @@ def _proves(cells: Cells, mark: str) -> bool:
     return first_true(pc.and_not(fits, pc.match_substring_regex(cells, _doubtful(mark)))) is not None
 
 
+def _looks_grouped(sheet: Sheet) -> bool:
+    """What writes 1.010 would write 998.000, so beside 998 that point separates thousands."""
+    columns = [" ".join(["", *cells, ""]) for cells in zip(*(row.cells for row in sheet.sample), strict=False)]
+    return sheet.delimiter != "," and any(
+        re.search(r" -?[1-9]\d\d ", cells) and re.search(r" -?[1-9]\.\d\d0 ", cells) for cells in columns
+    )
+
+
 class NumberReader:
     """Reads the columns of one sheet. Each column's own cells decide its decimal mark, and failing that the sheet's."""
 
@@ -40,7 +48,7 @@ class NumberReader:
         sample = pa.chunked_array([[cell for row in sheet.sample for cell in row.cells]], pa.string())
         self._trusted = {mark for mark in ".," if _proves(sample, mark)}
         # Spreadsheets use semicolons where the comma is the decimal mark, and there 1.234 is a whole number.
-        if not self._trusted and sheet.delimiter != ";":
+        if not self._trusted and sheet.delimiter != ";" and not _looks_grouped(sheet):
             self._trusted = {"."}
 
     @property

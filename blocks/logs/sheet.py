@@ -1,43 +1,49 @@
 """Delimited text, split into columns of cells."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property, reduce
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
 from .arrow import Cells, pc
-from .errors import CellError, LogError, error_at
-from .files import read_text
+from .errors import CellError, LogError
+from .files import read_tail, read_text
 from .header import Header
-from .layout import COMMENT, Row, data_rows, find_layout, usual_width
+from .layout import COMMENT, Row, UnitTest, data_rows, find_layout, has_log_units, split_rows, usual_width
+
+_HEAD_LINES = 3000
+_TAIL_BYTES = 10_000
+_TOTALS = re.compile(r"(?i)(grand )?(totals?|sum|mean|average|avg):?")
 
 
 class Sheet:
     """A table in a text file. `expected` names help to tell its header from a title."""
 
-    def __init__(self, path: Path, expected: Sequence[str] = ()) -> None:
+    def __init__(self, path: Path, expected: Sequence[str] = (), has_units: UnitTest = has_log_units) -> None:
         self.path = path
-        self._text = read_text(path)
-        self.delimiter, self._header_row, self.sample = find_layout(path, self._text, expected)
+        head = read_text(path, _HEAD_LINES)
+        self.delimiter, self._header_row, self.sample = find_layout(path, head, expected, has_units)
+        self._head_lines = head.count("\n", 0, self._header_row.end)
         names = list(self._header_row.cells)
         while names and not names[-1]:
             names.pop()
         self.header = Header(path, self._header_row.line, names)
         if not self.sample:
-            raise error_at(path, self.header.line, "there are no rows under the column names. Is the file complete?")
+            raise LogError(path, self.header.line, "there are no rows under the column names. Is the file complete?")
         # Some loggers end each row with a delimiter, but not the header.
         self._width = len(names) if self.delimiter == " " else max(len(names), usual_width(self.sample))
 
     def columns(self) -> list[Cells]:
         """Each column's cells as trimmed text, without the empty rows and comments."""
         columns = [pc.utf8_trim_whitespace(column) for column in self._parse().columns]
-        if pc.any(pc.match_substring(columns[0], "#")).as_py():
+        if pc.any(pc.or_(pc.starts_with(columns[0], "#"), pc.starts_with(columns[0], "%"))).as_py():
             keep = pc.invert(pc.match_substring_regex(columns[0], COMMENT))
             columns = [column.filter(keep) for column in columns]
         if pc.any(pc.equal(columns[0], "")).as_py():
@@ -48,19 +54,26 @@ class Sheet:
             raise self._misfit(next(row for row in self._rows() if any(row.cells[named:])))
         return columns[:named]
 
-    def plain_columns(self, text: int, numbers: Sequence[int], decimal: str) -> dict[int, Cells] | None:
-        """The short way for a tidy file: one column as text and some as floats. None if `columns` is needed."""
-        if self._width != len(self.header.names):
+    def plain_columns(self, time: int, numbers: Sequence[int], decimal: str) -> dict[int, Cells] | None:
+        """The short way for a tidy file, in which Arrow reads it directly. None if `columns` is needed.
+
+        The first column and `time` come as text, unless they are among the `numbers`.
+        """
+        if self._width != len(self.header.names) or self.delimiter == " ":
             return None
-        types = dict.fromkeys(numbers, pa.float64()) | dict.fromkeys([0, text], pa.string())
+        types = dict.fromkeys([0, time], pa.string()) | dict.fromkeys(numbers, pa.float64())
         try:
-            columns = dict(zip(types, self._read(types, decimal).columns, strict=True))
-        except pa.ArrowInvalid:
+            with pa.OSFile(str(self.path)) as file:
+                table = self._read(file, self._head_lines, types, decimal, {"quote_char": False})
+        except (pa.ArrowInvalid, OSError):
             return None
-        for index in {0, text}:
-            columns[index] = pc.utf8_trim_whitespace(columns[index])
-        may_have_filler = pc.any(pc.or_(pc.starts_with(columns[0], "#"), pc.equal(columns[text], ""))).as_py()
-        return None if may_have_filler else columns
+        columns = dict(zip(types, table.columns, strict=True))
+        for index in {0, time}.difference(numbers):
+            columns[index] = cells = pc.utf8_trim_whitespace(columns[index])
+            marks = pa.array(["#", "%", '"', ""] if index == time else ["#", "%"])
+            if pc.any(pc.is_in(pc.utf8_slice_codeunits(cells, 0, 1), marks)).as_py():
+                return None
+        return None if columns[time].null_count else columns
 
     @contextmanager
     def locating_errors(self) -> Iterator[None]:
@@ -68,8 +81,27 @@ class Sheet:
         try:
             yield
         except CellError as error:
-            row = next(islice(self._rows(), error.row, None), None)
-            raise error_at(self.path, row.line if row else None, str(error)) from None
+            raise LogError(self.path, self.line_of(error.row), str(error)) from None
+
+    def line_of(self, row: int) -> int | None:
+        return next((each.line for each in islice(self._rows(), row, None)), None)
+
+    def check_for_totals(self) -> None:
+        """A last row of totals may have its label in a column that is not read, and numbers in all that are."""
+        tail = [
+            re.split(f"[{re.escape(self.delimiter)}]", line) for line in read_tail(self.path, _TAIL_BYTES).splitlines()
+        ]
+        labelled = [
+            any(_TOTALS.fullmatch(cell.strip('" ')) for cell in cells) for cells in tail if "".join(cells).strip()
+        ]
+        if labelled[-1:] == [True] and sum(labelled) <= 3 and not any(map(_TOTALS.fullmatch, self.sample[0].cells)):
+            for row in self._rows():
+                if any(map(_TOTALS.fullmatch, row.cells)):
+                    raise LogError(self.path, row.line, "this row holds totals, and is not a sample. Delete it.")
+
+    @cached_property
+    def _text(self) -> str:
+        return read_text(self.path)
 
     def _rows(self) -> Iterator[Row]:
         return data_rows(self._text, self.delimiter, self._header_row)
@@ -89,7 +121,8 @@ class Sheet:
         types = dict.fromkeys(range(self._width), pa.string())
         for on_misfit in (None, self._skip_filler):  # A handler costs Arrow its threads.
             with suppress(pa.ArrowInvalid):
-                return self._read(types, on_misfit=on_misfit)
+                parsing = {"newlines_in_values": b'"' in self._body, "invalid_row_handler": on_misfit}
+                return self._read(pa.BufferReader(self._body), 0, types, ".", parsing)
         return self._parse_ragged()
 
     def _skip_filler(self, row: Any) -> str:
@@ -107,35 +140,33 @@ class Sheet:
         return pa.table({str(index): cells for index, cells in enumerate(zip(*rows, strict=True))})
 
     def _read(
-        self, types: dict[int, pa.DataType], decimal: str = ".", on_misfit: Callable[[Any], str] | None = None
+        self, source: pa.NativeFile, skipped: int, types: dict[int, pa.DataType], decimal: str, parsing: dict[str, Any]
     ) -> pa.Table:
-        """The columns with these indices, as these types."""
-        named_types = {str(index): kind for index, kind in types.items()}
+        """The columns with these indices, as these types, from below some lines."""
+        named_types, names = {str(index): kind for index, kind in types.items()}, list(map(str, range(self._width)))
+        use_threads = not parsing.get("invalid_row_handler")
         return pyarrow.csv.read_csv(
-            pa.BufferReader(self._body),
-            pyarrow.csv.ReadOptions(column_names=list(map(str, range(self._width))), use_threads=on_misfit is None),
-            pyarrow.csv.ParseOptions(
-                delimiter=self.delimiter, newlines_in_values=b'"' in self._body, invalid_row_handler=on_misfit
-            ),
+            source,
+            pyarrow.csv.ReadOptions(column_names=names, skip_rows=skipped, use_threads=use_threads),
+            pyarrow.csv.ParseOptions(delimiter=self.delimiter, **parsing),
             pyarrow.csv.ConvertOptions(
-                check_utf8=False,
-                column_types=named_types,
-                include_columns=list(named_types),
-                null_values=[""],
-                decimal_point=decimal,
+                column_types=named_types, include_columns=list(named_types), null_values=[""], decimal_point=decimal
             ),
         )
 
     def _check_quotes(self, body: str) -> None:
-        """A quote that is never closed would swallow the rows after it without a word."""
-        if body.count('"') % 2 == 0:
+        """A stray quote would swallow the rows after it without a word, up to the next one or to the end."""
+        codes = np.frombuffer(body.encode() + b"\n", np.uint8)
+        if not (np.flatnonzero(codes == ord('"')).searchsorted(np.flatnonzero(codes == ord("\n"))) % 2).any():
             return
         start = self._header_row.end
-        for row in self._rows():
-            source = self._text[start : row.end]
-            if source.count('"') % 2 and re.search(f'(?m)(^|{re.escape(self.delimiter)}) *"[^"]*\\Z', source):
-                raise error_at(self.path, row.line, "a quote is opened here and never closed. Close or remove it.")
-            start = row.end
+        for row in split_rows(self._text, self.delimiter, start):
+            source, start = self._text[start : row.end].strip(), row.end
+            is_open = source.count('"') % 2 and re.search(f'(?m)(^|{re.escape(self.delimiter)}) *"[^"]*\\Z', source)
+            inner = [line for cell in row.cells for line in cell.split("\n")[1:]]
+            if is_open or any(line.count(self.delimiter) >= len(self.header.names) - 1 for line in inner):
+                cause = "a quote is opened here and never closed on its line, so it takes in the rows below"
+                raise LogError(self.path, row.line, f"{cause}. Close or remove it.")
 
     def _misfit(self, row: Row) -> LogError:
         named = len(self.header.names)
@@ -146,6 +177,6 @@ class Sheet:
         else:
             fix = "Name every column, and put quotes around text that holds the delimiter."
         cells = f"{len(row.cells)} cell{'s' * (len(row.cells) != 1)}"
-        return error_at(
+        return LogError(
             self.path, row.line, f"this row has {cells}, but the header on line {self.header.line} has {named}. {fix}"
         )

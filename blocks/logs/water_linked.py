@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .errors import error_at
+from .errors import LogError
 from .files import read_text
 from .header import Header
 
@@ -20,12 +20,12 @@ _CHOICES = {name: [name] for name in _COLUMNS} | {"velocity": _VELOCITY, "beams"
 
 def read_water_linked(path: Path, time: str | None, columns: Sequence[str]) -> tuple[np.ndarray, list[np.ndarray]]:
     if time is not None and time.strip().casefold() != "time":
-        raise error_at(path, None, f"a Water Linked log has its own time, and no column {time!r}. Leave `time` out.")
+        raise LogError(path, None, f"a Water Linked log has its own time, and no column {time!r}. Leave `time` out.")
     choices = list(_CHOICES)
     chosen = [name for index in Header(path, None, choices).value_columns(columns) for name in _CHOICES[choices[index]]]
     rows = np.array(list(_rows(path)))
     if not len(rows):
-        raise error_at(path, None, "there are no velocity reports. Is this the log of a Water Linked DVL?")
+        raise LogError(path, None, "there are no velocity reports. Is this the log of a Water Linked DVL?")
     # The first interval reaches back to a report from before the log began.
     times = np.concatenate([[0.0], np.cumsum(rows[1:, 0])]) / 1000
     return times, [rows[:, 1 + _COLUMNS.index(name)] for name in chosen]
@@ -40,7 +40,7 @@ def _rows(path: Path) -> Iterator[list[float]]:
             report = json.loads(text)
         except (ValueError, RecursionError):
             fix = "Each line must be one whole report, with no list around them. If this one was cut off, delete it."
-            raise error_at(path, line, f"this line is not valid JSON. {fix}") from None
+            raise LogError(path, line, f"this line is not valid JSON. {fix}") from None
         try:
             # The same stream carries dead-reckoning reports and replies to commands.
             if report == previous or not report.get("type", "velocity").startswith("velocity"):
@@ -49,7 +49,7 @@ def _rows(path: Path) -> Iterator[list[float]]:
         except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
             cause = f"it has no {error}" if isinstance(error, KeyError) else str(error)
             fix = "Correct or delete the line, or save other kinds of log as CSV."
-            raise error_at(path, line, f"this is not a Water Linked velocity report: {cause}. {fix}") from None
+            raise LogError(path, line, f"this is not a Water Linked velocity report: {cause}. {fix}") from None
         previous = report
 
 

@@ -62,8 +62,8 @@ class Builder:
         builder.tree = copy.deepcopy(dict(tree))
         return builder
 
-    def add(self, name: str, kind: str | Path | type[Block], /, **parameters: Any) -> Handle:
-        """Add a block. Its kind is a type's name, a block class or a subsystem's file."""
+    def add(self, name: str, kind: str | Path | type[Block] | None = None, /, **parameters: Any) -> Handle:
+        """Add a block. Its kind, or `type`, is a type's name, a block class or a subsystem's file."""
         blocks = self.tree.setdefault("blocks", {})
         if name in blocks:
             raise UsageError(f"There is already a block '{name}'.")

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ...blocks import PythonBlock
 from ...blocks.budget import MOST_OPERATIONS, Budget, OverBudget, limited
 from ...blocks.suggest import suggestion
 from ..errors import AlreadyReported, DiagramError, Place, Problem, gathering, mistake
@@ -143,7 +144,12 @@ def _checked_model(document: Document, reader: Flattener, overrides: Overrides) 
 def _connect(instance: Instance, model: Model) -> None:
     if not instance.faulty:
         with instance.blamed():
-            connected = instance.block.connect(Neighbourhood(instance, model.rates, model.notes))
+            connected = instance.block.connect(Neighbourhood(instance, model.rates, model.notes, model.time.stop))
+            if isinstance(connected, PythonBlock):  # it is made again from `given`, for each run and on each worker
+                before, fields = vars(instance.block), type(connected).model_fields
+                instance.given |= {
+                    name: value for name in fields if (value := getattr(connected, name)) is not before[name]
+                }
             if connected is not instance.block:
                 instance.block, instance.inputs = connected, connected.input_ports()
 

@@ -15,7 +15,8 @@ def played(block: Playback, track: Track, rate: Rate, step: float, counters: Cou
     first = np.broadcast_to(np.asarray(block.initial_output(), dtype=float), track.values.shape[1:])
     if not block.is_continuous():
         ticks = first_ticks_from(track.times, step)
-        rows = np.concatenate([[first], track.values[np.append(np.diff(ticks) > 0, True)]])
+        is_last = np.append(np.diff(ticks) > 0, True)  # of the rows that fall to one tick
+        rows = np.concatenate([[first], track.values if is_last.all() else track.values[is_last]])
         return Traced(table_reader(rows)(counters.so_far(rate)), first.shape)
     # A row's time within the tolerance of a tick is that tick, so the row is met exactly and no gap leaks in.
     ticks = track.times / step

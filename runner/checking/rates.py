@@ -73,7 +73,8 @@ class Rates:
         for port, track in tracks.items():
             if len(track.times) == 0:
                 raise ValueError(f"the recording of '{port}' has no rows")
-            listed = Listed(np.unique(first_ticks_from(track.times, self.step)).tobytes())
+            ticks = first_ticks_from(track.times, self.step)
+            listed = Listed(ticks[np.diff(ticks, prepend=-1) > 0].tobytes())
             self._logs[instance, port] = CONTINUOUS if block.is_continuous() else Rate(frozenset({listed}))
         self.blocks[instance] = merged(self._logs[instance, port] for port in tracks)
 
@@ -115,6 +116,7 @@ class Neighbourhood(Surroundings):
     instance: Instance
     rates: Rates
     notes: list[Problem]
+    stop: float
 
     def __post_init__(self) -> None:
         self.step = self.rates.step

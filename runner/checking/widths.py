@@ -162,6 +162,8 @@ class Widths:
             for name, tap in instance.sources.items()
         ]
         facts += [f"{name} has {len(value)} values" for name, value in instance.given.items() if _is_vector(value)]
+        if is_own(instance.block) and len(self.equations[instance].state) == 1:
+            facts.append("its state x is a scalar, unless initial_state gives a vector")
         is_plain = "broadcast" in problem.cause and " at " not in problem.cause
         cause = f"{instance.path}: the widths do not agree" if is_plain else problem.cause
         return [Problem(problem.place, f"{cause}: {'; '.join(facts[:12])}" if facts else cause)]

@@ -8,7 +8,16 @@ import typer
 
 from ..results import PLOT_SUFFIXES, check_output_path
 from ..studies.study import StudyInterrupted
-from .common import INTERRUPTED, PlotFile, Settings, app, parse_settings, progress_bar
+from .common import (
+    INTERRUPTED,
+    PlotFile,
+    Settings,
+    SettingsFile,
+    app,
+    print_notes,
+    progress_bar,
+    settings_from,
+)
 
 
 @app.command()
@@ -20,6 +29,7 @@ def batch(
     workers: Annotated[int | None, typer.Option(help="How many cores to use; by default, all.")] = None,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")] = None,
     settings: Settings = None,
+    start: SettingsFile = None,
     plot: PlotFile = None,
 ) -> None:
     """Run a diagram many times, and summarise the runs."""
@@ -28,7 +38,8 @@ def batch(
 
     if plot and plot.parent != folder:
         check_output_path(plot, PLOT_SUFFIXES)
-    diagram, design, worst = read_study(study, parse_settings(settings))
+    diagram, design, worst = read_study(study, settings_from(start, settings).overrides)
+    print_notes(diagram)
     try:
         with progress_bar(design.runs, "runs") as progress:
             result = run_study(diagram, design, folder, workers, scheduler, progress)

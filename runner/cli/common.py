@@ -14,6 +14,7 @@ from ..design.parameters import SavedSettings, read_settings
 from ..diagram import Diagram
 from ..errors import DiagramError, UsageError
 from ..files import check_output_path
+from ..reading.flatten import START_KEY
 from ..reading.yaml_tree import parse_value
 from ..results.provenance import installed_version
 
@@ -64,7 +65,12 @@ def parse_settings(settings: list[str] | None, option: str = "--set") -> dict[st
 def settings_from(file: Path | None, settings: list[str] | None) -> SavedSettings:
     """What `--from` gives, with `--set` on top."""
     saved = read_settings(file) if file else SavedSettings({})
-    return saved._replace(overrides=saved.overrides | parse_settings(settings))
+    given = parse_settings(settings)
+    for name in given:
+        block, found, _ = name.rpartition(".initial")
+        if found and (state := f"{block}.{START_KEY}") in saved.overrides.keys() - given.keys():
+            raise UsageError(f"--set {name} would have no effect, as {file} gives {state}. Remove one of them.")
+    return saved._replace(overrides=saved.overrides | given)
 
 
 def check_outputs(diagram: Diagram, *outputs: tuple[Path | None, Collection[str]]) -> None:
@@ -76,6 +82,11 @@ def check_outputs(diagram: Diagram, *outputs: tuple[Path | None, Collection[str]
 
 def show_value(value: Any) -> str:
     return f"[{', '.join(map(show_value, value))}]" if np.ndim(value) else f"{value:.10g}"
+
+
+def print_notes(diagram: Diagram) -> None:
+    for note in diagram.notes:
+        say(f"note: {note}")
 
 
 def print_values(values: Mapping[str, Any]) -> None:

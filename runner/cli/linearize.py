@@ -87,7 +87,9 @@ def _print_model(model: "LinearModel") -> None:
         print(f"\nGain margin   {gain if np.isfinite(margins.gain) else 'infinite'}")
         print(f"Phase margin  {phase if np.isfinite(margins.phase) else 'infinite'}")
         print(f"Delay margin  {f'{margins.delay:.4g} s' if np.isfinite(margins.delay) else 'infinite'}")
-        print(f"The closed loop is {'stable' if margins.is_stable else 'not stable'}.")
+        is_on_edge = any(pole.imag and abs(pole.real) < 1e-9 * abs(pole) for pole in poles)
+        verdict = "not stable" if not margins.is_stable else "on the edge of stability" if is_on_edge else "stable"
+        print(f"The closed loop is {verdict}.")
     elif model.is_loop:
         print(f"note: For margins, break the loop at one element, such as {model.inputs[0]}.")
     for note in model.notes:

@@ -19,6 +19,7 @@ from .common import (
     SettingsFile,
     app,
     check_outputs,
+    print_notes,
     print_values,
     progress_bar,
     settings_from,
@@ -45,6 +46,7 @@ def run(
     """Run a diagram and print its report."""
     loaded, status = load(diagram, settings_from(start, settings).overrides), 0
     check_outputs(loaded, (output, RESULT_SUFFIXES), (plot, PLOT_SUFFIXES))
+    print_notes(loaded)
     record = None if output or plot or check or not loaded.model.report else []
     try:
         with progress_bar(loaded.time.stop, "seconds simulated") as progress:

@@ -6,7 +6,7 @@ import re
 import shlex
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -16,7 +16,7 @@ from ..errors import Place, UsageError
 from ..extras import require_extra
 from ..locating import bundled
 from ..results import RESULT_SUFFIXES, check_output_path
-from .common import FAILED, Seed, Settings, app, parse_settings
+from .common import FAILED, Seed, Settings, SettingsFile, app, settings_from
 
 _SCREENSHOT_SIZE = 1440, 900
 
@@ -35,15 +35,15 @@ def _size(text: str | None) -> tuple[int, int] | None:
     return int(found[1]), int(found[2])
 
 
-def _diagram(name: str, settings: list[str] | None, seed: int | None) -> Diagram | None:
+def _diagram(name: str, parameters: dict[str, Any], seed: int | None) -> Diagram | None:
     """None for a saved result or study."""
     path = Path(name).expanduser()
     if path.suffix.lower() not in RESULT_SUFFIXES and not (os.path.isdir(path) and name not in bundled()):
         if seed is not None:
             check_seed(seed, Place(Path("--seed")))
-        return load(name, parse_settings(settings))
-    if settings or seed is not None:
-        raise UsageError(f"--set and --seed change a diagram, and {name} is a saved result.")
+        return load(name, parameters)
+    if parameters or seed is not None:
+        raise UsageError(f"--set, --from and --seed change a diagram, and {name} is a saved result.")
     return None
 
 
@@ -53,6 +53,7 @@ def scope(
         str, typer.Argument(metavar="DIAGRAM_OR_RESULT", help="A diagram, a saved result or the folder of a study.")
     ],
     settings: Settings = None,
+    start: SettingsFile = None,
     seed: Seed = None,
     compare: Annotated[
         list[Path] | None, typer.Option(metavar="RESULT", help="Draw a result or a study behind. May be repeated.")
@@ -68,7 +69,11 @@ def scope(
 ) -> None:
     """Watch, tune and compare runs in a window."""
     require_extra("scope", "The scope")
-    diagram, pixels, quoted = _diagram(name, settings, seed), _size(size), shlex.quote(name)
+    diagram, pixels, quoted = (
+        _diagram(name, settings_from(start, settings).overrides, seed),
+        _size(size),
+        shlex.quote(name),
+    )
     advice = f"Save the scope's window with: seablocks scope {quoted} --screenshot scope.png"
     advice = f"Save a figure with: seablocks run {quoted} --plot figure.png\n{advice}" if diagram else advice
     if not screenshot and not _has_display():

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 
 import typer
 
+from ..design.parameters import check_answer_file
 from ..diagram import load
-from ..files import YAML_SUFFIXES
-from .common import AnswerFile, DiagramName, Settings, app, check_outputs, parse_settings, print_values, repeated
+from .common import AnswerFile, DiagramName, Settings, app, parse_settings, print_values, repeated
 
 
 def _by_signal(states: Mapping[str, float]) -> dict[str, Any]:
@@ -34,7 +34,8 @@ def trim(
 ) -> None:
     """Find the states and parameters of a steady condition."""
     loaded = load(diagram, parse_settings(settings))
-    check_outputs(loaded, (output, YAML_SUFFIXES))
+    if output:
+        check_answer_file(output)
     found = loaded.trim(parse_settings(hold, "--hold"), free or (), moving=moving or (), at=at)
     for title, values in (("Parameters:", found.parameters), ("Steady states:", _by_signal(found.states))):
         if values:

@@ -4,12 +4,11 @@ from typing import Annotated
 
 import typer
 
+from ..design.parameters import check_answer_file
 from ..diagram import load
-from ..errors import UsageError
-from ..files import YAML_SUFFIXES
 from ..locating import locate
 from ..reading.yaml_tree import parse, read_text
-from .common import AnswerFile, Seed, Settings, app, check_outputs, parse_settings, print_values, progress_bar, repeated
+from .common import AnswerFile, Seed, Settings, app, parse_settings, print_values, progress_bar, repeated
 
 
 @app.command()
@@ -35,9 +34,8 @@ def tune(
     else:
         loaded, conditions = load(path, parameters), StudySettings()
     conditions.seed = conditions.seed if seed is None else seed
-    if output and output.resolve() == path:
-        raise UsageError(f"{output} is the file that is being tuned. Choose another name.")
-    check_outputs(loaded, (output, YAML_SUFFIXES))
+    if output:
+        check_answer_file(output)
     with progress_bar(generations, "generations") as progress:
         bounds = parse_settings(over, "--over")
         found = search(loaded, minimize, bounds, conditions, statistic, generations, workers, progress)

@@ -62,6 +62,16 @@ def reached(links: Any, seeds: Any) -> np.ndarray:
     return found
 
 
+def upstream(instances: Sequence[Instance]) -> list[Instance]:
+    """Some blocks and all that feed them, the nearest first."""
+    found, seen = list(instances), set(instances)
+    for instance in found:
+        fresh = [each for each in dict.fromkeys(tap.instance for tap in instance.sources.values()) if each not in seen]
+        found += fresh
+        seen.update(fresh)
+    return found
+
+
 def listed(names: Names) -> list[str]:
     return [names] if isinstance(names, str) else list(dict.fromkeys(names))
 
@@ -212,11 +222,4 @@ class Dynamics:
 
     def opaque_behind(self, instances: Sequence[Instance]) -> Instance | None:
         """A block that cannot be treated, among these or upstream of them."""
-        pending, seen = list(instances), set(instances)
-        for instance in pending:
-            if instance in self.opaque:
-                return instance
-            fresh = {tap.instance for tap in instance.sources.values()} - seen
-            pending += fresh
-            seen |= fresh
-        return None
+        return next((each for each in upstream(instances) if each in self.opaque), None)

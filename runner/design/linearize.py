@@ -11,7 +11,7 @@ from ..checking.clocks import Periodic
 from ..errors import UsageError
 from .assembly import Assembly, Matrices
 from .delays import held_ticks, with_delay_states
-from .dynamics import Dynamics, Motion, Names, Signals, find_signals, reached, tick_at
+from .dynamics import Dynamics, Motion, Names, Signals, find_signals, reached, tick_at, upstream
 from .linear_model import LinearModel
 from .local import Local, Slopes, clock_of
 from .parameters import SavedSettings
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 MOST_PADE = 12
 _STEADY = 1e-6
+_NOTHING_PASSES = "Nothing passes: no path leads there, or a limit or a dead zone blocks it at this point."
 
 
 def linearize(
@@ -43,6 +44,9 @@ def linearize(
         raise UsageError(f"The order of a delay's approximation must be a whole number from 1 to {MOST_PADE}.")
     dynamics, motion, x = _operating_point(diagram, at, parameters or {})
     model, breaks = dynamics.model, [] if loop is None else [loop]
+    for source in (tap.instance for tap in find_signals(model, breaks).taps):
+        if source not in upstream([tap.instance for tap in source.sources.values()]):
+            raise UsageError(f"'{loop}' is in no feedback loop. Name a signal that leads back to its own block.")
     sources, readings = find_signals(model, breaks or inputs), find_signals(model, breaks or outputs)
     cuts = [*find_signals(model, opened).wires, *find_signals(model, breaks).wires]
     local = Slopes(dynamics, motion, x).between(sources.wires, readings.wires, cuts)
@@ -55,7 +59,7 @@ def linearize(
         matrices = matrices._replace(C=-matrices.C, D=-matrices.D)
     a, b, c, d, states = matrices.pruned()
     if inputs or loop:
-        notes += [] if states or d.any() else ["Nothing passes: look for a limit or a dead zone at this point."]
+        notes += [] if states or d.any() else [_NOTHING_PASSES]
     a, b, c, d = (matrix + 0.0 for matrix in (a, b, c, d))  # -0 prints badly
     return LinearModel(
         a, b, c, d, period, states, sources.names, readings.names, loop is not None, diagram.title, notes

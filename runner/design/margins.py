@@ -24,7 +24,7 @@ class Margins(NamedTuple):
     gain_crossover: float
     """Where the gain is 1, in rad/s."""
     delay: float
-    """The added delay, in seconds, that brings the loop to the edge of stability."""
+    """The added delay, in seconds, that brings the loop to the edge of stability; zero if it is past that."""
     is_stable: bool
     """Whether no pole of the closed loop grows. If one does, the margins say little."""
 
@@ -49,7 +49,7 @@ def find_margins(response: Callable[[Any], Any], grid: np.ndarray, dt: float, is
 
     gain, phase_crossover = _least(factors, real[opposed], np.abs(np.log(factors)))
     phase, gain_crossover = _least(phases, unity, np.abs(phases))
-    return Margins(gain, phase, phase_crossover, gain_crossover, float(delay), is_stable)
+    return Margins(gain, phase, phase_crossover, gain_crossover, float(delay) if is_stable else 0.0, is_stable)
 
 
 def _least(margins: np.ndarray, frequencies: np.ndarray, sizes: np.ndarray) -> tuple[float, float]:

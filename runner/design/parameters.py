@@ -9,7 +9,7 @@ import numpy as np
 
 from ..checking.model import Model
 from ..errors import DiagramError, Place, Problem, UsageError
-from ..files import YAML_SUFFIXES, writing
+from ..files import YAML_SUFFIXES, check_output_path, writing
 from ..reading.documents import read_sections
 from ..reading.scopes import Binding
 from ..reading.variables import concrete, plain_override
@@ -41,6 +41,16 @@ def split_by_name(values: np.ndarray, shapes: Mapping[str, tuple[int, ...]]) -> 
     return {name: part.reshape(values.shape[:-1] + shapes[name])[()] for name, part in zip(shapes, parts, strict=False)}
 
 
+def check_answer_file(path: str | Path) -> None:
+    """An answer may replace an earlier one, but not a diagram or a study, which have the same suffix."""
+    path = check_output_path(path, YAML_SUFFIXES)
+    try:
+        if path.is_file() and path.stat().st_size:
+            read_settings(path)
+    except DiagramError:
+        raise UsageError(f"{path} holds something other than an earlier answer. Choose another name.") from None
+
+
 class SavedSettings(NamedTuple):
     overrides: dict[str, Any]
     time: float = 0.0
@@ -48,6 +58,7 @@ class SavedSettings(NamedTuple):
 
     def save(self, path: str | Path) -> None:
         text = to_yaml({"at": self.time, "set": self.overrides} if self.time else {"set": self.overrides})
+        check_answer_file(path)
         with writing(path, YAML_SUFFIXES) as temporary:
             temporary.write_text(text, encoding="utf-8")
 

@@ -72,7 +72,7 @@ def trim(
         shapes = {name: np.shape(overrides[name]) for name in free}
         found = {name: plain_override(value) for name, value in split_by_name(values, shapes).items()}
         overrides = overrides | found
-        plan.checked_python_blocks(overrides)
+        plan.python_blocks_for_run(overrides)
         if plan.model.overrides.hold_for(overrides):
             dynamics = Dynamics(plan.model, overrides, time)
             states = {problem.names[index]: float(x[index]) for index in problem.unknown_states}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +10,7 @@ import numpy as np
 from scipy.optimize import differential_evolution
 
 from ...blocks.suggest import suggestion
-from ..errors import UsageError
+from ..errors import UsageError, expect
 from ..reading.variables import plain_override
 from ..results.table import element_names
 from ..studies.batch import run_study
@@ -67,7 +68,9 @@ class _Scorer:
         self.runs, self.failure = 0, ""
 
     def __call__(self, candidates: Mapping[str, np.ndarray] | None, count: int) -> np.ndarray:
-        study = run_study(self.diagram, replace(self.conditions, cases=candidates), None, self.workers, None, None)
+        fixed = {name: value for name, value in self.conditions.parameters.items() if name not in (candidates or ())}
+        settings = replace(self.conditions, cases=candidates, parameters=fixed)
+        study = run_study(self.diagram, settings, None, self.workers, None, None)
         table = study.table
         values = self.sign * np.asarray(table.get(f"report.{self.column}", table.get(self.column)), dtype=float)
         self.runs, self.failure = self.runs + len(table), next(iter(study.failures.values()), self.failure)
@@ -99,6 +102,9 @@ def tune(
     workers: int | None,
     progress: Callable[[float], None] | None = None,
 ) -> Tuning:
+    expect(minimize, str, "minimize", "the name of a value in the diagram's `report`")
+    expect(over, Mapping, "over", "a mapping of parameters to (low, high)")
+    expect(generations, Integral, "generations", "a whole number")
     if not over or generations < 1:
         raise UsageError("Tuning needs at least one parameter with its bounds, and at least one generation.")
     if both := over.keys() & conditions.vary.keys():
@@ -108,7 +114,7 @@ def tune(
     shapes = {name: np.shape(value) for name, value in present.items()}
     low, high = np.hstack([_bounds(diagram, fixed, name, over[name], shapes[name]) for name in over])
     inset = 1e-9 * (high - low)  # SciPy may round a start on a bound to just outside it
-    start = np.clip(np.hstack([np.ravel(value) for value in present.values()]), low + inset, high - inset)
+    own = np.hstack([np.ravel(value) for value in present.values()])
     before = score(None, 1)[0]
 
     def has_ended(intermediate_result: Any) -> bool:
@@ -127,9 +133,11 @@ def tune(
         maxiter=generations,
         popsize=_CANDIDATES_A_NUMBER,
         callback=has_ended,
-        x0=start,
+        x0=np.clip(own, low + inset, high - inset),
         **options,
     )
+    if before < found.fun and ((low <= own) & (own <= high)).all():
+        found.x, found.fun = own, before
     best = {name: plain_override(value) for name, value in split_by_name(found.x, shapes).items()}
     is_at_bound = np.minimum(found.x - low, high - found.x) < _AGREEMENT * (high - low)
     names = [each for name, shape in shapes.items() for each in element_names(name, shape)]

@@ -50,6 +50,10 @@ def read_sections(text: str, file: Path, sections: Mapping[str, tuple[Any, str]]
     if version not in (FORMAT, None):
         cause = f"the file is in format {version}, and this version of seablocks reads format {FORMAT}"
         raise mistake(place_of(tree, "format", top), cause, "Upgrade seablocks.")
+    if "diagram" in tree and "blocks" in sections and "blocks" not in tree:
+        raise mistake(
+            place_of(tree, "diagram", top), "this is a study, not a diagram", "Run it with `seablocks batch`."
+        )
     problems += unknown_keys(tree, sections, top, "the file")
     for key, value in list(tree.items()):
         if key not in sections or value is None:

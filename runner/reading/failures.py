@@ -4,6 +4,7 @@ import linecache
 import re
 import traceback
 from collections.abc import Mapping
+from math import pi
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,8 @@ from ...blocks.suggest import suggestion
 from ..errors import DiagramError, Place, Problem, mistake
 from ..tracing import Untraceable
 
+STRAY_COMMA = "Inside { }, put quotes around a value that holds a comma, and write decimals with a point."
+_FROZEN = "Keep what changes in the state `x`, and what is derived from parameters in a cached_property."
 _NOT_THE_USERS = ("seablocks", "numpy", "pydantic", "contextlib", "functools", "pathlib", "scipy")
 
 
@@ -37,6 +40,8 @@ def describe_failure(error: BaseException) -> tuple[str, str]:
     if isinstance(cause, Untraceable):
         fix = "Either write it with NumPy calls, or derive the class from PythonBlock to run it as ordinary Python."
         return f"the code{where} cannot be compiled: {cause}", fix
+    if isinstance(error, ValidationError) and error.errors()[0]["type"] == "frozen_instance":
+        return f"the code{where} changes the block itself", _FROZEN
     if not frames and isinstance(error, ValueError | OSError):
         return str(error).strip(), ""
     return f"{type(error).__name__}{where}: {str(error).strip()}", ""
@@ -61,16 +66,18 @@ def validate(kind: type[Block], values: dict[str, Any], path: str, place: Place,
 def _explain(kind: type[Block], name: str, error: Any) -> tuple[str, str]:
     if error["type"] == "extra_forbidden" and len(error["loc"]) == 1:
         is_fragment = error["input"] is None and not name.isidentifier()
-        quotes = "Inside { }, put quotes around a value that holds a comma, and write decimals with a point."
-        return f"{kind.__name__} has no parameter '{name}'", quotes if is_fragment else suggestion(
+        return f"{kind.__name__} has no parameter '{name}'", STRAY_COMMA if is_fragment else suggestion(
             name, kind.model_fields
         )
     if error["type"] == "missing" and len(error["loc"]) == 1:
         return f"{kind.__name__} needs the parameter '{name}'", "Give it, or a preset." if kind.presets else ""
+    if error["type"] == "frozen_instance":
+        return f"{kind.__name__} sets self.{name}, but a block cannot be changed", _FROZEN
     message = reworded(error)
+    fix = "Angles are in radians: write 20 * deg." if error.get("ctx", {}).get("lt") == pi / 2 else ""
     inner = [str(part) for part in error["loc"][1:] if str(part).isalnum() and part not in ("str", "float", "int")]
     subject = ".".join([name, *inner])
-    return (f"{subject}{' ' if message.startswith('must') else ': '}{message}" if name else message), ""
+    return (f"{subject}{' ' if message.startswith('must') else ': '}{message}" if name else message), fix
 
 
 def reworded(error: Any) -> str:

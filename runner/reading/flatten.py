@@ -14,8 +14,10 @@ from ..errors import DiagramError, Place, Problem, gathering, mistake
 from ..files import YAML_SUFFIXES
 from .census import least_blocks
 from .documents import TIME_KEYS, Document, Files
+from .failures import STRAY_COMMA
 from .gates import install_gates
 from .instances import MOST_WIDTH, Instance, Tap, make_instance
+from .kinds import field_kinds
 from .scopes import Binding, Scope
 from .variables import Overrides, with_element
 from .wiring import Part, Terminal
@@ -24,6 +26,7 @@ MOST_BLOCKS = 200_000
 MOST_NESTED = 50
 _BLOCKS_BEFORE_CENSUS = 1000
 _NAMING_SECTIONS = ("parameters", "inputs", "outputs", "blocks", "connections")
+_NAMING_RULE = "Use letters, digits and _, and start with a letter."
 START_KEY = "initial_state"
 """Any block with a state takes this key: all the numbers of its state at t = 0, as a trim gives them."""
 
@@ -95,8 +98,7 @@ class Flattener:
 
     def _is_free(self, name: Any, parent: Part, place: Place) -> bool:
         if not isinstance(name, str) or not name.isidentifier():
-            fix = "Use letters, digits and _, and start with a letter."
-            self.problems.append(Problem(place, f"'{name}' cannot be the name of a block or an input", fix))
+            self.problems.append(Problem(place, f"'{name}' cannot be the name of a block or an input", _NAMING_RULE))
         elif name in parent.children:
             self.problems.append(Problem(place, f"'{name}' is already the name of an input", "Rename one of them."))
         else:
@@ -106,6 +108,9 @@ class Flattener:
     def _scope(self, document: Document, part: Part, given: Mapping[str, Binding], elements: Elements) -> Scope:
         scope, own = Scope(), document.section("parameters")
         scope.bindings = {name: Binding(raw, scope, document.place("parameters", name)) for name, raw in own.items()}
+        for name in (name for name in own if not name.isidentifier()):
+            fix = STRAY_COMMA if own[name] is None else _NAMING_RULE
+            self.problems.append(Problem(scope.bindings[name].place, f"'{name}' cannot be a parameter's name", fix))
         if not part.path:
             given, elements = self.overridden("", scope, document.place("parameters"))
         for name, binding in [*given.items(), *((key[0], binding) for key, binding in elements.items())]:
@@ -157,7 +162,7 @@ class Flattener:
             part.type_name = kind.text()
             if part.type_name.lower().endswith(YAML_SUFFIXES):
                 return self._subsystem(self._subsystem_file(part, kind), part, given, elements)
-            self._block(part, self._block_type(part, kind), given, elements)
+            self._block(part, self._block_type(part, kind), spec.scope, given, elements)
         except DiagramError as error:
             self.problems += error.problems
             part.broken = True
@@ -190,8 +195,11 @@ class Flattener:
             fix = f"There is no such parameter. {suggestion(part.type_name[1:], kind.scope.bindings)}"
         raise mistake(kind.place, f"{part.path}: there is no block type '{part.type_name}'", fix)
 
-    def _block(self, part: Part, kind: type[Block], given: Mapping[str, Binding], elements: Elements) -> None:
+    def _block(
+        self, part: Part, kind: type[Block], scope: Scope, given: Mapping[str, Binding], elements: Elements
+    ) -> None:
         parameters = {name: binding for name, binding in given.items() if name != START_KEY}
+        parameters |= self._with_entries(part, kind, scope, parameters)
         instance = make_instance(kind, part.path, part.place, parameters, elements, self.overrides)
         if START_KEY in given:
             instance.start = given[START_KEY].number()
@@ -208,6 +216,21 @@ class Flattener:
         part.instance = instance
         self.instances.append(instance)
         self.files.data.update(value for value in instance.given.values() if isinstance(value, Path))
+
+    def _with_entries(
+        self, part: Part, kind: type[Block], scope: Scope, given: Mapping[str, Binding]
+    ) -> dict[str, Binding]:
+        """The mappings of which single entries are overridden, as by `tank.initial.level`."""
+        parameters = {}
+        for name, accepted in field_kinds(kind).items():
+            if accepted.values and (entries := self.overridden(f"{part.path}.{name}", scope, part.place)[0]):
+                whole = given.get(name) or Binding(
+                    kind.model_fields[name].get_default(call_default_factory=True), scope, part.place
+                )
+                whole = whole.followed(bare_names=True)
+                if isinstance(whole.raw, dict):
+                    parameters[name] = whole._replace(raw=whole.raw | {key: each.raw for key, each in entries.items()})
+        return parameters
 
     def _attach(self, part: Part) -> None:
         """Give a block the source of each input."""

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from inspect import isabstract
 from typing import Any, NamedTuple
 
-from ...blocks import Block, Port, PythonBlock
+from ...blocks import Block, Playback, Port, PythonBlock
+from ...blocks.ports import METHODS
 from ..errors import DiagramError, Place, Problem, mistake
 from ..tracing import Untraceable
 from .constraints import assume_checks
@@ -131,6 +132,9 @@ def make_instance(
     """Check a block's parameters. `elements` replace single elements of them."""
     if isabstract(kind):
         raise mistake(place, f"{path}: {kind.__name__} lacks {', '.join(sorted(kind.__abstractmethods__))}")
+    if not issubclass(kind, Playback) and not any(hasattr(kind, method) for method in METHODS):
+        cause = f"{path}: {kind.__name__} has no equations"
+        raise mistake(place, cause, f"Give it one of the methods {', '.join(METHODS)}.")
     given, problems = _read_parameters(kind, bindings, path)
     places = {name: binding.place for name, binding in bindings.items()}
 

@@ -30,7 +30,10 @@ def block_types(file: Path, source: str) -> tuple[dict[str, type[Block]], list[P
         raise mistake(Place(Path(error.filename or file), error.lineno), f"SyntaxError: {error.msg}") from error
     except Exception as error:
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(file)]
-        raise mistake(Place(file, lines[-1] if lines else 1), f"{type(error).__name__}: {error}") from error
+        place = Place(file, lines[-1] if lines else 1)
+        if getattr(error, "code", None) == "model-field-missing-annotation":
+            raise mistake(place, "a parameter of this class has no type", "Write it as `gain: float = 2.0`.") from error
+        raise mistake(place, f"{type(error).__name__}: {error}") from error
     finally:
         sys.path.remove(str(file.parent))
         imported = {name: path for name in set(sys.modules) - before if (path := _file_beside(name, file.parent))}

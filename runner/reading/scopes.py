@@ -72,9 +72,8 @@ class Binding(NamedTuple):
 
     def path(self) -> Path:
         binding = self.followed()
-        candidates = [
-            folder / os.path.expanduser(self.text()) for folder in (*binding.folders, binding.place.file.parent)
-        ]
+        name = os.path.expanduser(self.text().replace("\\", "/"))  # so that a diagram from Windows runs anywhere
+        candidates = [folder / name for folder in (*binding.folders, binding.place.file.parent)]
         try:
             return next((path for path in candidates if path.exists()), candidates[-1]).resolve()
         except (OSError, ValueError) as error:
@@ -115,6 +114,8 @@ class Binding(NamedTuple):
             raise DiagramError([Problem(self.place, f"'{raw[:80]}' cannot be computed: {cause}")]) from None
 
     def formula(self, numbers_only: bool = False) -> Formula:
+        if isinstance(self.raw, Traced | np.ndarray):  # an override
+            return Formula("_", {"_": self.raw})
         text = _formula_text(self.raw).replace("$", "")
         spend_on_numbers(len(text))
         names = [name for name in parse(text)[1] if name in self.scope.bindings]

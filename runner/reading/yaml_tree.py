@@ -162,6 +162,8 @@ def _syntax_hint(line: str, before: str) -> str:
         return "Remove the lines of ``` around the YAML."
     if "\N{NO-BREAK SPACE}" in before + line:
         return "This line or the one before has a no-break space, as copied from a web page. Retype its spaces."
+    if re.search(r'"[^"]*\\', line[:300]):
+        return "Inside double quotes a backslash is an escape. Write a path with /, or in single quotes."
     if "\t" in line:
         return "YAML is indented with spaces, not tabs."
     if re.search(r"[{\[].*(\w\[|\w\(.*,)", line[:300]):

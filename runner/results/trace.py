@@ -1,6 +1,7 @@
 """One recorded signal."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +16,9 @@ class Trace:
     unit: str = ""
     components: tuple[str, ...] = ()
     before: float | np.ndarray | None = None  # What it held before a first sample that came after t = 0.
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        return np.array(self.values, dtype, copy=copy)
 
     @property
     def width(self) -> int | None:

@@ -121,8 +121,9 @@ class PythonBlocks:
             self._calls[number]()
         except Exception as error:
             path, seconds = self.program.calls[number][0], self.memory["tick"][0, 0] * self.program.time.step
-            cause = f"{path}: at t = {seconds:.9g} s, {describe_failure(error)[0]}"
-            self.failure, self.error = Problem(self.program.python[path].place, cause), error
+            cause, fix = describe_failure(error)
+            self.failure = Problem(self.program.python[path].place, f"{path}: at t = {seconds:.9g} s, {cause}", fix)
+            self.error = error
             return 1
         except BaseException:  # Ctrl-C cannot be raised through native code
             return 1

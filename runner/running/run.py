@@ -1,12 +1,12 @@
 """What a single run is made of, whether it goes straight to its end or is stepped."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from ..checking.model import Model
 from ..compiling.recording import Sheet, recording_rate
-from ..errors import Interrupted, SimulationError, mistake
+from ..errors import Interrupted, SimulationError, expect, mistake
 from ..planning import Plan
 from ..reading.instances import Tap
 from ..reading.variables import plain
@@ -17,15 +17,18 @@ from .machine import Machine
 MOST_RECORDED = 500_000_000
 """Numbers in one result: 4 GB."""
 
-Record = Sequence[str] | Literal["all"] | None
+Record = Sequence[str] | Literal["all"] | bool | None
 REPORTED = "report:"
 """Sets the report's names apart from signals' names, among the watched."""
 
 
 def chosen_signals(model: Model, record: Record) -> dict[str, Tap]:
-    if record is None or record == "all":
-        return model.record if record is None else model.signals
-    names = [record] if isinstance(record, str) else record
+    if record is None or record is True:
+        return model.record
+    expect(record, Iterable | bool, "record", "a list of signals")
+    if isinstance(record, str) and record == "all":
+        return model.signals
+    names = [record] if isinstance(record, str) else () if record is False else record
     return {name: tap for text in names for name, tap in model.find(text, whole_blocks=True).items()}
 
 

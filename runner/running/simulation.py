@@ -1,14 +1,16 @@
 """A run that its caller steps, reads and tunes."""
 
 from collections.abc import Callable
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from ..checking.clocks import to_ticks
 from ..compiling.program import Program, Request
-from ..errors import Place, mistake
+from ..errors import Place, UsageError, mistake
 from ..planning import Plan, Planner
+from ..reading.flatten import START_KEY
 from ..reading.variables import may_vary, plain, plain_override
 from ..results import Result, Trace
 from .run import Record, Run, chosen_signals, reported_signals
@@ -69,6 +71,8 @@ class Simulation:
         """Go on by a whole number of steps; by default, one."""
         try:
             ticks = 1 if seconds is None else to_ticks(seconds, self.step, "the time to advance")
+        except TypeError:
+            raise UsageError(f"The time to advance must be a number of seconds, not {seconds!r:.60}.") from None
         except ValueError as error:
             raise mistake(self._plan.model.document.place("time"), str(error)) from None
         self._peeked = False
@@ -103,15 +107,19 @@ class Simulation:
 
     def set(self, name: str, value: Any) -> None:
         """Change a parameter from the present tick on. The result lists the change."""
+        if name.endswith(f".{START_KEY}"):
+            raise mistake(Place(self._planner.file), f"'{name}' applies only at t = 0", "Start again with it.")
         value = plain_override(value)
         earlier = self._overrides if self._run.changes else self._with({})
         # A whole value replaces any of its elements that were set before.
         overrides = {key: each for key, each in earlier.items() if not key.startswith(name + "[")} | {name: value}
         plan = self._planner.plan(overrides)
-        python = plan.checked_python_blocks(overrides)
         if plan is self._plan:
+            python = {each.path: each.checked_at(overrides) for each in plan.varying_python}
             if python:
-                self._machine.python.attach(self._machine.program, self._machine.cells, python)
+                self._machine.python.attach(
+                    self._machine.program, self._machine.cells, {**self._machine.python.blocks, **python}
+                )
             self._machine.set_variables(plan.variables(overrides))
         else:
             program, present = stepped_program(plan, self._record), self._machine.program
@@ -123,9 +131,24 @@ class Simulation:
             ):
                 cause = f"'{name}' changes the diagram's rates, widths or states, so it cannot be set while running"
                 raise mistake(Place(plan.model.document.file), cause, "Start again with the new value.")
-            self._machine.switch_to(program, plan.variables(overrides), python)
+            self._machine.switch_to(program, plan.variables(overrides), plan.python_blocks_for_run(overrides))
         self._plan, self._overrides, self._peeked = plan, overrides, False
         self._run.changes.append((self.time, name, plain(value)))
+
+    def replay(self, changes: list[tuple[float, str, Any]], progress: Callable[[float], None] | None = None) -> Result:
+        """Go on to the stop time, making each `(time, name, value)` change on the way."""
+        for change in changes:
+            match change:
+                case [Real(), str(), _]:
+                    pass
+                case _:
+                    raise UsageError(f"Each of `changes` must be (time, name, value), not {change!r:.60}.")
+        for time, name, value in sorted(changes, key=lambda change: change[0]):
+            if time <= self.stop:
+                self.advance(time - self.time, progress)
+                self.set(name, value)
+        self.advance(self.stop - self.time, progress)
+        return self.result()
 
     def result(self) -> Result:
         """What has been recorded up to now, and the report as it now stands."""

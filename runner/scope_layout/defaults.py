@@ -142,7 +142,7 @@ class _Names:
         )
 
     def plots(self) -> list[list[str]]:
-        """What controllers and metrics compare, then what the file records, then what the controllers command."""
+        """What controllers and metrics compare, then what is recorded, what controllers command, and the report."""
         compared, commands = [], []
         for block in self.blocks:
             for ports in _COMPARED_INPUTS:
@@ -156,8 +156,10 @@ class _Names:
         recorded = [
             [self.signal(name, document.place("record"))[0]] for name in [*self.model.record][: 4 * _FIRST_PLOTS]
         ]
+        reported = [[self._of(tap)] for tap in self.model.report.values()]
         plots: list[list[str]] = []
-        for plot in compared[:2] + (recorded + commands if "record" in document.tree else commands + recorded):
+        others = recorded + commands if "record" in document.tree else commands + reported + recorded
+        for plot in compared[:2] + others:
             if len(plots) < _FIRST_PLOTS and not any(set(plot) <= set(each) for each in plots):
                 plots.append(plot)
         return plots or [[name] for name in [*self.model.signals][:_FIRST_PLOTS]]

@@ -63,7 +63,7 @@ def run_study(
     cases = plan_cases(diagram, design, seed)
     fixed = diagram.overrides({name: located(value, design.folder) for name, value in design.parameters.items()})
     fixed = {name: value for name, value in fixed.items() if name not in cases.columns}
-    record: Record = None if design.record is True else design.record or []
+    record = [] if design.record is None else design.record
     models = [plan.model for plan in check_cases(diagram.planner, cases, fixed)]
     for model in models:
         _check_size(model, record, len(cases), folder is None)

@@ -1,7 +1,7 @@
 """The rows of a study: each run's number and the values that vary."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from math import prod
 from pathlib import Path
@@ -11,6 +11,7 @@ import numpy as np
 
 from ..checking.noise import text_number
 from ..checking.settings import MOST_SEED
+from ..errors import Place
 from ..reading.variables import frozen, may_vary, plain_override
 from .distributions import MOST_RUNS, Choice, Distribution
 
@@ -50,6 +51,8 @@ class Cases:
     columns: dict[str, Column]
     folder: Path | None = None
     """Where files that the values name are looked for first."""
+    place_of: Callable[[int], Place] | None = None
+    """For a row, the line of the table that it comes from."""
 
     def __len__(self) -> int:
         return len(self.runs)

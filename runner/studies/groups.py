@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..errors import DiagramError
+from ..errors import DiagramError, Problem
 from ..planning import Plan, Planner
 from .cases import Cases, Labels
 
@@ -64,6 +64,9 @@ def check_cases(planner: Planner, cases: Cases, fixed: Mapping[str, Any]) -> lis
                 errors.append(error)
         else:
             values = ", ".join(f"{name} = {str(value)[:40]}" for name, value in cases.values(rows[0]).items())
+            if cases.place_of:
+                place = cases.place_of(int(rows[0]))
+                raise DiagramError(Problem(place, f"with {values}, {each}") for each in errors[0].problems)
             context = f" Row {rows[0]} of the study sets {values}." if values else ""
             raise DiagramError(each._replace(fix=(each.fix + context).strip()) for each in errors[0].problems)
     return plans

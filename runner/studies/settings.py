@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ...blocks.logs import read_table
+from ...blocks.logs import LogError, read_table
 from ...blocks.suggest import suggestion
-from ..errors import DiagramError, Place, Problem, gathering, mistake
+from ..checking.model import Model
+from ..errors import DiagramError, Place, Problem, expect, gathering, mistake
+from ..reading.documents import TIME_KEYS
 from ..reading.scopes import Binding
-from ..reading.variables import concrete, plain_override
+from ..reading.variables import concrete, plain_override, split_index
 from ..running.run import Record
 from .cases import SAMPLINGS, Cases, make_cases
 from .distributions import read_variation
@@ -31,24 +33,50 @@ class StudySettings:
     paired: bool = False
     parameters: Mapping[str, Any] = field(default_factory=dict)
     seed: int | None = None
-    record: Record | bool = False
+    record: Record = False
     folder: Path | None = None
     """Where the files that it names are looked for first."""
     place: Callable[..., Place] | None = None
     """Where a setting stands, if it was read from a file."""
+
+    def __post_init__(self) -> None:
+        expect(self.vary, Mapping, "vary", "a mapping of names to lists or distributions")
+        expect(self.parameters, Mapping, "parameters", "a mapping of names to values")
 
     def places(self, diagram: "Diagram") -> Callable[..., Place]:
         """Where to report a mistake in a setting: at its line, or else at the diagram."""
         return self.place or (lambda *_: Place(diagram.file))
 
 
-def _table(cases: Any, folder: Path | None) -> Mapping[str, Sequence[Any]]:
-    if isinstance(cases, str | Path):
-        return read_table((folder or Path()) / cases)
+def _cases_file(file: Path, model: Model) -> tuple[Mapping[str, Sequence[Any]], Callable[[int], Place]]:
+    """The table, and where each of its rows stands."""
+    known = ["run", *model.scopes[""].bindings, *(f"time.{key}" for key in TIME_KEYS)]
+    known += [f"{path}.{name}" for path, scope in model.scopes.items() if path for name in scope.bindings]
+    known += [f"{each.path}.{name}" for each in model.instances for name in type(each.block).model_fields]
+    try:
+        table = read_table(file, known)
+    except LogError as error:
+        if error.line is None:  # so the line that names the file says more
+            raise
+        raise mistake(Place(error.path, error.line), error.message) from None
+    # A name with a dot may belong to a part that another column swaps in, so it is left to the diagram.
+    for name in table.columns:
+        if "." not in name and split_index(name)[0] not in known:
+            cause = f"the diagram has no parameter '{name}'"
+            raise mistake(Place(file, table.header_line), cause, f"{suggestion(name, known)} Or delete the column.")
+    for row, number in enumerate(table.columns.get("run", ())):
+        if not isinstance(number, float) or number % 1 or number < 0:
+            raise mistake(Place(file, table.line_of(row)), f"`run` must be a whole number from 0, not {number}")
+    return table.columns, lambda row: Place(file, table.line_of(row))
+
+
+def _table(cases: Any) -> Mapping[str, Sequence[Any]]:
     if isinstance(cases, Sequence):
         if not all(isinstance(row, Mapping) and row.keys() == cases[0].keys() for row in cases) or not cases:
             raise ValueError("each of the cases must be a mapping, and all must have the same names")
         return {name: [row[name] for row in cases] for name in cases[0]}
+    if cases is not None and not hasattr(cases, "items"):
+        raise ValueError("the cases must be a file, a table, a mapping of names to columns, or a list of mappings")
     columns = () if cases is None else cases.items()
     return {str(name): each.to_numpy() if hasattr(each, "to_numpy") else each for name, each in columns}
 
@@ -57,7 +85,12 @@ def plan_cases(diagram: "Diagram", design: StudySettings, seed: int) -> Cases:
     place = design.places(diagram)
     problems: list[Problem] = []
     scope, variations, table = diagram.model.scopes[""], {}, {}
-    if isinstance(design.runs, bool) or not isinstance(design.runs, int | np.integer) or design.runs < 1:
+    if (
+        isinstance(design.runs, bool)
+        or not isinstance(design.runs, int | float | np.integer)
+        or design.runs % 1
+        or design.runs < 1
+    ):
         problems.append(Problem(place("runs"), "runs must be a whole number, at least 1"))
     if design.sampling not in SAMPLINGS:
         cause = f"there is no sampling '{design.sampling}'"
@@ -73,8 +106,15 @@ def plan_cases(diagram: "Diagram", design: StudySettings, seed: int) -> Cases:
                 variations[name] = read_variation(spec, number)
             except ValueError as error:
                 raise mistake(here, f"vary.{name}: {error}") from None
+    place_of_case = None
     try:
-        table = _table(design.cases, design.folder)
+        if isinstance(design.cases, str | Path):
+            file = (design.folder or Path()) / Path(design.cases).expanduser()
+            table, place_of_case = _cases_file(file.resolve(), diagram.model)
+        else:
+            table = _table(design.cases)
+    except DiagramError as error:
+        problems += error.problems
     except ValueError as error:
         problems.append(Problem(place("cases"), str(error)))
     if problems:
@@ -83,5 +123,10 @@ def plan_cases(diagram: "Diagram", design: StudySettings, seed: int) -> Cases:
         cases = make_cases(int(design.runs), variations, table, design.sampling, seed, design.paired)
     except ValueError as error:
         raise mistake(place("cases" if table else "runs"), str(error)) from None
+    if both := design.parameters.keys() & cases.columns.keys():
+        raise mistake(place("vary", min(both)), f"'{min(both)}' is both set and varied", "Do only one of the two.")
     cases.folder = design.folder
+    if place_of_case:
+        rows_a_case = len(cases) // len(next(iter(table.values())))
+        cases.place_of = lambda row: place_of_case(row // rows_a_case)
     return cases

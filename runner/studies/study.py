@@ -139,6 +139,10 @@ class Study:
         lines = [f"{self.title}: {done:,}{of} runs, {len(failures):,} failed"]
         if self._reported and len(failures) < done:
             lines += ["", self.percentiles().to_string(float_format="{:.6g}".format)]
+            missing = self.table[list(self._reported)].isna().sum() - len(failures)
+            lines += [
+                f"These leave out {runs:,} ok runs in which {name} is NaN." for name, runs in missing.items() if runs
+            ]
             lines += ["", f"Worst by {by}:" if by else "Worst, as furthest from the median:"]
             shown = [self._report_column(by)] if by else list(self._reported)[:4]
             for row in self.worst(count, by).index:

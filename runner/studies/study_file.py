@@ -48,9 +48,9 @@ def read_study(file: Path, parameters: Mapping[str, Any] | None = None) -> Study
     except DiagramError as error:
         raise mistake(document.place("diagram"), f"{settings['diagram']}: {error.cause}", error.fix) from None
     fixed = {name: located(value, file.parent) for name, value in settings.get("parameters", {}).items()}
-    if isinstance(runs := settings.get("runs"), float) and runs.is_integer():  # as 1e5 is
-        settings["runs"] = int(runs)
+    fixed |= {name: located(value, Path.cwd()) for name, value in (parameters or {}).items()}
     design = StudySettings(
+        parameters=fixed,
         folder=file.parent,
         place=document.place,
         **{
@@ -59,7 +59,7 @@ def read_study(file: Path, parameters: Mapping[str, Any] | None = None) -> Study
             if key in settings
         },
     )
-    diagram, worst = load(diagram_file, fixed | dict(parameters or {})), settings.get("worst")
+    diagram, worst = load(diagram_file, fixed), settings.get("worst")
     columns = diagram.model.report_columns
     if worst and worst.removeprefix("-") not in columns:
         raise mistake(document.place("worst"), f"the diagram reports no '{worst}'", suggestion(worst, columns))

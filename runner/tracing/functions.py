@@ -41,7 +41,7 @@ def table_reader(table: Any) -> Callable[[Value], list[Value]]:
             return partial(_choose_row, Traced(items, shape))
         array = np.reshape(items, shape)
     spend_on_numbers(array.size)
-    content, width = array.astype(float).tobytes(), array[0].size
+    content, width = array.astype(float, copy=False).tobytes(), array[0].size
     return lambda index: [Node("table", (index,), (content, width, column)) for column in range(width)]
 
 

@@ -9,7 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from ....blocks.logs import column_names, read_log
+from ....blocks.logs import read_header, read_log
+from ....blocks.logs.header import unit_of, without_unit
 from ..provenance import Provenance
 from ..result import Result
 from ..table import TIME, table_columns
@@ -32,10 +33,18 @@ def write(result: Result, path: Path) -> None:
 
 
 def read(path: Path) -> Result:
-    time_name, *names = column_names(path)
-    log = read_log(path, time_name, names)
-    values = log.values.copy()
-    signals = {name: Trace(log.times, values[:, columns]) for name, columns in _signal_columns(names).items()}
+    header = read_header(path)
+    # pandas and R put a column of row numbers first.
+    names = [name for name in header.names if name and not re.fullmatch(r"Unnamed: \d+", name)]
+    time_name = names[0] if (index := header.find(TIME)) is None else header.names[index]
+    names.remove(time_name)
+    log = read_log(path, time_name, names, time_unit="s" if time_name == TIME else None)
+    values, bare = log.values.copy(), [without_unit(name) for name in names]
+    units = np.array([unit_of(name) for name in names])
+    signals = {
+        name: Trace(log.times, values[:, columns], unit=str(np.ravel(units[columns])[0]))
+        for name, columns in _signal_columns(bare if len(set(bare)) == len(bare) else names).items()
+    }
     return Result(signals, {}, Provenance(version="unknown"), end_time=float(log.times[-1]))
 
 

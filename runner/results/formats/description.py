@@ -13,7 +13,6 @@ from ..result import Result
 from ..trace import Trace
 
 FORMAT = 1
-KEY = "seablocks"
 
 # From a signal's `stored` entry, which is the format's own note of where it put the samples, to time and values.
 SampleReader = Callable[[Any], tuple[np.ndarray, np.ndarray]]

@@ -9,9 +9,10 @@ from typing import Any
 import scipy.io
 from scipy.io.matlab import MatReadError
 
+from ....blocks.logs.own_rows import KEY
 from ...errors import UsageError
 from ..result import Result
-from .description import KEY, describe, parse, rebuild
+from .description import describe, parse, rebuild
 
 _REPORT = "report"
 _MAX_NAME_LENGTH = 63

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.lib.npyio import NpzFile
 
+from ....blocks.logs.own_rows import KEY
 from ..result import Result
-from .description import KEY, describe, parse, rebuild
+from .description import describe, parse, rebuild
 
 
 def write(result: Result, path: Path) -> None:

@@ -1,7 +1,5 @@
 """Parquet: the table, with a description that also says which rows are each signal's own samples."""
 
-import base64
-import zlib
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,9 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet
 
+from ....blocks.logs.own_rows import KEY, packed_rows, unpacked_rows
 from ..result import Result
 from ..table import TIME, column_names, table_columns
-from .description import KEY, describe, parse, rebuild
+from .description import describe, parse, rebuild
 
 
 def write(result: Result, path: Path) -> None:
@@ -20,9 +19,9 @@ def write(result: Result, path: Path) -> None:
     clocks: dict[str | None, int] = {}  # Signals that were sampled together share an entry.
     stored = {}
     for name, names in column_names(result.signals).items():
-        rows = _packed_rows(result[name].time, columns[TIME])
+        rows = packed_rows(result[name].time, columns[TIME])
         stored[name] = {"columns": names, "clock": clocks.setdefault(rows, len(clocks))}
-    table = pa.table(columns, metadata={KEY: describe(result, stored, clocks=list(clocks))})
+    table = pa.table(columns, metadata={KEY: describe(result, stored, clocks=list(clocks), rows=len(columns[TIME]))})
     pyarrow.parquet.write_table(table, path, use_dictionary=False)  # Floats seldom repeat enough for a dictionary.
 
 
@@ -32,8 +31,8 @@ def read(path: Path) -> Result:
         table = file.read()
 
     @cache
-    def clock(index: int) -> tuple[np.ndarray, np.ndarray | slice]:
-        rows = _unpacked_rows(description["clocks"][index], len(table))
+    def clock(index: int) -> tuple[np.ndarray, np.ndarray]:
+        rows = unpacked_rows(description["clocks"][index], len(table))
         return table[TIME].to_numpy()[rows], rows
 
     def read_samples(stored: dict[str, Any]) -> tuple[np.ndarray, np.ndarray]:
@@ -41,19 +40,3 @@ def read(path: Path) -> Result:
         return time, np.column_stack([table[name].to_numpy()[rows] for name in stored["columns"]])
 
     return rebuild(description, read_samples)
-
-
-def _packed_rows(own: np.ndarray, time: np.ndarray) -> str | None:
-    """A bit for each row, compressed, so that a steady rate takes almost no room. None stands for every row."""
-    if len(own) == len(time):
-        return None
-    is_own = np.zeros(len(time), bool)
-    is_own[np.searchsorted(time, own)] = True
-    return base64.b64encode(zlib.compress(np.packbits(is_own).tobytes())).decode()
-
-
-def _unpacked_rows(packed: str | None, count: int) -> np.ndarray | slice:
-    if packed is None:
-        return slice(None)
-    bits = zlib.decompressobj().decompress(base64.b64decode(packed), count // 8 + 1)
-    return np.flatnonzero(np.unpackbits(np.frombuffer(bits, np.uint8), count=count))

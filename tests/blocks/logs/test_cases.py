@@ -5,9 +5,9 @@ from seablocks.blocks.logs import LogError, read_table
 
 @pytest.fixture
 def read(tmp_path):
-    def read(text):
+    def read(text, known=()):
         (tmp_path / "cases.csv").write_bytes(text.encode())
-        return read_table(tmp_path / "cases.csv")
+        return read_table(tmp_path / "cases.csv", known).columns
 
     return read
 
@@ -26,6 +26,25 @@ def test_cells_are_numbers_or_text(read, text):
     assert read(text) == {"Kp": [1.5, "20 * deg", -3.0], "controller": ["pid.yaml", "flou é", 7.0]}
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Kp,ROV.Mass,wrap\n1,2,TRUE\n3,4,false\n",
+        "kp [N/m],rov.mass (kg),wrap [-]\n1,2,true\n3,4,false\n",
+        "kp,rov.mass,wrap\nN s/m,kg,-\n1,2,true\n3,4,false\n",
+        ",kp,rov.mass,wrap\n0,1,2,True\n1,3,4,False\n",
+        "Gains,Vehicle,Flags\nkp,rov.mass,wrap\n1,2,true\n3,4,false\n",
+    ],
+)
+def test_columns_take_the_names_that_are_known(read, text):
+    assert read(text, ["kp", "rov.mass", "wrap"]) == {"kp": [1, 3], "rov.mass": [2, 4], "wrap": [True, False]}
+
+
+def test_a_first_case_of_expressions_is_not_a_row_of_units(read):
+    assert read("a,b\nk0 * 2,10 * deg\n3,4\n") == {"a": ["k0 * 2", 3], "b": ["10 * deg", 4]}
+    assert read("a,b\n2*m,m\n3,4\n") == {"a": ["2*m", 3], "b": ["m", 4]}
+
+
 def test_tables_of_one_column_or_only_text(read):
     assert read("max depth\n1\n2\n") == {"max depth": [1, 2]}
     assert read("a,b\n\nx,y\nz,w\n") == {"a": ["x", "z"], "b": ["y", "w"]}
@@ -40,7 +59,10 @@ def test_empty_rows_do_not_turn_a_case_into_the_header(read):
     [
         ("kp,ki\n1,2\n\n3,\n", ":4: column 'ki' is empty"),
         ("kp,kp\n1,2\n", ":1: column 2 repeats"),
-        (",kp\n0,2\n", ":1: column 1 has no name"),
+        (",kp\n0.5,2\n", ":1: column 1 has no name"),
+        ("angle,L\ndeg,m\n10,1\n", r":1: 'angle \[deg\]' is not in SI units"),
+        ("L [mm]\n10\n", ":1: .* is not in SI units"),
+        ("kp,m\n1,2\nTotal,2\n", ":3: this row holds totals"),
         ("kp,,ki\n0,1,2\n", ":1: column 2 has no name"),
         ("kp,ki\n1,2,5\n3,4,5\n", ":2: this row has 3 cells"),
         ("kp;ki\n1,200;2\n", ":2: '1,200' in column 'kp' is ambiguous"),

@@ -41,6 +41,15 @@ SAME_LOG = {
     "unit in the name": "T [ms],depth\n0,1.5\n500,n/a\n2000,-1.25025E+03\n",
     "closing delimiters": "time,depth\n0,1.5,\n0.5,,\n2,-1250.25,\n",
     "some closing delimiters": "time,depth,\n0,+1.5\n0.5,,\n2,-1250.25\n",
+    "units that are numbers": "time,depth,q\nms,10^-3 bar,1\n0,1.5,0\n500,<NA>,0\n2000,-1250.25,0\n",
+    "units twice": "time [ms],depth [m]\nms,m\n0,1.5\n500,\n2000,-1250.25\n",
+    "units in a comment": "% time,depth\n% ms,m\n0,1.5\n% lost\n500,\n2000,-1250.25\n",
+    "units between spaces": "Time [ms]  Depth [m]\n0  1.5\n500  nan\n2000  -1250.25\n",
+    "units in the cells": "Time,depth\n0 sec,1.5\n0.5 sec,NaN\n2 sec,-1250.25\n",
+    "a temperature": "t [s],T,depth\n0,20.1,1.5\n0.5,20.2,\n2,20.3,-1250.25\n",
+    "another letter case": "t,depth,DEPTH\ns,m,\n0,1.5,9\n0.5,,9\n2,-1250.25,9\n",
+    "ditto marks": 'time,depth,note\n0,1.5,start\n0.5,,"\n2,-1250.25,"\n',
+    "a column of words": "time,depth,mode\n0,1.5,mean\n0.5,,mean\n2,-1250.25,mean\n",
     "other columns": ',note,depth,t\n0,"a,\nb",1.5,0\n1,é;è,,0.5\n2,5" pipe,-1250.25,2\n',
 }
 
@@ -67,10 +76,19 @@ def test_a_log_reads_the_same_however_it_was_saved(read, text):
         ("2024-03-31T01:59:59+01:00 2024-03-31T03:00:00+02:00 2024-03-31T01:00:01Z", [0, 1, 2]),
         ("2024-01-31 2024-02-01", [0, 86400]),
         ("9:59:59,5 10:00:00", [0, 0.5]),
+        ("23:59:59 00:00:00.5", [0, 1.5]),
+        ("23:59:59 24:00:01", [0, 2]),
+        ("09:59.9 10:00.1", [0, 0.2]),
+        ("0~days~00:00:00.100000 1~days~00:00:01", [0.1, 86401]),
+        ("31-Jan-2024~23:59:59 01-Feb-2024~00:00:01", [0, 2]),
+        ("20240131T120000Z 20240131T120001.5Z", [0, 1.5]),
+        ("2024-01-31~12:00:00~+0100 2024-01-31~12:00:00~+0000", [0, 3600]),
+        ("1700000000.125000000000000000 1700000000.250000000000000001", [0, 0.125]),
+        ("0 3600 7200", [0, 3600, 7200]),
     ],
 )
 def test_times(read, stamps, seconds):
-    log = read("time;depth\n" + "".join(f"{stamp};1\n" for stamp in stamps.split()))
+    log = read("time;depth\n" + "".join(f"{stamp};1\n" for stamp in stamps.split()).replace("~", " "))
     assert log.times == pytest.approx(seconds, rel=1e-15, abs=0)
 
 
@@ -88,7 +106,20 @@ def test_times(read, stamps, seconds):
         ("time,depth\n0,1\n,2\n", 3, "no valid time"),
         ("time,depth\n0,1\n1,2\n2", 4, "cut off"),
         ("time,depth\n0,1,5\n1,2,5\n", 2, "decimal commas"),
-        ('time,depth,note\n0,1,\n1,2,"oops\n2,3,\n', 3, "never closed"),
+        ('time,depth,note\n0,1,\n1,2,"oops\n2,NA,\n', 3, "never closed"),
+        ('time,depth,note\n0,1,\n1,2,"start\n2,3,ok\n3,4,6" pipe\n4,NA,\n', 3, "never closed"),
+        ('time,depth\n0,1\n# tag,"A\n1,2\n2,3\n', 3, "never closed"),
+        ("run,time,depth\nA,0,1\nA,1,2\n\nTotal,1,3\n", 5, "totals"),
+        ("timestamp,T,depth\n0,20,1\n", 1, "Name the time column"),
+        ("time,depth\n35123456,1\n35223456,2\n", 2, "100,000 s apart"),
+        ("%time,depth\n1200000000,1\n1300000000,2\n", 2, "`time_unit`"),
+        ("time (ticks),depth\n0,1\n", 2, "'ticks', in the name"),
+        ("time (10 ms),depth\n0,1\n", 2, "not a known unit"),
+        ("time,depth\n1.70674E+18,1\n1.70674E+18,2\n", 2, "has rounded"),
+        ("time,depth\n0,1\n1700000000,1\n1700000001,1\n", 3, "clock is set"),
+        ("time,depth\n739282.5,1\n739282.500011574,1\n", 2, "counted in days"),
+        ("time,depth\n12:00:00,1\nnoon,1\n", 3, "form of the first row"),
+        ("time\tdepth\n0\t998\n1\t1.010\n", 3, "ambiguous"),
         ("time;depth\n0;1\n1;1,234\n", 3, "ambiguous"),
         ("time;depth\n0;1\n1;1.234\n", 3, "ambiguous"),
         ("time;depth\n0.5;1,234\n", 2, "ambiguous"),
@@ -104,6 +135,27 @@ def test_times(read, stamps, seconds):
 def test_a_mistake_is_named_with_its_line(read, content, line, words):
     with pytest.raises(LogError, match=rf"log\.csv:{line}: .*{re.escape(words)}"):
         read(content)
+
+
+@pytest.mark.parametrize(
+    ("names", "seconds"),
+    [
+        ("TimeMS|timeMs|millis|ms|time.ms|Time..ms.|Time_ms_|timems|t (in ms)|t [ms since boot]|t (msecs)", 0.002),
+        ("TimeUS|time_usec|t [µs]|micros", 2e-6),
+        ("time_nsec|t (nanosecond)", 2e-9),
+        ("t [min.]|t (mins)", 120),
+        ("Time (hr)|t [hour]", 7200),
+        ("t (d)", 172800),
+        ("h|times|Time (UTC)|stamp_sec", 2),
+    ],
+)
+def test_the_unit_of_time_is_taken_from_the_name(read, names, seconds):
+    for name in names.split("|"):
+        assert read(f"{name},depth\n0,1\n2,1\n", name).times[1] == pytest.approx(seconds), name
+
+
+def test_the_unit_of_time_can_be_given(read):
+    assert read("time,depth\n35000000,1\n35100000,2\n", time_unit="us").times.tolist() == [35, 35.1]
 
 
 def test_a_doubtful_number_is_settled_by_the_option_or_by_other_cells(read):
