@@ -85,6 +85,15 @@ def stepping(folder: Path) -> Iterator[Row]:
     yield "10,000 of `sim.advance(step)`", lambda: advance(False, False), peer, euler
     yield "... each with a read", lambda: advance(True, False), peer, euler
     yield "... each with a read and a `set`", lambda: advance(True, True), peer, euler
+    survey = load("rov_survey").start()
+    name, value = next((name, value) for name, value in survey.parameters.items() if isinstance(value, float))
+
+    def steer() -> None:
+        for tick in range(10_000):
+            survey.advance()
+            survey.set(name, value + tick * 1e-6)
+
+    yield "... with a `set`, on `rov_survey`", steer, peer, euler
     short = load(HERE / "rov_pid.yaml", {"time.stop": 0.1})
     speeds = np.linspace(0, 1, 100_000)
     yield (
@@ -153,6 +162,14 @@ def large_inputs(folder: Path) -> Iterator[Row]:
         return load(replay).run()
 
     yield "Load and run a log of a million rows", afresh, "`pandas.read_csv`", lambda: pd.read_csv(log)
+    cases, short = folder / "cases.csv", load(HERE / "rov_pid.yaml", {"time.stop": 0.1})
+    pd.DataFrame({"speed": generator.random(100_000)}).to_csv(cases, index=False)
+    yield (
+        "A study of 100,000 short cases from a CSV file",
+        lambda: short.batch(cases=cases, workers=1).table,
+        "the same through `pandas.read_csv`",
+        lambda: short.batch(cases=pd.read_csv(cases), workers=1).table,
+    )
     a, b, c = generator.normal(size=(200, 200)) / 20 - np.eye(200), np.ones((200, 1)), np.ones((1, 200))
     plant = {"type": "StateSpace", "A": a.tolist(), "B": b.tolist(), "C": c.tolist()}
     tree = {
@@ -174,6 +191,7 @@ def large_inputs(folder: Path) -> Iterator[Row]:
         "`lsim`, one product a step",
         lambda: scipy.signal.lsim((a, b, c, [[0]]), times * 0 + 1, times),
     )
+    yield "... and its linear model", lambda: loaded.linearize("u", "p"), "loading it", lambda: load(file)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""One bound on the work that reading a diagram may take.
+"""Bounds on the work that reading a diagram may take.
 
 A few lines can ask for a great deal: a subsystem in a subsystem, a wide signal through many blocks, a matrix made from
 a vector. Whatever grows in such a way is paid for here, before it is made.
@@ -10,18 +10,23 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
-MOST_OPERATIONS = 5_000_000
-NUMBERS_AN_OPERATION = 50
-"""A number in a plain array costs that much less, in time and memory, than an operation in the graph."""
+MOST_OPERATIONS = 1_000_000
+OPERATIONS_A_BLOCK = 50
+MOST_FOR_BLOCKS = 4_000_000
+"""A diagram of many blocks may take more. One of few blocks is then still refused within seconds."""
+MOST_ARRAY_NUMBERS = 250_000_000
+"""A number in a plain array costs far less, in time and memory, than an operation in the graph."""
 
 
 class OverBudget(BaseException):
-    """Not an `Exception`, so that it passes the code that collects a block's mistakes and carries on."""
+    """Names the limit. Not an `Exception`, so that it passes the code that collects mistakes and carries on."""
 
 
 @dataclass(slots=True)
 class Budget:
-    left: float = MOST_OPERATIONS
+    operations: float = MOST_OPERATIONS
+    numbers: float = MOST_ARRAY_NUMBERS
+    for_blocks: float = MOST_FOR_BLOCKS
     spender: Any = None
     """The block that is being worked on."""
 
@@ -40,11 +45,20 @@ def limited(budget: Budget) -> Iterator[None]:
 
 def spend(operations: float, spender: Any = None) -> None:
     if budget := _budget.get():
-        budget.left -= operations
+        budget.operations -= operations
         budget.spender = spender or budget.spender
-        if budget.left < 0:
-            raise OverBudget
+        if budget.operations < 0:
+            raise OverBudget(f"{MOST_OPERATIONS + MOST_FOR_BLOCKS - budget.for_blocks:,.0f} operations")
 
 
 def spend_on_numbers(count: float) -> None:
-    spend(count / NUMBERS_AN_OPERATION)
+    if budget := _budget.get():
+        budget.numbers -= count
+        if budget.numbers < 0:
+            raise OverBudget(f"{MOST_ARRAY_NUMBERS:,} numbers in arrays")
+
+
+def allow_for_block() -> None:
+    if (budget := _budget.get()) and budget.for_blocks > 0:
+        budget.operations += OPERATIONS_A_BLOCK
+        budget.for_blocks -= OPERATIONS_A_BLOCK

@@ -74,6 +74,12 @@ class Plan:
     def variables(self, overrides: Mapping[str, Any]) -> dict[str, Any]:
         return {name: overrides[name] for name in self.model.overrides.cells}
 
+    def serves(self, overrides: Mapping[str, Any], changed: str) -> bool:
+        """Whether it still does after one value has changed. Quicker than asking the planner."""
+        cells, value = self.model.overrides.cells.get(changed), overrides[changed]
+        is_alike = cells and getattr(value, "shape", ()) == getattr(cells.value, "shape", ()) and may_vary(value)
+        return bool(is_alike) and self.model.overrides.hold_for(overrides)
+
     def python_blocks_for_run(self, overrides: Mapping[str, Any]) -> dict[str, Block]:
         """The plain-Python blocks at these values of the variables, with no list that an earlier run changed."""
         fresh = {path: _with_own_containers(block) for path, block in self._python.items()}
@@ -119,7 +125,7 @@ class Plan:
         return {each.path: each for each in self.model.instances}
 
     def program(self, request: Request) -> Program:
-        key = (tuple(request.recorded), tuple(request.watched), request.lanes, request.substeps)
+        key = (tuple(request.recorded), tuple(request.watched), request.lanes, request.substeps, request.is_stepped)
         program = self._programs.get(key)
         if program is None or (not program.optimise and repays_optimising(request.expected_ticks)):
             with _collector_paused():

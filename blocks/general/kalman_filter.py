@@ -17,6 +17,8 @@ from .linear_systems import check_initial_state, discretized, state_matrices
 from .routing import squeezed
 from .weights import check_weight, square
 
+_TERMS = 14
+
 
 class Estimate(NamedTuple):
     state: Signal
@@ -103,9 +105,19 @@ class KalmanFilter(Discrete):
 
 
 def _gathered(a: Signal, density: Signal, period: float) -> Signal:
-    """The covariance that white noise builds up in one period. It is linear in the density, which may thus vary."""
-    a, identity = np.array(a, dtype=float), np.eye(len(a))
-    # dP/dt = A P + P A' + Q is a linear system in the entries of P, with those of Q as a held input.
-    spend_on_numbers(40 * a.size**2)
-    _, response = discretized(np.kron(a, identity) + np.kron(identity, a), np.eye(a.size), period)
-    return linear(response, density.ravel()).reshape(a.shape)
+    """The covariance that white noise builds up in one period, by dP/dt = A P + P A' + Q.
+
+    A series gives it for a short time, which is then doubled. Unlike Van Loan's exponential, that cannot overflow for
+    a fast mode, and it is linear in the density, which may thus vary.
+    """
+    a = np.array(a, dtype=float)
+    doublings = int(np.log2(max(8 * np.linalg.norm(a) * period, 1)))
+    spend_on_numbers(a.size * len(a) * (doublings + _TERMS) / 20)
+    short, series = period / 2**doublings, density
+    for order in range(_TERMS, 1, -1):
+        moved = linear(a * (short / order), series)
+        series = density + moved + moved.T
+    gathered, (transition, _) = short * series, discretized(a, a[:, :0], short)
+    for _ in range(doublings):
+        gathered, transition = gathered + linear(linear(transition, gathered), transition.T), transition @ transition
+    return gathered

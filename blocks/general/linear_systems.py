@@ -53,11 +53,11 @@ def state_matrices(a: Signal, b: Signal, c: Signal, d: Signal = 0.0) -> tuple[Si
 
 def discretized(a: Signal, b: Signal, period: float) -> tuple[np.ndarray, np.ndarray]:
     """A and B of the next x, from those of dx/dt, for an input that is held."""
-    from scipy.signal import cont2discrete
+    from scipy.linalg import expm
 
-    a, b = np.array(a, dtype=float), np.array(b, dtype=float)
-    system: Signal = cont2discrete((a, b, a, b), period)
-    return system[:2]
+    rates = np.hstack([np.array(a, dtype=float), np.array(b, dtype=float)])
+    step = expm(np.pad(rates * period, ((0, np.shape(b)[1]), (0, 0))))[: len(a)]
+    return step[:, : len(a)], step[:, len(a) :]
 
 
 def check_solvable(pole: Signal, step: float) -> None:

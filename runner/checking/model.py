@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...blocks import PythonBlock
-from ...blocks.budget import MOST_OPERATIONS, Budget, OverBudget, limited
+from ...blocks.budget import Budget, OverBudget, limited
 from ...blocks.suggest import suggestion
 from ..errors import AlreadyReported, DiagramError, Place, Problem, gathering, mistake
 from ..reading.documents import Document, Files
@@ -46,6 +46,14 @@ class Model:
     def signals(self) -> dict[str, Tap]:
         """Every output of every block and subsystem, by its usual name."""
         return {name: tap for part in walk(self.top) for name, tap in _outputs(part).items()}
+
+    @cached_property
+    def _outermost(self) -> dict[Tap, str]:
+        return {tap: name for name, tap in sorted(self.signals.items(), key=lambda pair: -pair[0].count("."))}
+
+    def name_of(self, tap: Tap) -> str:
+        """A signal's name as near to the top level as it has one."""
+        return self._outermost.get(tap) or self._outermost[tap._replace(indices=())] + tap.index_text
 
     @property
     def report_columns(self) -> list[str]:
@@ -112,7 +120,7 @@ def build_model(files: Files, file: Path, overrides: Overrides) -> Model:
     except (OverBudget, MemoryError) as error:
         if reader.problems:  # looking for the likely fixes of thousands of mistakes is work too
             raise DiagramError(reader.problems) from None
-        limit = "the memory" if isinstance(error, MemoryError) else f"the limit of {MOST_OPERATIONS:,} operations"
+        limit = "the memory" if isinstance(error, MemoryError) else f"the limit of {error}"
         place, path = (budget.spender.place, f"{budget.spender.path}: ") if budget.spender else (document.place(), "")
         fix = "Use fewer blocks, narrower signals or smaller matrices."
         raise mistake(place, f"{path}by here, the diagram is too large for {limit}", fix) from None

@@ -64,16 +64,19 @@ def _sized(draws: Any, size: int | None) -> Traced:
 class PlainRandom(Random):
     """The same contract for plain-Python blocks, on NumPy's generator."""
 
-    path: str
-    seed: int
-    run: int
-    sample: int
+    generator: np.random.Generator
+    """It is put into a state of its own for each draw, which is many times quicker than making a new one."""
+    sample: str
+    """Names the seed, the run, the block and the sample's number."""
 
-    def _generator(self, name: str) -> np.random.Generator:
-        return np.random.default_rng([self.seed, self.run, text_number(f"{self.path}/{name}"), self.sample + 1])
+    def _started(self, name: str) -> np.random.Generator:
+        digest = blake2b(f"{self.sample}/{name}".encode(), digest_size=32).digest()
+        state = {"state": int.from_bytes(digest[:16]), "inc": int.from_bytes(digest[16:]) | 1}
+        self.generator.bit_generator.state = {"bit_generator": "PCG64", "state": state, "has_uint32": 0, "uinteger": 0}
+        return self.generator
 
     def uniform(self, name: str, size: int | None = None) -> Any:
-        return self._generator(f"uniform/{name}").random(size)
+        return self._started(f"uniform/{name}").random(size)
 
     def normal(self, name: str, size: int | None = None) -> Any:
-        return self._generator(f"normal/{name}").standard_normal(size)
+        return self._started(f"normal/{name}").standard_normal(size)

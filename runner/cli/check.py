@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from ..diagram import load
 from ..errors import DiagramError
 from ..outline import Outline
-from ..scope_layout import diagram_layout
 from .common import DiagramName, Settings, app, parse_settings
 
 
@@ -21,6 +20,8 @@ def _rows(outline: Outline) -> Iterator[tuple[str, str, str, str]]:
 @app.command()
 def check(diagram: DiagramName, settings: Settings = None) -> None:
     """List every mistake in a diagram or, if there is none, each block's rate and widths."""
+    from ..scope_layout import diagram_layout
+
     loaded = load(diagram, parse_settings(settings))
     if loaded.scope and (problems := diagram_layout(loaded).problems):
         raise DiagramError(problems)

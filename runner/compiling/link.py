@@ -135,7 +135,7 @@ class Linker:
         for instance, each in self.flowing.items():
             yield instance, ALWAYS, [state[node] for node in each.state]
 
-    def link(self, recorded: Mapping[str, Tap], watched: Mapping[str, Tap], substeps: int = 1) -> Tick:
+    def link(self, recorded: Mapping[str, Tap], watched: Mapping[str, Tap], substeps: int, last: float) -> Tick:
         tick, watching, alive = Tick(), apply("ne", WATCHING.load(), 0.0), ALIVE.load()
         stops = []
         for instance, each in self.equations.items():
@@ -150,7 +150,7 @@ class Linker:
             cells = Cells(("watched", name), self.model.widths.signal(tap).size)
             tick.effects += [store(watching, cells, index, item) for index, item in enumerate(self.signal(tap))]
         full = []
-        for sheet, effects, commit, is_full in plan_sheets(self.model, recorded, self.signal):
+        for sheet, effects, commit, is_full in plan_sheets(self.model, recorded, self.signal, last):
             tick.sheets.append(sheet)
             tick.effects += effects
             tick.commits.append(commit)

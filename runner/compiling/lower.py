@@ -197,8 +197,28 @@ def _driver(name: str, pieces: list[str]) -> str:
     return "\n".join(lines)
 
 
+_EACH = """
+define void @each(ptr %function, ptr %first, ptr %tables, i64 %count, i64 %bytes, i64 %memories, ptr %statuses) {
+entry:
+br label %loop
+loop:
+%index = phi i64 [0, %entry], [%next, %loop]
+%offset = mul i64 %index, %bytes
+%memory = getelementptr i8, ptr %first, i64 %offset
+%status = call i32 %function(ptr %memory, ptr %tables, ptr null, i64 %count)
+%place = getelementptr i32, ptr %statuses, i64 %index
+store i32 %status, ptr %place
+%next = add i64 %index, 1
+%more = icmp ult i64 %next, %memories
+br i1 %more, label %loop, label %done
+done:
+ret void
+}"""
+"""Calls one of the three functions on each of several memories, and keeps what it returns."""
+
+
 def lower(schedule: Schedule, lanes: int, optimise: bool, layout: Layout) -> str:
-    """The text of a module with the functions `setup`, `start` and `tick`."""
+    """The text of a module with the functions `setup`, `start` and `tick` and, for a study's lanes, `each`."""
     module, saved = Module(optimise), _saved_nodes(schedule)
     for name, functions in schedule._asdict().items():
         pieces = [f"{name}.{index}" for index in range(len(functions))]
@@ -210,5 +230,7 @@ def lower(schedule: Schedule, lanes: int, optimise: bool, layout: Layout) -> str
             effort = "" if name == "tick" else " noinline optnone"
             module.parts[piece] = code.function(f"internal i32 @{piece}({_ARGUMENTS}){effort}")
         module.parts[name] = _driver(name, pieces)
+    if lanes > 1:
+        module.parts["each"] = _EACH
     layout.reserve(PADDING)
     return module.text()

@@ -9,6 +9,7 @@ import llvmlite.binding as llvm
 
 PythonCallback = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_int32, ctypes.c_void_p)
 _Entry = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64)
+_Each = ctypes.CFUNCTYPE(None, _Entry, *[ctypes.c_void_p] * 2, *[ctypes.c_int64] * 3, ctypes.c_void_p)
 _compiling = threading.Lock()
 
 
@@ -39,6 +40,7 @@ class Kernel:
         self.setup, self.start, self.tick = (
             _Entry(self._engine.get_function_address(name)) for name in ("setup", "start", "tick")
         )
+        self.each = _Each(self._engine.get_function_address("each"))
 
     def __del__(self) -> None:
         if hasattr(self, "_engine"):

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from math import inf
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -40,6 +41,8 @@ class Request(NamedTuple):
     lanes: int = 1
     substeps: int = 1
     expected_ticks: float = 0
+    is_stepped: bool = False
+    """Whether it may go on past the stop time."""
 
 
 class BlockFacts(NamedTuple):
@@ -85,7 +88,9 @@ class Program:
 
 
 def compile_model(model: Model, request: Request) -> Program:
-    tick = Linker(model).link(request.recorded, request.watched, request.substeps)
+    tick = Linker(model).link(
+        request.recorded, request.watched, request.substeps, inf if request.is_stepped else model.time.last
+    )
     layout = Layout()
     for cells in (SEED, RUN, ALIVE, FAILED, LAST_TICK, *model.overrides.cells.values()):
         layout.slot(cells)

@@ -55,7 +55,7 @@ def describe(model: Model, tap: Tap, start: int = 0) -> Column:
 
 
 def plan_sheets(
-    model: Model, recorded: Mapping[str, Tap], signal: Callable[[Tap], list[Value]]
+    model: Model, recorded: Mapping[str, Tap], signal: Callable[[Tap], list[Value]], last: float
 ) -> Iterator[tuple[Sheet, list[Node], Node, Value]]:
     """For each rate: the sheet, the writes of a row, the commit that keeps that row, and whether it is then full."""
     groups: dict[tuple[Rate, bool], dict[str, Tap]] = {}
@@ -72,7 +72,8 @@ def plan_sheets(
                 starts[tap] = len(row)
                 row += signal(tap)
         columns = {name: describe(model, tap, starts[tap]) for name, tap in taps.items()}
-        sheet = Sheet(columns, max(_FEWEST_ROWS, _BUFFER_NUMBERS // len(row)), len(row))
+        rows = int(min(_BUFFER_NUMBERS // len(row), rate.samples(last) + 3))  # a short run has less to clear
+        sheet = Sheet(columns, max(_FEWEST_ROWS, rows), len(row))
         cells, cursor = Cells(("sheet", number), sheet.rows * sheet.width), Cells(("cursor", number), flags=VARIES)
         start = cursor.load()
         end = apply("add", start, apply("select", due, float(sheet.width), 0.0))

@@ -207,9 +207,9 @@ class Dynamics:
         """The states that never settle and are no part of the dynamics: those of sampled sources and running scores."""
         is_sampled = np.array([state.owner.is_discrete for state in self.states], dtype=bool)
         is_source = np.array([not state.owner.inputs for state in self.states], dtype=bool)
-        is_steered = has_slope(rate, ca.vertcat(self.x, self.free)).any(axis=1)
-        rates = self.function(rate)(x).full().ravel()
-        is_count = is_sampled & ~is_steered & (rates != 0)
+        is_count = is_sampled & (self.function(rate)(x).full().ravel() != 0)
+        if rows := np.flatnonzero(is_count).tolist():  # a count moves, and nothing steers it
+            is_count[rows] = ~has_slope(rate[rows], ca.vertcat(self.x, self.free)).any(axis=1)
         owners = np.array([id(state.owner) for state in self.states])
         uses, same_block = dependence(rate, self.x), owners == owners[:, None]
         # A score is a block that counts, or waits with NaN for something to happen, and that drives no other's state.

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ...blocks import Block
-from ...blocks.budget import spend
+from ...blocks.budget import allow_for_block, spend
 from ...blocks.registry import find_type, type_names
 from ...blocks.suggest import suggestion
 from ..errors import DiagramError, Place, Problem, gathering, mistake
@@ -149,6 +149,7 @@ class Flattener:
         if self._has_too_many_blocks():
             raise _TooLarge(Problem(part.place, f"the diagram has more than the limit of {MOST_BLOCKS:,} blocks"))
         self._parts.append(part)
+        allow_for_block()
         spend(len(part.path) / 100, part)
         given, elements = self.overridden(part.path, spec.scope, part.place)
         if part.path == "time":  # a clock may well have this name
@@ -206,9 +207,10 @@ class Flattener:
         with instance.blamed():
             instance.inputs, instance.outputs = instance.block.input_ports(), instance.block.output_ports()
         ports = [*instance.inputs.values(), *instance.outputs.values()]
-        spend(len(ports))
         if any(port.size and port.size > MOST_WIDTH for port in ports):
             raise DiagramError([instance.problem(f"it has a port that is wider than the limit of {MOST_WIDTH:,}")])
+        # Wide ports foretell heavy equations, so thousands of vehicles are refused before all of them are read.
+        spend(sum(1 + 5 * (port.size or 0) for port in ports))
         for name, port in instance.inputs.items():
             part.inputs[name] = Terminal(f"{part.path}.{name}", required=not port.optional)
         for name in instance.outputs:

@@ -11,7 +11,7 @@ import numpy as np
 from ...blocks import Formula
 from ..tracing import Traced, elements, traced
 from ..tracing.arrays import broadcast
-from ..tracing.nodes import PER_RUN, Node, Value, Variable, evaluate, is_parametric, variables_in
+from ..tracing.nodes import PER_RUN, Assumption, Node, Value, Variable, evaluate, is_parametric, variables_in
 
 _INDEXED = re.compile(r"(.+?)((?:\[\d+\])+)")
 
@@ -35,6 +35,8 @@ def is_numeric(value: Any) -> bool:
 
 def plain_override(value: Any) -> Any:
     """An override from Python as a file would hold it, with lists of numbers as arrays."""
+    if type(value) is float:
+        return value
     if isinstance(value, np.generic):
         return value.item()
     if isinstance(value, str | bytes | Mapping) or not isinstance(value, Iterable):
@@ -84,6 +86,11 @@ def concrete(value: Any, variables: Mapping[str, Any], runs: tuple[int, ...] = (
     return array if array.ndim else float(array)
 
 
+def _are_true(assumptions: list[Assumption], variables: Mapping[str, Any], runs: tuple[int, ...]) -> Any:
+    tests, answers, _ = zip(*assumptions, strict=True)
+    return np.all((concrete(traced(tests), variables, runs) != 0) == answers, axis=-1)
+
+
 @dataclass
 class Overrides:
     """Values that replace a diagram's own, by dotted name. Those in `variable` are traced rather than folded."""
@@ -93,6 +100,8 @@ class Overrides:
     used: set[str] = field(default_factory=set)
     cells: dict[str, Variable] = field(default_factory=dict)
     _by_owner: dict[str, list[str]] = field(default_factory=dict)
+    _held: Mapping[str, Any] | None = None
+    """The latest values for which the assumptions were true."""
 
     def __post_init__(self) -> None:
         for name in self.values:
@@ -111,13 +120,23 @@ class Overrides:
         self.cells[name] = Variable(("variable", name), np.size(value), flags=PER_RUN, name=name, value=value)
         return Traced(self.cells[name].loads(), np.shape(value))
 
-    def hold_for(self, variables: Mapping[str, Any], runs: tuple[int, ...] = ()) -> Any:
-        """Whether what was assumed while tracing is true at other values of the variables."""
-        assumptions = [each for variable in self.cells.values() for each in variable.assumptions]
-        if not assumptions:
-            return np.ones(runs, dtype=bool)
-        tests, answers = zip(*assumptions, strict=True)
-        return np.all((concrete(traced(tests), variables, runs) != 0) == answers, axis=-1)
+    def hold_for(self, variables: Mapping[str, Any]) -> bool:
+        """Whether what was assumed while tracing is true at other values. Only those that are new are tested."""
+        held = self._held or self.values
+        changed = {name for name in self.cells if variables[name] is not held[name]}
+        assumptions = [each for each in self._assumptions() if not changed.isdisjoint(each.names)]
+        if assumptions and not _are_true(assumptions, variables, ()):
+            return False
+        self._held = dict(variables)
+        return True
+
+    def hold_for_each(self, variables: Mapping[str, Any], runs: int) -> np.ndarray:
+        """The same for values that have a row for each run."""
+        assumptions = self._assumptions()
+        return _are_true(assumptions, variables, (runs,)) if assumptions else np.ones(runs, dtype=bool)
+
+    def _assumptions(self) -> list[Assumption]:
+        return [each for variable in self.cells.values() for each in variable.assumptions]
 
     def settled(self, value: Any) -> Any:
         """A value that is needed as a plain number, so that any variable in it is structural."""

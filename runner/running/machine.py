@@ -11,10 +11,10 @@ from ..compiling.program import Program
 from ..compiling.schedule import HALTED, PAUSED, PYTHON_FAILED
 from ..errors import Problem
 from ..results import Trace
+from .memory import fill_for_start, new_memory
 from .python_blocks import PythonBlocks
 from .recorder import Recorder
 
-_ALIGNMENT = 128
 _SECONDS_A_CALL = 0.05
 """Python sees Ctrl-C and shows progress only between calls into the kernel."""
 
@@ -24,12 +24,6 @@ class Ending(NamedTuple):
 
     tick: int
     failure: Problem | None = None
-
-
-def _aligned_zeros(slots: int, lanes: int) -> np.ndarray:
-    spare = np.zeros(slots * lanes + _ALIGNMENT // 8)
-    start = -spare.ctypes.data % _ALIGNMENT // 8
-    return spare[start : start + slots * lanes].reshape(slots, lanes)
 
 
 class Machine:
@@ -45,7 +39,7 @@ class Machine:
 
     def _install(self, program: Program) -> None:
         self.program, self.kernel = program, program.kernel
-        self.memory = _aligned_zeros(program.size, program.lanes)
+        self.memory = new_memory(program)
         self.cells = {key: self.memory[place] for key, place in program.cells.items()}
         self._pointers = (
             self.memory.ctypes.data,
@@ -56,7 +50,7 @@ class Machine:
 
     @property
     def tick(self) -> int:
-        return int(self.cells["tick"][0, 0])
+        return int(self.cells["tick"].item(0))
 
     @property
     def finished(self) -> bool:
@@ -66,15 +60,19 @@ class Machine:
         """Begin new runs. `runs`, and each variable along its last axis, give one value or one for each lane."""
         if not self._is_fresh:
             self.memory[...] = 0
-        for place, value in self.program.fills:
-            self.memory[place] = value
-        self.cells["seed"][...], self.cells["run"][...], self.cells["last"][...] = seed, runs, self.program.time.last
+        fill_for_start(self.memory, self.program, seed, runs)
         self.endings, self._last_values, self._is_fresh = {}, {}, False
         self.recorder.clear()
         self.python.attach(self.program, self.cells, python)
         self.set_variables(variables)
         self.kernel.start(*self._pointers, 1)
         self.python.start()
+
+    def take_over(self, memory: np.ndarray) -> None:
+        """Go on with runs that a kernel has left in another memory."""
+        self.memory[...] = memory
+        self.endings, self._last_values, self._is_fresh = {}, {}, False
+        self._end_failed_runs()
 
     def set_variables(self, variables: Mapping[str, Any]) -> None:
         for name, value in variables.items():

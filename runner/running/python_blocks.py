@@ -33,6 +33,10 @@ class PythonBlocks:
         self._callback = PythonCallback(self._called)
         return ctypes.cast(self._callback, ctypes.c_void_p).value
 
+    @cached_property
+    def _generator(self) -> np.random.Generator:
+        return np.random.Generator(np.random.PCG64(0))
+
     def attach(self, program: Program, memory: Mapping[Hashable, np.ndarray], blocks: Mapping[str, Block]) -> None:
         self.program, self.memory, self.blocks = program, memory, blocks
         self._calls = [self._caller(*call) for call in program.calls]
@@ -46,19 +50,22 @@ class PythonBlocks:
                 raise DiagramError([Problem(facts.place, f"{path}: {describe_failure(error)[0]}")]) from error
 
     def _reset(self, path: str, resets: float) -> None:
-        self._states[path] = call_method(self.blocks[path], "initial_state", self._supplier(path, [0, -1]), {})
+        self._states[path] = call_method(
+            self.blocks[path], "initial_state", self._supplier(path, np.array([0.0, -1.0])), {}
+        )
         self._resets[path] = resets
 
-    def _supplier(self, path: str, numbers: list[float]) -> Callable[[str], Any]:
+    def _supplier(self, path: str, numbers: np.ndarray) -> Callable[[str], Any]:
         """`numbers` starts with the tick and the sample's number."""
 
         def supply(name: str) -> Any:
             if name == "x":
                 return self._states[path]
             if name == "random":
-                return PlainRandom(path, int(self.memory["seed"][0, 0]), int(self.memory["run"][0, 0]), int(numbers[1]))
+                seed, run = self.memory["seed"].item(0), self.memory["run"].item(0)
+                return PlainRandom(self._generator, f"{seed}/{run}/{path}/{numbers.item(1)}")
             if name == "t":
-                return numbers[0] * self.program.time.step
+                return numbers.item(0) * self.program.time.step
             sampling = self.blocks[path].sampling()  # under a trigger, its own period is not that of its ticks
             return (sampling and sampling.period) or self.program.python[path].period
 
@@ -66,19 +73,24 @@ class PythonBlocks:
 
     def _caller(self, path: str, method: str) -> Callable[[], None]:
         facts, block = self.program.python[path], self.blocks[path]
-        arguments, numbers = self.memory["arguments", path, method][:, 0], []
-        supply, asks = self._supplier(path, numbers), signature(type(block), method)
+        arguments = self.memory["arguments", path, method][:, 0]
+        supply, asks = self._supplier(path, arguments), signature(type(block), method)
         places, start = {}, 4
         for port, shape in facts.inputs.items():
             if port in asks.arguments or asks.takes_all_inputs:
-                places[port] = slice(start, start + shape[0]) if shape else start
+                places[asks.arguments.get(port, port)] = slice(start, start + shape[0]) if shape else start
             start += shape[0] if shape else 1
         outputs = {port: self.memory["held", path, port][:, 0] for port in facts.outputs}
 
+        function, supplied = getattr(block, method), tuple(asks.supplied)
+
         def call() -> Any:
-            numbers[:] = arguments[:2].tolist()
-            values = arguments.copy()
-            return call_method(block, method, supply, {port: values[place] for port, place in places.items()})
+            given = {}
+            for name in supplied:
+                given[name] = supply(name)
+            for name, place in places.items():
+                given[name] = arguments[place].copy() if type(place) is slice else arguments[place]
+            return function(**given)
 
         def update() -> None:
             state = call()
@@ -93,11 +105,12 @@ class PythonBlocks:
 
         def output() -> None:
             # A tick is computed again after a peek at it, and a device must not be asked twice.
-            asked = (block, arguments.tobytes())
-            last = self._last_asked.get(path)
+            asked, last = (block, arguments.tobytes()), self._last_asked.get(path)
             if last and last[1] == asked[1] and last[0] is block:
                 return
-            for (port, cells), value in zip(outputs.items(), split_outputs(call(), outputs), strict=True):
+            result = call()
+            values = [result] if isinstance(result, float) and len(outputs) == 1 else split_outputs(result, outputs)
+            for (port, cells), value in zip(outputs.items(), values, strict=True):
                 if not isinstance(value, float) and np.size(value) not in (1, len(cells)):
                     raise ValueError(
                         f"its output '{port}' has width {np.size(value)}, where {len(cells)} was expected; "
@@ -109,9 +122,9 @@ class PythonBlocks:
         method_call = update if method == "update" else output
 
         def unless_paused() -> None:
-            if arguments[2]:
-                if arguments[3] != self._resets[path]:
-                    self._reset(path, arguments[3])
+            if arguments.item(2):
+                if (resets := arguments.item(3)) != self._resets[path]:
+                    self._reset(path, resets)
                 method_call()
 
         return unless_paused

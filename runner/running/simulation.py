@@ -22,7 +22,9 @@ _CARRIED_OVER = ("state", "held", "window", "delay", "samples", "seen")
 def stepped_program(plan: Plan, record: Record) -> Program:
     model = plan.model
     watched = model.signals | reported_signals(model)
-    return plan.program(Request(chosen_signals(model, record), watched, expected_ticks=min(model.time.last, 10**6)))
+    return plan.program(
+        Request(chosen_signals(model, record), watched, expected_ticks=min(model.time.last, 10**6), is_stepped=True)
+    )
 
 
 def _past(program: Program) -> dict:
@@ -85,8 +87,7 @@ class Simulation:
             self._peeked = True
         if name not in self._readers:
             (tap,) = self._plan.model.find(name).values()
-            whole = next(key for key, each in self._plan.model.signals.items() if each == tap._replace(indices=()))
-            self._readers[name] = whole, tap.selectors
+            self._readers[name] = self._plan.model.name_of(tap._replace(indices=())), tap.selectors
         whole, indices = self._readers[name]
         value = self._run.value(whole)
         for index in indices:
@@ -112,15 +113,17 @@ class Simulation:
         value = plain_override(value)
         earlier = self._overrides if self._run.changes else self._with({})
         # A whole value replaces any of its elements that were set before.
-        overrides = {key: each for key, each in earlier.items() if not key.startswith(name + "[")} | {name: value}
-        plan = self._planner.plan(overrides)
+        element = name + "["
+        overrides = {key: each for key, each in earlier.items() if not key.startswith(element)} | {name: value}
+        is_served = self._run.changes and overrides.keys() == earlier.keys() and self._plan.serves(overrides, name)
+        plan = self._plan if is_served else self._planner.plan(overrides)
         if plan is self._plan:
             python = {each.path: each.checked_at(overrides) for each in plan.varying_python}
             if python:
                 self._machine.python.attach(
                     self._machine.program, self._machine.cells, {**self._machine.python.blocks, **python}
                 )
-            self._machine.set_variables(plan.variables(overrides))
+            self._machine.set_variables({name: value} if is_served else plan.variables(overrides))
         else:
             program, present = stepped_program(plan, self._record), self._machine.program
             if (

@@ -1,9 +1,8 @@
 """The layout of a diagram or a result: what its `scope` section says, and sensible choices for the rest."""
 
 import math
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -102,17 +101,10 @@ class _Names:
         self.diagram, self.model = diagram, diagram.model
         self.blocks = sorted(self.model.instances, key=lambda each: each.path.count("."))
 
-    @cached_property
-    def _outermost(self) -> Mapping[Tap, str]:
-        return {tap: name for name, tap in sorted(self.model.signals.items(), key=lambda pair: -pair[0].count("."))}
-
-    def _of(self, tap: Tap) -> str:
-        return self._outermost.get(tap) or self._outermost[tap._replace(indices=())] + tap.index_text
-
     def signal(self, text: Any, place: Place) -> tuple[str, int]:
         ((name, tap),) = self.model.find(text, place).items()
         is_output = name.partition("[")[0] in self.model.signals
-        return name if is_output else self._of(tap), self.model.widths.signal(tap).size
+        return name if is_output else self.model.name_of(tap), self.model.widths.signal(tap).size
 
     def number(self, name: str, place: Place) -> float:
         """The value of a parameter that is to have a slider."""
@@ -138,7 +130,11 @@ class _Names:
             "current": position.instance.sources.get("current"),
         }
         return vehicle._replace(
-            **{key: self._of(tap) for key, tap in wired.items() if tap and self.model.widths.signal(tap).size == 3}
+            **{
+                key: self.model.name_of(tap)
+                for key, tap in wired.items()
+                if tap and self.model.widths.signal(tap).size == 3
+            }
         )
 
     def plots(self) -> list[list[str]]:
@@ -148,15 +144,17 @@ class _Names:
             for ports in _COMPARED_INPUTS:
                 taps = [block.sources[port] for port in ports if port in block.sources]
                 if len(taps) == 2 and all(self.model.widths.signal(tap).size <= _WIDEST_COMPARED for tap in taps):
-                    compared.append([*map(self._of, taps)])
+                    compared.append([*map(self.model.name_of, taps)])
                     commands += (
-                        [[self._of(Tap(block, "out"))]] if ports[0] == "setpoint" and "out" in block.outputs else []
+                        [[self.model.name_of(Tap(block, "out"))]]
+                        if ports[0] == "setpoint" and "out" in block.outputs
+                        else []
                     )
         document = self.model.document
         recorded = [
             [self.signal(name, document.place("record"))[0]] for name in [*self.model.record][: 4 * _FIRST_PLOTS]
         ]
-        reported = [[self._of(tap)] for tap in self.model.report.values()]
+        reported = [[self.model.name_of(tap)] for tap in self.model.report.values()]
         plots: list[list[str]] = []
         others = recorded + commands if "record" in document.tree else commands + reported + recorded
         for plot in compared[:2] + others:

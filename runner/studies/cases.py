@@ -30,6 +30,8 @@ Column = np.ndarray | Labels
 
 
 def as_column(values: Sequence[Any] | np.ndarray) -> Column:
+    if isinstance(values, list) and set(map(type, values)) == {float}:
+        values = np.array(values)
     if isinstance(values, np.ndarray) and values.dtype.kind in "iuf" and np.isfinite(values).all():
         return values
     plain = [plain_override(value) for value in values]

@@ -43,7 +43,7 @@ def variables_of(plan: Plan, cases: Cases, fixed: Mapping[str, Any], rows: np.nd
 def _served(plan: Plan, cases: Cases, fixed: Mapping[str, Any], rows: np.ndarray) -> np.ndarray:
     """Which rows can use the plan that was made for the first."""
     overrides = plan.model.overrides
-    served = overrides.hold_for(variables_of(plan, cases, fixed, rows), (len(rows),))
+    served = overrides.hold_for_each(variables_of(plan, cases, fixed, rows), len(rows))
     for name, column in cases.columns.items():
         if isinstance(column, np.ndarray) and name not in overrides.variable:
             served &= (column[rows] == column[rows[0]]).reshape(len(rows), -1).all(axis=1)

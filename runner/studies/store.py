@@ -64,6 +64,8 @@ class FolderStore(Store):
         super().__init__(rows)
         self.folder = folder
         self._part_of = np.full(rows, -1)
+        self._last_read: dict[str, tuple[int, dict[int, Trace]]] = {}
+        """For each signal, one part's traces, since rows are mostly asked for in order."""
         for file in sorted(folder.glob("parts/[0-9]*.parquet")):
             with pyarrow.parquet.ParquetFile(file) as part:
                 table = part.read()
@@ -92,19 +94,11 @@ class FolderStore(Store):
         self._part_of[outcome.rows] = part
 
     def traces(self, name: str, row: int | None = None) -> Iterator[tuple[int, Trace]]:
-        import pyarrow.parquet
-
         for part in np.unique(self._part_of if row is None else self._part_of[row]).tolist():
-            if not (file := self._trajectory_file(name, part)).is_file():
-                continue
-            with pyarrow.parquet.ParquetFile(file) as opened:
-                table, described = opened.read(), json.loads(opened.schema_arrow.metadata[b"seablocks"])
-            rows, time, *columns = (column.to_numpy() for column in table.columns)
-            values = columns[0] if table.column_names[2] == "value" else np.stack(columns, axis=1)
-            for each, start, count in zip(*np.unique(rows, return_index=True, return_counts=True), strict=True):
-                if row in (None, each):
-                    own, components = slice(start, start + count), tuple(described["components"])
-                    yield int(each), Trace(time[own], values[own], described["held"], described["unit"], components)
+            if self._last_read.get(name, (None,))[0] != part:
+                self._last_read[name] = part, _read_traces(self._trajectory_file(name, part))
+            traces = self._last_read[name][1]
+            yield from traces.items() if row is None else [(row, traces[row])] if row in traces else ()
 
     def remove_unfinished(self) -> None:
         """Delete what a killed study left half done."""
@@ -113,6 +107,22 @@ class FolderStore(Store):
             for file in self.folder.glob(pattern):
                 if file.name not in kept:
                     file.unlink()
+
+
+def _read_traces(file: Path) -> dict[int, Trace]:
+    import pyarrow.parquet
+
+    if not file.is_file():
+        return {}
+    with pyarrow.parquet.ParquetFile(file) as opened:
+        table, described = opened.read(), json.loads(opened.schema_arrow.metadata[b"seablocks"])
+    rows, time, *columns = (column.to_numpy() for column in table.columns)
+    values = columns[0] if table.column_names[2] == "value" else np.stack(columns, axis=1)
+    like = described["held"], described["unit"], tuple(described["components"])
+    return {
+        int(row): Trace(time[start : start + count], values[start : start + count], *like)
+        for row, start, count in zip(*np.unique(rows, return_index=True, return_counts=True), strict=True)
+    }
 
 
 def write_parquet(path: Path, columns: Mapping[str, Any], metadata: Mapping[str, str] | None = None) -> None:

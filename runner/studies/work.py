@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...blocks import Block
 from ..compiling.program import Program
 from ..errors import DiagramError
 from ..results import Trace
+from ..running.fleet import Fleet, fleet_size
 from ..running.machine import Machine
 from .shipping import PythonRecipe
 
@@ -47,49 +47,75 @@ class Cancelled(Exception):
     """The study was interrupted."""
 
 
-def _python_blocks(job: Job, share: Share, index: int) -> dict[str, Block]:
-    return {
-        path: recipe.block({name: values[index] for name, values in share.python_values.get(path, {}).items()})
-        for path, recipe in job.python.items()
-    }
+class _Work:
+    """Each method takes the position, in the share, of its first run."""
 
+    def __init__(self, job: Job, share: Share, cancel: Event | None) -> None:
+        self.job, self.share, self.cancel = job, share, cancel
+        self.machine, self.rows, self.lanes = Machine(job.program), share.rows.tolist(), job.program.lanes
+        self.machine.recorder.expected = job.expected_rows
+        shapes = {name: (len(self.rows), *column.shape) for name, column in job.program.watched.items()}
+        self.outcome = Outcome(share.rows, {name: np.full(shape, np.nan) for name, shape in shapes.items()})
 
-def do_share(job: Job, share: Share, cancel: Event | None = None) -> Outcome:
-    program, count = job.program, len(share.rows)
-    machine, lanes, began = Machine(program), program.lanes, time.perf_counter()
-    machine.recorder.expected = job.expected_rows
-    outcome, rows = Outcome(share.rows), share.rows.tolist()
-    outcome.report = {name: np.full((count, *column.shape), np.nan) for name, column in program.watched.items()}
-
-    def check_cancelled(_time: float) -> None:
-        if cancel and cancel.is_set():
+    def check_cancelled(self, _time: float = 0) -> None:
+        if self.cancel and self.cancel.is_set():
             raise Cancelled
 
-    for first in range(0, count, lanes):
-        check_cancelled(0)
+    def run_lanes(self, first: int) -> None:
+        share, end = self.share, first + self.lanes
         # Lanes to spare repeat the last run.
-        chosen: Any = (
-            slice(first, first + lanes)
-            if first + lanes <= count
-            else np.arange(first, first + lanes).clip(0, count - 1)
-        )
+        chosen: Any = slice(first, end) if end <= len(self.rows) else np.arange(first, end).clip(0, len(self.rows) - 1)
         variables = {name: values[chosen].T for name, values in share.variables.items()}
         try:
-            machine.start(job.seed, share.runs[chosen], variables, _python_blocks(job, share, first))
+            python = {
+                path: recipe.block({name: values[first] for name, values in share.python_values.get(path, {}).items()})
+                for path, recipe in self.job.python.items()
+            }
+            self.machine.start(self.job.seed, share.runs[chosen], variables, python)
         except DiagramError as error:
-            outcome.failures[rows[first]] = str(error)
-            continue
-        machine.advance(program.time.last, check_cancelled)
+            self.outcome.failures[self.rows[first]] = str(error)
+        else:
+            self._finish(first)
+
+    def run_fleet(self, first: int, count: int) -> None:
+        chosen = slice(first, first + count * self.lanes)
+        variables = {name: values[chosen] for name, values in self.share.variables.items()}
+        fleet = Fleet(self.job.program, self.job.seed, self.share.runs[chosen], variables)
+        for name, values in self.outcome.report.items():
+            values[chosen] = fleet.watched(name)
+        for index in fleet.unfinished:
+            self.machine.take_over(fleet.memories[index])
+            self._finish(first + index * self.lanes)
+
+    def _finish(self, first: int) -> None:
+        machine, outcome, program = self.machine, self.outcome, self.job.program
+        machine.advance(program.time.last, self.check_cancelled)
         if machine.interrupted:
             raise Cancelled
         machine.finish()
         for name, values in outcome.report.items():
-            values[first : first + lanes] = machine.watched(name)[: count - first]
-        for lane, row in enumerate(rows[first : first + lanes]):
+            values[first : first + self.lanes] = machine.watched(name)[: len(self.rows) - first]
+        for lane, row in enumerate(self.rows[first : first + self.lanes]):
             tick, failure = machine.endings[lane]
             if failure:
                 outcome.failures[row] = failure.cause
             if program.sheets:
                 outcome.traces[row] = machine.traces(lane, tick)
-    outcome.seconds = time.perf_counter() - began
-    return outcome
+
+
+def do_share(job: Job, share: Share, cancel: Event | None = None) -> Outcome:
+    began, work, first, together = time.perf_counter(), _Work(job, share, cancel), 0, 1
+    while first < len(share.rows):
+        work.check_cancelled()
+        count = min(together, (len(share.rows) - first) // work.lanes)
+        if count > 1:
+            work.run_fleet(first, count)
+        else:
+            count, started = 1, time.perf_counter()
+            work.run_lanes(first)
+            # Runs that ended early show the pace of a tick, and the next ones may go on to the end.
+            whole = (time.perf_counter() - started) * (job.program.time.last + 1) / (work.machine.tick + 1)
+            together = fleet_size(job.program, whole)
+        first += count * work.lanes
+    work.outcome.seconds = time.perf_counter() - began
+    return work.outcome

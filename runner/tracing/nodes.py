@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import count
 from operator import attrgetter
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -62,8 +62,15 @@ class Variable(Cells):
     name: str = ""
     value: Any = 0.0
     """What it was when the diagram was traced."""
-    assumptions: list[tuple[Node, bool]] = field(default_factory=list)
+    assumptions: "list[Assumption]" = field(default_factory=list)
     """Tests on which the traced code branched. The trace holds only for values that give the same answers."""
+
+
+class Assumption(NamedTuple):
+    test: Node
+    answer: bool
+    names: frozenset[str]
+    """The variables that it depends on."""
 
 
 LIBM = ("pow", "fmod", "sinh", "cosh", "asinh", "acosh", "atanh", "expm1", "log1p", "log2", "log10", "cbrt")
@@ -207,5 +214,6 @@ def is_parametric(values: Iterable[Value]) -> bool:
 def assume(test: Node) -> bool:
     """Answer a test on variables from their present values, and remember that the trace rests on that answer."""
     answer = bool(evaluate([test], lambda variable, index: np.ravel(variable.value)[index])[0])
-    variables_in([test])[0].assumptions.append((test, answer))
+    variables = variables_in([test])
+    variables[0].assumptions.append(Assumption(test, answer, frozenset(each.name for each in variables)))
     return answer

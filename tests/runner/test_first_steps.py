@@ -141,3 +141,17 @@ def test_what_a_python_block_takes_from_its_surroundings_reaches_a_study(diagram
     code = "class Own(PythonBlock):\n k: float = 0\n def connect(self, around): return self.replace(k=5 * around.step)"
     diagram = diagram_from(OWN + "report: {y: b}", {"own.py": HEAD + code + "\n def output(self, u): return self.k"})
     assert (diagram.run().report["y"], *diagram.batch(workers=1).table["y"]) == (5, 5)
+
+
+def test_each_set_is_checked_whatever_was_set_before(diagram_from):
+    text = "time: {step: 1, stop: 9}\nparameters: {low: 0, high: 1, u: 5}\nconnections: [c -> s]\n"
+    simulation = diagram_from(
+        text + "blocks: {c: {type: Constant, value: u}, s: {type: Saturation, lower: low, upper: high}}"
+    ).start()
+    for name, value, expected in (("high", 3, 3), ("low", 2, 3), ("u", 0, 2), ("u", [0, 0], None), ("high", 1, None)):
+        if expected is None:
+            with pytest.raises(DiagramError):
+                simulation.set(name, value)
+        else:
+            simulation.set(name, value)
+        assert simulation["s"] == (expected or 2)

@@ -3,6 +3,7 @@
 import control
 import numpy as np
 import pytest
+import scipy.linalg
 from numpy.testing import assert_allclose
 from scipy import signal
 
@@ -177,3 +178,13 @@ def test_lqr_and_kalman_filter_close_a_loop_with_no_delay_between_them(build):
     }
     result = build(blocks, ["plant -> filter.measurement", "filter -> lqr", "lqr -> plant, filter.in"], stop=30).run()
     assert abs(result["plant"].values[-1]) < 1e-6
+
+
+@pytest.mark.parametrize("fastest", [1, 1e4])
+def test_a_large_or_stiff_kalman_filter_gathers_noise_as_lyapunovs_equation_says(driven, fastest):
+    generator = np.random.default_rng(0)
+    a, density = generator.normal(size=(60, 60)) / 50 - np.diag(np.geomspace(1, fastest, 60)), generator.random(60)
+    block = {"type": "KalmanFilter", "A": a.tolist(), "C": [1] * 60, "Q": density.tolist(), "R": 1, "discretize": True}
+    diagram = driven(block | {"period": 0.5, "initial_covariance": 0}, stop=0.5, measurement="nan * t")
+    settled, step = scipy.linalg.solve_continuous_lyapunov(a, -np.diag(density)), scipy.linalg.expm(a * 0.5)
+    assert_allclose(diagram.run()["block.std"].values[-1] ** 2, np.diag(settled - step @ settled @ step.T), rtol=1e-9)

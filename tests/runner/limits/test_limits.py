@@ -14,11 +14,8 @@ ONE_BLOCK = "blocks: {c: {type: Clock}}\n"
 CAPPED = """
 import json, resource, sys
 resource.setrlimit(resource.RLIMIT_AS, (3 * 2**30,) * 2)
-from seablocks.blocks import budget
 from seablocks.runner import DiagramError, load
-from seablocks.runner.checking import model
-model.Budget = lambda: budget.Budget(budget.MOST_OPERATIONS * float(sys.argv[1]))
-for file in sys.argv[2:]:
+for file in sys.argv[1:]:
     try:
         load(file).run()
         print(json.dumps("it ran"), flush=True)
@@ -80,13 +77,16 @@ AT_ONCE = {
     "delay": (TIME + fed("{type: Delay, by: 1e9}"), "100,000,000 numbers"),
     "many delays": (TIME + fed("{type: Delay, by: 4e5}", count=100), "100,000,000 numbers in all"),
     "moving average": (TIME + fed("{type: MovingAverage, length: 1e12}"), "100,000,000 numbers"),
-    "cost matrix": (TIME + f"blocks: {{c: {{type: LQR, A: 1, B: 1, R: 1, Q: {vector(30_000)}}}}}", "5,000,000 oper"),
+    "cost matrix": (TIME + f"blocks: {{c: {{type: LQR, A: 1, B: 1, R: 1, Q: {vector(30_000)}}}}}", "numbers in arrays"),
     "stop": ("time: {step: 0.001, stop: 1e9}\n" + ONE_BLOCK, "limit is 500,000,000"),
     "endless": ("time: {step: 0.001, stop: inf}\n" + ONE_BLOCK, "limit is 500,000,000"),
     "ticks": ("time: {step: 1e-30, stop: 1}\n" + ONE_BLOCK, "1e\\+15 steps"),
-    "filled text": (TIME + f"parameters: {{a: {'x' * 10**5}}}\nblocks: {{c: {{type: {'$a' * 10**5}}}}}", "operations"),
+    "filled text": (
+        TIME + f"parameters: {{a: {'x' * 10**5}}}\nblocks: {{c: {{type: {'$a' * 10**5}}}}}",
+        "numbers in arrays",
+    ),
 }
-TOO_LARGE = "too large for the limit of 5,000,000 operations"
+TOO_LARGE = "too large for the limit of (1,[0-9,]+ operations|250,000,000 numbers)"
 PIECE_BY_PIECE = {
     "fan-out of parameters": (nested(ONE_BLOCK + "parameters:\n" + lines("  p{i}: 1", 5000), 4, 10), TOO_LARGE),
     "many matrices": (TIME + ONE_BLOCK + given("diag(v)", 10_000), TOO_LARGE),
@@ -104,19 +104,14 @@ PIECE_BY_PIECE = {
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a cap on memory")
-@pytest.mark.parametrize(
-    ("cases", "share_of_budget"),
-    # Using up the whole budget takes some seconds each time, so that is left to SEABLOCKS_THOROUGH=1.
-    [(AT_ONCE, 1), (PIECE_BY_PIECE, 1 if os.environ.get("SEABLOCKS_THOROUGH") else 0.01)],
-    ids=["at once", "piece by piece"],
-)
-def test_each_is_refused_in_words(cases, share_of_budget, write):
+@pytest.mark.parametrize("cases", [AT_ONCE, PIECE_BY_PIECE], ids=["at once", "piece by piece"])
+def test_each_is_refused_in_words(cases, write):
     files = []
     for name, (texts, _) in cases.items():
         texts = texts if isinstance(texts, dict) else {"case.yaml": texts}
         files.append({file: write(f"{name}/{file}", text) for file, text in texts.items()}["case.yaml"])
     ended = subprocess.run(
-        [sys.executable, "-c", CAPPED, str(share_of_budget), *files],
+        [sys.executable, "-c", CAPPED, *files],
         capture_output=True,
         text=True,
         timeout=600,
