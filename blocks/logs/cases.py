@@ -9,7 +9,7 @@ from .errors import CellError, LogError
 from .header import spellings, unit_of, without_unit
 from .layout import Row
 
-_NUMBER = re.compile(r"[-+\u2212]?[.,]?\d([\d.,'\u2019]|\s\d{3})*([eE][-+]?\d+)?")
+_NUMBER = re.compile("[-+\u2212]?[.,]?[0-9]([0-9.,'\u2019]|[ \u00a0\u202f][0-9]{3})*([eE][-+]?[0-9]+)?")
 _FLAGS = {"true": True, "false": False}
 _JOINTS = r"[-\s/*.·^()\[\]\d²³]"
 _SI = "kg|rad|sec|Hz|Pa|Nm|Ns|[msNWJVAKFHT]|ohm|Ω"
@@ -52,11 +52,11 @@ def read_table(path: Path, known: Collection[str] = ()) -> Table:
                 raise LogError(sheet.path, table.header_line, f"{heading!r} is not in SI units and radians. {fix}")
             if "" in texts:
                 raise CellError(texts.index(""), f"column {name!r} is empty in this row. Every case needs a value.")
-            is_number = [_NUMBER.fullmatch(text) is not None for text in texts]
+            is_number = pc.match_substring_regex(cells, f"^({_NUMBER.pattern})$")
             values = numbers.floats(pc.if_else(is_number, cells, ""), name).tolist()
             table.columns[name] = [
                 value if number else _FLAGS.get(text.lower(), text)
-                for value, text, number in zip(values, texts, is_number, strict=True)
+                for value, text, number in zip(values, texts, is_number.to_numpy().tolist(), strict=True)
             ]
     return table
 

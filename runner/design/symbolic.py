@@ -12,6 +12,7 @@ from .frozen import Untreatable
 
 MOST_ROWS = 10_000
 MOST_PRODUCTS = 100_000
+_LONG_ROW = 40
 
 
 def _equal(a: Any, b: Any) -> Any:
@@ -54,8 +55,18 @@ def column(items: Iterable[Any]) -> Any:
 
 
 def jacobian(values: Any, symbols: Any) -> Any:
-    # Only forward differentiation keeps NaN in a branch that is not taken out of the result.
-    return ca.jacobian(values, symbols, {"allow_reverse": False})
+    """Only forward differentiation keeps NaN in a branch that is not taken out of the result. But it makes a pass for
+    each symbol, so the long linear rows of a large matrix are differentiated backwards, in one pass each.
+    """
+    long = np.flatnonzero(np.diff(ca.jacobian_sparsity(values, symbols).T.colind()) > _LONG_ROW).tolist()
+    is_curved = ca.which_depends(values[long], symbols, 2, True) if long else []
+    backwards, others = [row for row, curved in zip(long, is_curved, strict=True) if not curved], ca.SX(values)
+    for row in backwards:
+        others[row] = 0
+    slopes = ca.jacobian(others, symbols, {"allow_reverse": False})
+    if backwards:
+        slopes[backwards, :] = ca.vertcat(*(ca.jacobian(values[row], symbols) for row in backwards))
+    return slopes
 
 
 def dependence(values: Any, symbols: Any) -> np.ndarray:

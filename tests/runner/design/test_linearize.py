@@ -298,3 +298,10 @@ def test_the_command_prints_margins_and_writes_files(command, tmp_path):
     assert done.returncode == 0 and "Phase margin  70.14 deg" in done.stdout
     assert loadmat(tmp_path / "loop.mat")["A"].shape == (3, 3)
     assert "Phase margin 70.1" in (tmp_path / "loop.svg").read_text()
+
+
+def test_a_large_state_space_comes_back_as_it_was_given():
+    a, b, c = np.split(np.random.default_rng(0).normal(size=(62, 60)), [60, 61])
+    plant = {"type": "StateSpace", "A": a, "B": b.T, "C": c}
+    model = chain(plant, {"type": "Gain", "gain": 2}).linearize("source", "b1")
+    assert [each.tolist() for each in (model.A, model.B.T, model.C / 2)] == [a.tolist(), b.tolist(), c.tolist()]
