@@ -10,10 +10,10 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
-MOST_OPERATIONS = 1_000_000
-OPERATIONS_A_BLOCK = 50
-MOST_FOR_BLOCKS = 4_000_000
-"""A diagram of many blocks may take more. One of few blocks is then still refused within seconds."""
+MOST_OPERATIONS = 5_000_000
+MOST_IN_READING = 1_000_000
+_READING_A_BLOCK = 50
+"""Reading is slow work, so it has a bound of its own, which grows with the blocks that have been read."""
 MOST_ARRAY_NUMBERS = 250_000_000
 """A number in a plain array costs far less, in time and memory, than an operation in the graph."""
 
@@ -24,9 +24,9 @@ class OverBudget(BaseException):
 
 @dataclass(slots=True)
 class Budget:
-    operations: float = MOST_OPERATIONS
-    numbers: float = MOST_ARRAY_NUMBERS
-    for_blocks: float = MOST_FOR_BLOCKS
+    limit: float = MOST_IN_READING
+    operations: float = 0
+    numbers: float = 0
     spender: Any = None
     """The block that is being worked on."""
 
@@ -45,20 +45,24 @@ def limited(budget: Budget) -> Iterator[None]:
 
 def spend(operations: float, spender: Any = None) -> None:
     if budget := _budget.get():
-        budget.operations -= operations
+        budget.operations += operations
         budget.spender = spender or budget.spender
-        if budget.operations < 0:
-            raise OverBudget(f"{MOST_OPERATIONS + MOST_FOR_BLOCKS - budget.for_blocks:,.0f} operations")
+        if budget.operations > budget.limit:
+            raise OverBudget(f"{budget.limit:,} operations")
 
 
 def spend_on_numbers(count: float) -> None:
     if budget := _budget.get():
-        budget.numbers -= count
-        if budget.numbers < 0:
+        budget.numbers += count
+        if budget.numbers > MOST_ARRAY_NUMBERS:
             raise OverBudget(f"{MOST_ARRAY_NUMBERS:,} numbers in arrays")
 
 
 def allow_for_block() -> None:
-    if (budget := _budget.get()) and budget.for_blocks > 0:
-        budget.operations += OPERATIONS_A_BLOCK
-        budget.for_blocks -= OPERATIONS_A_BLOCK
+    if budget := _budget.get():
+        budget.limit = min(budget.limit + _READING_A_BLOCK, MOST_OPERATIONS)
+
+
+def end_reading() -> None:
+    if budget := _budget.get():
+        budget.limit = MOST_OPERATIONS

@@ -136,7 +136,7 @@ class Formula:
                 raise FormulaError(f"'{name}' is not defined. {suggestion(name, known)}")
 
     def __call__(self, /, **given: Signal) -> Signal:
-        spend(len(self.text))
+        spend(2 * len(self.text))
         try:
             return _compute(parse(self.text)[0], {**self.parameters, **given} if self.parameters else given)
         except (IndexError, TypeError):

@@ -38,7 +38,7 @@ class Replay(Playback):
     time_unit: TimeUnit | None = None
     """Its unit, for a file that does not say."""
     origin: float | Literal["first"] = 0.0
-    """The time in the log, in seconds, that is to be t = 0, or `first` for that of its first row."""
+    """The time that is to be t = 0, in seconds as they are read, or `first` for that of the first row."""
     interpolate: bool = False
     """Join the rows with straight lines, which makes the output continuous."""
     initial: Values = 0.0
@@ -75,4 +75,6 @@ class Replay(Playback):
         times, values = read_log(self.file, self.time, columns, decimal=self.decimal, time_unit=self.time_unit)
         if self.origin != 0:
             times = times - (times[0] if self.origin == "first" else float(self.origin))
+            if times[-1] < 0:
+                raise ValueError("its origin lies after the log's last row. Dates and stamps count from the first row")
         return {"out": Track(times, values[:, 0] if single and values.shape[1] == 1 else values)}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,12 +11,12 @@ from .header import spellings, unit_of, without_unit
 from .layout import Row
 
 _NUMBER = re.compile("[-+\u2212]?[.,]?[0-9]([0-9.,'\u2019]|[ \u00a0\u202f][0-9]{3})*([eE][-+]?[0-9]+)?")
+_REMARKS = re.compile("(?i)(remark|note|comment|description|label)s?|case|id|name")
 _FLAGS = {"true": True, "false": False}
-_JOINTS = r"[-\s/*.·^()\[\]\d²³]"
+_JOINT = r"(\^-?\d|\d|[²³])?([\s/*.·()\]]+|$)"
 _SI = "kg|rad|sec|Hz|Pa|Nm|Ns|[msNWJVAKFHT]|ohm|Ω"
 _OTHER = r"deg|°C?|%|[kcmu]?[gmsN]|[kM]Pa|ft|in|kn|kts?|lbs?|bar|rpm|min|h"
-_SI_UNIT = re.compile(rf"{_JOINTS}*(({_SI})({_JOINTS}+|$))*")
-_UNIT = re.compile(rf"{_JOINTS}*(({_SI}|{_OTHER})({_JOINTS}+|$))*")
+_SI_UNIT, _UNIT = (re.compile(rf"[\[(]?([-1][\])]?|(1/)?(({names}){_JOINT})*)") for names in (_SI, f"{_SI}|{_OTHER}"))
 
 
 class Table(NamedTuple):
@@ -31,8 +32,7 @@ def read_table(path: Path, known: Collection[str] = ()) -> Table:
     from .numbers import NumberReader
     from .sheet import Sheet
 
-    sheet = Sheet(Path(path), list(known), _has_units)
-    sheet.check_for_totals()
+    sheet = Sheet(Path(path), list(known), partial(_has_units, Path(path), known))
     numbers = NumberReader(sheet, None, "Write it without the separator, or with one more decimal.")
     table = Table({}, sheet.header.line, sheet.line_of)
     by_spelling: dict[str, list[str]] = {}
@@ -44,6 +44,8 @@ def read_table(path: Path, known: Collection[str] = ()) -> Table:
             if not heading and (not any(texts) or (position == 1 and all(map(str.isdigit, texts)))):
                 continue  # pandas and R put row numbers there
             name = _known_spelling(without_unit(heading), by_spelling)
+            if name not in known and _REMARKS.fullmatch(name):
+                continue
             if not name or name in table.columns:
                 cause = f"repeats the name {name!r}" if name else "has no name"
                 raise LogError(sheet.path, table.header_line, f"column {position} {cause}. Name it anew or delete it.")
@@ -67,12 +69,23 @@ def _known_spelling(name: str, by_spelling: dict[str, list[str]]) -> str:
     return matches[0] + bracket + index if len(matches) == 1 else name
 
 
-def _has_units(row: Row, below: Sequence[Row]) -> bool:
+def _has_units(path: Path, known: Collection[str], _header: Row, row: Row, below: Sequence[Row]) -> bool:
     """A case may be all text too, but not names of units above columns of numbers."""
-    worded = [index for index, cell in enumerate(row.cells) if re.search(r"[^\W\d]|[°%]", cell)]
-    return (
-        bool(worded)
-        and all(_UNIT.fullmatch(cell) or re.fullmatch(r"\[[^,]*\]", cell) for cell in row.cells)
-        and not any(_NUMBER.match(cell) and not cell.startswith("1/") and cell != "1" for cell in row.cells)
-        and all(_NUMBER.fullmatch("".join(each.cells[index : index + 1])) for each in below for index in worded)
-    )
+    worded = {index: cell for index, cell in enumerate(row.cells) if cell not in ("", "1")}
+    if not worded or not all(
+        _UNIT.fullmatch(cell) or re.fullmatch(r"\[[^,]*[^\W\d][^,]*\]", cell) for cell in worded.values()
+    ):
+        return False
+    if not all(
+        _NUMBER.fullmatch("".join(each.cells[index : index + 1]))
+        for each in below
+        for index in worded
+        if worded[index] != "-"
+    ):
+        return False
+    if all(
+        cell[0] not in "[-" and all(word in known for word in re.findall(r"[^\W\d]+|%", cell))
+        for cell in worded.values()
+    ):
+        raise LogError(path, row.line, "this row may be units or a case. Put units in [ ], or move the case down.")
+    return True

@@ -53,3 +53,11 @@ def read_tail(path: Path, size: int) -> str:
     with path.open("rb") as file:
         file.seek(max(path.stat().st_size - size, 0))
         return file.read().decode(errors="ignore")
+
+
+def has_byte_below(path: Path, lines: int, wanted: bytes) -> bool:
+    """Whether a byte may stand below the file's first lines. That is not known if only CR ends them."""
+    with path.open("rb") as file:
+        if any(b"\r" in line.rstrip() for line in islice(file, lines)):
+            return True
+        return any(wanted in piece for piece in iter(lambda: file.read(2**20), b""))

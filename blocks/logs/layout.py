@@ -16,7 +16,7 @@ from .time_units import unit_named
 _DELIMITERS = "\t;,|"
 _ROWS_SAMPLED, _CHARACTERS_SAMPLED = 500, 100_000
 _NUMBER = re.compile(r"[-+\u2212]?[.,]?\d[\d.,:\s]*([eE][-+]?\d+)?")
-COMMENT = r"^[#%](\s|$)"  # With the space, so that a spreadsheet's #N/A or #DIV/0! is not taken for one.
+COMMENT = r"^(#(\s|$)|%\s)"  # With the space, so that a spreadsheet's #N/A or #DIV/0! is not taken for one.
 
 
 class Row(NamedTuple):
@@ -31,8 +31,8 @@ class Layout(NamedTuple):
     sample: list[Row]  # The first rows under the header.
 
 
-UnitTest = Callable[[Row, Sequence[Row]], bool]
-"""Whether a row holds units, given the rows below it."""
+UnitTest = Callable[[Row, Row, Sequence[Row]], bool]
+"""Whether a row holds units, given the header before it and the rows below."""
 
 
 def split_rows(text: str, delimiter: str, start: int = 0) -> Iterator[Row]:
@@ -96,7 +96,9 @@ def _head(rows: Iterator[Row]) -> list[Row]:
 
 
 def _layout_with(delimiter: str, text: str, wanted: set[str]) -> Layout | None:
-    rows = [_uncommented(row, delimiter) for row in _head(split_rows(text, delimiter))]
+    rows = [
+        _with_bracketed_units(_uncommented(row, delimiter), delimiter) for row in _head(split_rows(text, delimiter))
+    ]
     if not rows:
         return None
     found = [_names_found(row, wanted) for row in rows]
@@ -132,7 +134,10 @@ def _with_units(layout: Layout, text: str, has_units: UnitTest) -> Layout:
         return layout
     row = _uncommented(next(split_rows(text, delimiter, header.end)), delimiter)
     is_comment, below = row.line < sample[0].line, [each for each in sample if each.line > row.line]
-    if not below or (is_comment and not _names_a_time_unit(row, below[0])) or not has_units(row, below):
+    # A comment may well start with "Day" or "min", so it counts only with a unit that is no word.
+    if is_comment and (len(row.cells) != len(header.cells) or _time_unit(header, row) not in ("ms", "us", "ns")):
+        return layout
+    if not below or not has_units(header, row, below):
         return layout
     units = (unit.strip("[]()") for unit in chain(row.cells, repeat("")))
     names = [
@@ -142,15 +147,14 @@ def _with_units(layout: Layout, text: str, has_units: UnitTest) -> Layout:
     return Layout(delimiter, Row(header.line, row.end, names), below)
 
 
-def has_log_units(row: Row, below: Sequence[Row]) -> bool:
-    return _names_a_time_unit(row, below[0]) or (
-        not any(map(_is_value, row.cells)) and any(map(_is_value, below[0].cells))
-    )
+def has_log_units(header: Row, row: Row, below: Sequence[Row]) -> bool:
+    return bool(_time_unit(header, row)) or (not any(map(_is_value, row.cells)) and any(map(_is_value, below[0].cells)))
 
 
-def _names_a_time_unit(row: Row, following: Row) -> bool:
-    pairs = zip(row.cells, following.cells, strict=False)
-    return any(unit_named(unit.strip("[]()")) and _is_value(cell) for unit, cell in pairs)
+def _time_unit(header: Row, row: Row) -> str | None:
+    """The one that a row has under a column of times."""
+    cells = [cell for name, cell in zip(header.cells, row.cells, strict=False) if re.search("(?i)time|^t$", name)]
+    return next(filter(None, (unit_named(cell.strip("[]()")) for cell in cells)), None)
 
 
 def _is_value(cell: str) -> bool:
@@ -160,10 +164,14 @@ def _is_value(cell: str) -> bool:
 def _uncommented(row: Row, delimiter: str) -> Row:
     """NumPy and MATLAB write the header as a comment."""
     first, *rest = row.cells
-    cells = rest if first in ("#", "%") and delimiter == " " and rest else [first.lstrip("#% "), *rest]
-    if delimiter == " " and not all(cell.startswith(("[", "(")) for cell in cells):
-        cells = re.split(r" (?![\[(])", " ".join(cells))  # a unit in brackets stays with its name
-    return row._replace(cells=cells)
+    if first in ("#", "%") and delimiter == " " and rest:
+        return row._replace(cells=rest)
+    return row._replace(cells=[first.lstrip("#% "), *rest])
+
+
+def _with_bracketed_units(row: Row, delimiter: str) -> Row:
+    """Between spaces, `Time [ms]` is one name."""
+    return row._replace(cells=re.split(r" (?![\[(])", " ".join(row.cells))) if delimiter == " " else row
 
 
 def _names_found(row: Row, wanted: set[str]) -> int:

@@ -1,5 +1,7 @@
 """Delimited text, split into columns of cells."""
 
+import csv
+import io
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -14,13 +16,13 @@ import pyarrow.csv
 
 from .arrow import Cells, pc
 from .errors import CellError, LogError
-from .files import read_tail, read_text
+from .files import has_byte_below, read_tail, read_text
 from .header import Header
 from .layout import COMMENT, Row, UnitTest, data_rows, find_layout, has_log_units, split_rows, usual_width
 
 _HEAD_LINES = 3000
 _TAIL_BYTES = 10_000
-_TOTALS = re.compile(r"(?i)(grand )?(totals?|sum|mean|average|avg):?")
+_TOTALS = re.compile(r"(?i)(grand )?(totals?|sum):?")  # a row of means goes back in time, and is refused for that
 
 
 class Sheet:
@@ -59,18 +61,22 @@ class Sheet:
 
         The first column and `time` come as text, unless they are among the `numbers`.
         """
-        if self._width != len(self.header.names) or self.delimiter == " ":
+        if (
+            self._width != len(self.header.names)
+            or self.delimiter == " "
+            or has_byte_below(self.path, self._head_lines, b'"')
+        ):
             return None
         types = dict.fromkeys([0, time], pa.string()) | dict.fromkeys(numbers, pa.float64())
         try:
             with pa.OSFile(str(self.path)) as file:
-                table = self._read(file, self._head_lines, types, decimal, {"quote_char": False})
+                table = self._read(file, self._head_lines, types, decimal, {})
         except (pa.ArrowInvalid, OSError):
             return None
         columns = dict(zip(types, table.columns, strict=True))
         for index in {0, time}.difference(numbers):
             columns[index] = cells = pc.utf8_trim_whitespace(columns[index])
-            marks = pa.array(["#", "%", '"', ""] if index == time else ["#", "%"])
+            marks = pa.array(["#", "%", ""] if index == time else ["#", "%"])
             if pc.any(pc.is_in(pc.utf8_slice_codeunits(cells, 0, 1), marks)).as_py():
                 return None
         return None if columns[time].null_count else columns
@@ -163,10 +169,20 @@ class Sheet:
         for row in split_rows(self._text, self.delimiter, start):
             source, start = self._text[start : row.end].strip(), row.end
             is_open = source.count('"') % 2 and re.search(f'(?m)(^|{re.escape(self.delimiter)}) *"[^"]*\\Z', source)
-            inner = [line for cell in row.cells for line in cell.split("\n")[1:]]
-            if is_open or any(line.count(self.delimiter) >= len(self.header.names) - 1 for line in inner):
+            if is_open or self._swallows_a_row(source):
                 cause = "a quote is opened here and never closed on its line, so it takes in the rows below"
                 raise LogError(self.path, row.line, f"{cause}. Close or remove it.")
+
+    def _swallows_a_row(self, source: str) -> bool:
+        """Whether a cell runs over several lines, of which one has the cells and the numbers of a row."""
+        if len(source) > csv.field_size_limit():
+            return "\n" in source
+        rows = csv.reader(io.StringIO(source), delimiter=self.delimiter, skipinitialspace=True)
+        cells = [cell for row in rows for cell in row]
+        inner = [line.split(self.delimiter) for cell in cells for line in cell.split("\n")[1:]]
+        return any(
+            len(row) >= len(self.header.names) and any(re.match(r" *-?\d", cell) for cell in row) for row in inner
+        )
 
     def _misfit(self, row: Row) -> LogError:
         named = len(self.header.names)

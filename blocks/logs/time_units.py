@@ -1,6 +1,7 @@
 """The unit of a time column, from its name."""
 
 import re
+from itertools import takewhile
 from typing import Literal
 
 from .header import unit_of
@@ -27,12 +28,16 @@ def unit_named(word: str) -> str | None:
 
 
 def stated_unit(name: str) -> str | None:
-    """As in `Time [ms]`, `t (ms since boot)`, `time_us`, `TimeUS` or `millis`."""
-    if bracketed := unit_of(name):
-        words = _WORD_BREAK.split(bracketed)
-        units = [unit for word in words if (unit := unit_named(word))]
-        return units[0] if len(units) == 1 and not re.search(r"\d", bracketed.partition("since")[0]) else None
-    words = [word for word in _WORD_BREAK.split(name) if word]
+    """As in `Time [ms]`, `t (ms since boot)`, `time_us`, `TimeUS`, `seconds_of_day` or `millis`."""
+    bracketed = unit_of(name).partition(",")[0]
+    words = list(
+        takewhile(lambda word: word.lower() not in ("of", "since"), filter(None, _WORD_BREAK.split(bracketed or name)))
+    )
+    units = [unit for word in words if (unit := unit_named(word))]
+    if bracketed:
+        return units[0] if len(units) == 1 and not re.search(r"\d", "".join(words)) else None
+    if len(units) > 1 and "in" in words:  # as in sec_in_hour
+        return units[0]
     last = re.sub("(?i)^time(stamp)?(?=..)", "", words[-1]) if words else ""
     # A single letter, as in a column called h, is a name.
     return unit_named(last) if len(words) > 1 or len(last) > 1 else None
@@ -40,4 +45,4 @@ def stated_unit(name: str) -> str | None:
 
 def unknown_unit(name: str) -> str:
     """What a name has in brackets, if that is neither a unit of time nor the name of a clock."""
-    return "" if stated_unit(name) or _CLOCKS.search(unit_of(name)) else unit_of(name)
+    return "" if stated_unit(name) or _CLOCKS.search(unit_of(name)) else unit_of(name).strip("-")

@@ -84,10 +84,10 @@ def _guessed_unit(numbers: np.ndarray, name: str) -> float:
 
 
 def _check_step(seconds: np.ndarray, name: str) -> None:
-    """A tide gauge does log that seldom, but in whole minutes."""
+    """A tide gauge does log that seldom, but in whole minutes or days."""
     if len(seconds) > 1 and seconds[-1] - seconds[0] >= _LONGEST_PLAIN_STEP and not (seconds[:1000] % 1).any():
         step = np.median(np.diff(seconds))
-        if step >= _LONGEST_PLAIN_STEP and (step % 60 or step > 86400):
+        if step >= _LONGEST_PLAIN_STEP and step % (60 if step < 86400 else 86400):
             cause = f"column {name!r} has no unit, and as seconds its rows would be {step:,.0f} s apart"
             raise CellError(0, f"{cause}. {_GIVE_UNIT}")
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...blocks import PythonBlock
-from ...blocks.budget import Budget, OverBudget, limited
+from ...blocks.budget import Budget, OverBudget, end_reading, limited
 from ...blocks.suggest import suggestion
 from ..errors import AlreadyReported, DiagramError, Place, Problem, gathering, mistake
 from ..reading.documents import Document, Files
@@ -128,6 +128,7 @@ def build_model(files: Files, file: Path, overrides: Overrides) -> Model:
 
 def _checked_model(document: Document, reader: Flattener, overrides: Overrides) -> Model:
     top, problems = reader.flatten(document), reader.problems
+    end_reading()
     time = read_time(document, reader)
     problems += _top_level_problems(document, top, overrides)
     if time is None:

@@ -14,7 +14,7 @@ from ..design.parameters import SavedSettings, read_settings
 from ..diagram import Diagram
 from ..errors import DiagramError, UsageError
 from ..files import check_output_path
-from ..reading.flatten import START_KEY
+from ..reading.flatten import overruling_state
 from ..reading.yaml_tree import parse_value
 from ..results.provenance import installed_version
 
@@ -67,8 +67,7 @@ def settings_from(file: Path | None, settings: list[str] | None) -> SavedSetting
     saved = read_settings(file) if file else SavedSettings({})
     given = parse_settings(settings)
     for name in given:
-        block, found, _ = name.rpartition(".initial")
-        if found and (state := f"{block}.{START_KEY}") in saved.overrides.keys() - given.keys():
+        if state := overruling_state(name, saved.overrides):
             raise UsageError(f"--set {name} would have no effect, as {file} gives {state}. Remove one of them.")
     return saved._replace(overrides=saved.overrides | given)
 

@@ -1,7 +1,7 @@
 """A diagram and its subsystems, as one list of wired blocks."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -223,16 +223,18 @@ class Flattener:
         self, part: Part, kind: type[Block], scope: Scope, given: Mapping[str, Binding]
     ) -> dict[str, Binding]:
         """The mappings of which single entries are overridden, as by `tank.initial.level`."""
-        parameters = {}
-        for name, accepted in field_kinds(kind).items():
-            if accepted.values and (entries := self.overridden(f"{part.path}.{name}", scope, part.place)[0]):
-                whole = given.get(name) or Binding(
-                    kind.model_fields[name].get_default(call_default_factory=True), scope, part.place
-                )
-                whole = whole.followed(bare_names=True)
-                if isinstance(whole.raw, dict):
-                    parameters[name] = whole._replace(raw=whole.raw | {key: each.raw for key, each in entries.items()})
-        return parameters
+        changed = {}
+        for name in (name for name, accepted in field_kinds(kind).items() if accepted.values):
+            entries, elements = self.overridden(f"{part.path}.{name}", scope, part.place)
+            if not entries and not elements:
+                continue
+            default = Binding(kind.model_fields[name].get_default(call_default_factory=True), scope, part.place)
+            whole = given.get(name, default).followed(bare_names=True)
+            if elements or not isinstance(whole.raw, dict):
+                cause = f"{part.path}.{name}: only a whole entry of a mapping can be set"
+                raise mistake(part.place, cause, "Give the whole list, or use a parameter in it.")
+            changed[name] = whole._replace(raw=whole.raw | {key: each.raw for key, each in entries.items()})
+        return changed
 
     def _attach(self, part: Part) -> None:
         """Give a block the source of each input."""
@@ -257,3 +259,9 @@ def walk(part: Part) -> Iterator[Part]:
         if child.type_name != "input":
             yield child
             yield from walk(child)
+
+
+def overruling_state(name: str, overrides: Collection[str]) -> str | None:
+    """The override of a whole state, if there is one, that leaves one such as `tank.initial` with no effect."""
+    block, found, _ = name.rpartition(".initial")
+    return state if found and (state := f"{block}.{START_KEY}") != name and state in overrides else None

@@ -12,6 +12,7 @@ from ...blocks.suggest import suggestion
 from ..checking.model import Model
 from ..errors import DiagramError, Place, Problem, expect, gathering, mistake
 from ..reading.documents import TIME_KEYS
+from ..reading.flatten import overruling_state
 from ..reading.scopes import Binding
 from ..reading.variables import concrete, plain_override, split_index
 from ..running.run import Record
@@ -125,6 +126,9 @@ def plan_cases(diagram: "Diagram", design: StudySettings, seed: int) -> Cases:
         raise mistake(place("cases" if table else "runs"), str(error)) from None
     if both := design.parameters.keys() & cases.columns.keys():
         raise mistake(place("vary", min(both)), f"'{min(both)}' is both set and varied", "Do only one of the two.")
+    for name in cases.columns:
+        if state := overruling_state(name, diagram.overrides(design.parameters)):
+            raise mistake(place("vary", name), f"varying '{name}' would have no effect, as {state} is set")
     cases.folder = design.folder
     if place_of_case:
         rows_a_case = len(cases) // len(next(iter(table.values())))

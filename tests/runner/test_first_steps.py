@@ -38,6 +38,8 @@ HEAD = "from seablocks.blocks import Block, PythonBlock\n"
         (lambda d: d.batch(workers="2"), "`workers`"),
         (lambda d: d.batch(runs=2.5), "whole number"),
         (lambda d: d.batch(vary={"q": [1, 2]}, parameters={"q": 3}), "both set and varied"),
+        (lambda d: d.batch(vary={"tank.initial.h": [1]}, parameters={"tank.initial_state": [1, 1]}), "no effect"),
+        (lambda d: d.run({"tank.initial.h[0]": 1}), "whole entry"),
         (lambda d: d.trim(hold=["tank.h"]), "`hold`"),
         (lambda d: d.tune("h", ["q"]), "`over`"),
         (lambda d: d.tune(print, {"q": (0, 1)}), "`minimize`"),

@@ -33,6 +33,7 @@ def test_cells_are_numbers_or_text(read, text):
         "kp [N/m],rov.mass (kg),wrap [-]\n1,2,true\n3,4,false\n",
         "kp,rov.mass,wrap\nN s/m,kg,-\n1,2,true\n3,4,false\n",
         ",kp,rov.mass,wrap\n0,1,2,True\n1,3,4,False\n",
+        "Case,kp,rov.mass,wrap,Remarks\nA,1,2,true,as built\nB,3,4,false,\n",
         "Gains,Vehicle,Flags\nkp,rov.mass,wrap\n1,2,true\n3,4,false\n",
     ],
 )
@@ -42,6 +43,11 @@ def test_columns_take_the_names_that_are_known(read, text):
 
 def test_a_first_case_of_expressions_is_not_a_row_of_units(read):
     assert read("a,b\nk0 * 2,10 * deg\n3,4\n") == {"a": ["k0 * 2", 3], "b": ["10 * deg", 4]}
+    assert read("a,b\nH/2,1\n2,3\n") == {"a": ["H/2", 2], "b": [1, 3]}
+    assert read("a\n-m\n2\n") == {"a": ["-m", 2]}
+    assert read("a,b\n1,Gain\n2,Sum\n")["b"] == ["Gain", "Sum"]
+    with pytest.raises(LogError, match=":2: this row may be units or a case"):
+        read("mass\nm\n2\n", ["mass", "m"])
     assert read("a,b\n2*m,m\n3,4\n") == {"a": ["2*m", 3], "b": ["m", 4]}
 
 
@@ -62,7 +68,7 @@ def test_empty_rows_do_not_turn_a_case_into_the_header(read):
         (",kp\n0.5,2\n", ":1: column 1 has no name"),
         ("angle,L\ndeg,m\n10,1\n", r":1: 'angle \[deg\]' is not in SI units"),
         ("L [mm]\n10\n", ":1: .* is not in SI units"),
-        ("kp,m\n1,2\nTotal,2\n", ":3: this row holds totals"),
+        ("mass [1000 kg]\n2\n", ":1: .* is not in SI units"),
         ("kp,,ki\n0,1,2\n", ":1: column 2 has no name"),
         ("kp,ki\n1,2,5\n3,4,5\n", ":2: this row has 3 cells"),
         ("kp;ki\n1,200;2\n", ":2: '1,200' in column 'kp' is ambiguous"),

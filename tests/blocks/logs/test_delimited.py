@@ -48,8 +48,12 @@ SAME_LOG = {
     "units in the cells": "Time,depth\n0 sec,1.5\n0.5 sec,NaN\n2 sec,-1250.25\n",
     "a temperature": "t [s],T,depth\n0,20.1,1.5\n0.5,20.2,\n2,20.3,-1250.25\n",
     "another letter case": "t,depth,DEPTH\ns,m,\n0,1.5,9\n0.5,,9\n2,-1250.25,9\n",
-    "ditto marks": 'time,depth,note\n0,1.5,start\n0.5,,"\n2,-1250.25,"\n',
-    "a column of words": "time,depth,mode\n0,1.5,mean\n0.5,,mean\n2,-1250.25,mean\n",
+    "a comment that starts like a unit": "time depth\n# day one\n0 1.5\n0.5 nan\n2 -1250.25\n",
+    "units, some in brackets": "n depth time\n- [m] [ms]\n1 1.5 0\n2 nan 500\n3 -1250.25 2000\n",
+    "no units": "time,depth\n-,-\n0,1.5\n0.5,\n2,-1250.25\n",
+    "cells that look like units": "unit,time,depth,gear,mode\n%,0,1.5,D,raw\n%,0.5,,1,raw\nV,2,-1250.25,2,avg\n",
+    "a note of two lines": 'time,depth,note\n0,1.5,"hello\nwell, yes, more"\n0.5,,\n2,-1250.25,\n',
+    "a column of words": "time,depth,mode\n0,1.5,sum\n0.5,,sum\n2,-1250.25,sum\n",
     "other columns": ',note,depth,t\n0,"a,\nb",1.5,0\n1,é;è,,0.5\n2,5" pipe,-1250.25,2\n',
 }
 
@@ -109,6 +113,8 @@ def test_times(read, stamps, seconds):
         ('time,depth,note\n0,1,\n1,2,"oops\n2,NA,\n', 3, "never closed"),
         ('time,depth,note\n0,1,\n1,2,"start\n2,3,ok\n3,4,6" pipe\n4,NA,\n', 3, "never closed"),
         ('time,depth\n0,1\n# tag,"A\n1,2\n2,3\n', 3, "never closed"),
+        ('time,depth,note\n0,1,\n1,2,"\n2,3,"\n3,4,\n', 3, "never closed"),
+        ('time,note,a,depth\n0,n,1,2\n1,"a,b",1\n2,n,1,2\n', 3, "3 cells"),
         ("run,time,depth\nA,0,1\nA,1,2\n\nTotal,1,3\n", 5, "totals"),
         ("timestamp,T,depth\n0,20,1\n", 1, "Name the time column"),
         ("time,depth\n35123456,1\n35223456,2\n", 2, "100,000 s apart"),
@@ -140,13 +146,18 @@ def test_a_mistake_is_named_with_its_line(read, content, line, words):
 @pytest.mark.parametrize(
     ("names", "seconds"),
     [
-        ("TimeMS|timeMs|millis|ms|time.ms|Time..ms.|Time_ms_|timems|t (in ms)|t [ms since boot]|t (msecs)", 0.002),
+        ("TimeMS|timeMs|millis|ms|time.ms|Time..ms.|Time_ms_|timems", 0.002),
+        (
+            "t (in ms)|t [ms since boot]|t (msecs)|ms_of_day|time_in_ms",
+            0.002,
+        ),
         ("TimeUS|time_usec|t [µs]|micros", 2e-6),
         ("time_nsec|t (nanosecond)", 2e-9),
         ("t [min.]|t (mins)", 120),
         ("Time (hr)|t [hour]", 7200),
         ("t (d)", 172800),
         ("h|times|Time (UTC)|stamp_sec", 2),
+        ("seconds_of_day|TimeOfDay|sec_in_hour|t (seconds of day)", 2),
     ],
 )
 def test_the_unit_of_time_is_taken_from_the_name(read, names, seconds):

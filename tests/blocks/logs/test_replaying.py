@@ -30,6 +30,8 @@ def test_a_log_that_counts_from_long_ago_needs_an_origin(diagram_from):
         replay(diagram_from, "file: log.csv, columns: x", files)
     assert replay(diagram_from, "file: log.csv, columns: x, origin: first").run()["log"].values.tolist() == [1, 2, 3]
     assert replay(diagram_from, "file: log.csv, columns: x, origin: 43201").run()["log"].values.tolist() == [2, 3]
+    with pytest.raises(DiagramError, match="after the log's last row"):
+        replay(diagram_from, "file: log.csv, columns: x, origin: 1e9")
 
 
 @pytest.mark.parametrize(

@@ -12,10 +12,11 @@ import pytest
 TIME = "time: {step: 0.01, stop: 1}\n"
 ONE_BLOCK = "blocks: {c: {type: Clock}}\n"
 CAPPED = """
-import json, resource, sys
+import gc, json, resource, sys
 resource.setrlimit(resource.RLIMIT_AS, (3 * 2**30,) * 2)
 from seablocks.runner import DiagramError, load
 for file in sys.argv[1:]:
+    gc.collect()  # each has the whole cap to itself
     try:
         load(file).run()
         print(json.dumps("it ran"), flush=True)
@@ -86,7 +87,7 @@ AT_ONCE = {
         "numbers in arrays",
     ),
 }
-TOO_LARGE = "too large for the limit of (1,[0-9,]+ operations|250,000,000 numbers)"
+TOO_LARGE = "too large for the limit of ([15],[0-9,]+ operations|250,000,000 numbers)"
 PIECE_BY_PIECE = {
     "fan-out of parameters": (nested(ONE_BLOCK + "parameters:\n" + lines("  p{i}: 1", 5000), 4, 10), TOO_LARGE),
     "many matrices": (TIME + ONE_BLOCK + given("diag(v)", 10_000), TOO_LARGE),
@@ -95,6 +96,7 @@ PIECE_BY_PIECE = {
         TIME + fed(f"{{type: Expression, inputs: [u], value: 'max({'u*2,' * 2000}u)'}}", count=5000),
         TOO_LARGE,
     ),
+    "many vehicles": (nested("blocks: {r: {type: ROV, preset: rrc_rov_ii}}", 4, 15), "limit of [0-9,]+ operations"),
     "many ports": (TIME + fed("{type: Mux, count: 100000}", count=5000), TOO_LARGE),
     "many mistakes": (
         TIME + "blocks:\n" + lines("  b{i}: {{type: Clock}}", 5000) + "connections:\n" + lines("  - x{i} -> b1", 5000),
