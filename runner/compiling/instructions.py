@@ -79,8 +79,10 @@ class Code:
         return kind if self.lanes == 1 else f"<{self.lanes} x {kind}>"
 
     def function(self, header: str) -> str:
+        # Vectors that spill to a stack of chance alignment straddle cache lines, which costs up to a third of the speed.
+        aligned = " alignstack(32)" * (self.lanes > 1)
         # Tuning for one processor adds a second scheduling pass, which doubles the compile time and gains nothing.
-        start = f'define {header} nounwind "tune-cpu"="generic" {{\nentry:\n{"".join(self._callees.values())}'
+        start = f'define {header} nounwind{aligned} "tune-cpu"="generic" {{\nentry:\n{"".join(self._callees.values())}'
         return "\n".join([start + "br label %body\nbody:", *self.lines, "}"])
 
     def emit(self, instruction: str) -> str:
