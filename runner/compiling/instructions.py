@@ -79,7 +79,7 @@ class Code:
         return kind if self.lanes == 1 else f"<{self.lanes} x {kind}>"
 
     def function(self, header: str) -> str:
-        # Vectors that spill to a stack of chance alignment straddle cache lines, which costs up to a third of the speed.
+        # Vectors that spill to a stack of chance alignment straddle cache lines, and cost up to 30% of the speed.
         aligned = " alignstack(32)" * (self.lanes > 1)
         # Tuning for one processor adds a second scheduling pass, which doubles the compile time and gains nothing.
         start = f'define {header} nounwind{aligned} "tune-cpu"="generic" {{\nentry:\n{"".join(self._callees.values())}'
