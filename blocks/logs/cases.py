@@ -60,6 +60,8 @@ def read_table(path: Path, known: Collection[str] = ()) -> Table:
                 value if number else _FLAGS.get(text.lower(), text)
                 for value, text, number in zip(values, texts, is_number.to_numpy().tolist(), strict=True)
             ]
+    if not table.columns:
+        raise LogError(sheet.path, table.header_line, "no column holds a parameter. Name each as `--set` would.")
     return table
 
 

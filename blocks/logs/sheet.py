@@ -1,7 +1,5 @@
 """Delimited text, split into columns of cells."""
 
-import csv
-import io
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -10,19 +8,17 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
 from .arrow import Cells, pc
 from .errors import CellError, LogError
-from .files import has_byte_below, read_tail, read_text
+from .files import has_byte_below, read_text
 from .header import Header
-from .layout import COMMENT, Row, UnitTest, data_rows, find_layout, has_log_units, split_rows, usual_width
+from .layout import COMMENT, Row, UnitTest, data_rows, find_layout, has_log_units, usual_width
+from .quotes import stray_quote_line
 
 _HEAD_LINES = 3000
-_TAIL_BYTES = 10_000
-_TOTALS = re.compile(r"(?i)(grand )?(totals?|sum):?")  # a row of means goes back in time, and is refused for that
 
 
 class Sheet:
@@ -53,7 +49,7 @@ class Sheet:
             columns = [column.filter(keep) for column in columns]
         named = len(self.header.names)
         if any(pc.any(pc.not_equal(column, "")).as_py() for column in columns[named:]):
-            raise self._misfit(next(row for row in self._rows() if any(row.cells[named:])))
+            raise self._misfit(next(row for row in self.rows() if any(row.cells[named:])))
         return columns[:named]
 
     def plain_columns(self, time: int, numbers: Sequence[int], decimal: str) -> dict[int, Cells] | None:
@@ -90,26 +86,13 @@ class Sheet:
             raise LogError(self.path, self.line_of(error.row), str(error)) from None
 
     def line_of(self, row: int) -> int | None:
-        return next((each.line for each in islice(self._rows(), row, None)), None)
-
-    def check_for_totals(self) -> None:
-        """A last row of totals may have its label in a column that is not read, and numbers in all that are."""
-        tail = [
-            re.split(f"[{re.escape(self.delimiter)}]", line) for line in read_tail(self.path, _TAIL_BYTES).splitlines()
-        ]
-        labelled = [
-            any(_TOTALS.fullmatch(cell.strip('" ')) for cell in cells) for cells in tail if "".join(cells).strip()
-        ]
-        if labelled[-1:] == [True] and sum(labelled) <= 3 and not any(map(_TOTALS.fullmatch, self.sample[0].cells)):
-            for row in self._rows():
-                if any(map(_TOTALS.fullmatch, row.cells)):
-                    raise LogError(self.path, row.line, "this row holds totals, and is not a sample. Delete it.")
+        return next((each.line for each in islice(self.rows(), row, None)), None)
 
     @cached_property
     def _text(self) -> str:
         return read_text(self.path)
 
-    def _rows(self) -> Iterator[Row]:
+    def rows(self) -> Iterator[Row]:
         return data_rows(self._text, self.delimiter, self._header_row)
 
     @cached_property
@@ -119,7 +102,9 @@ class Sheet:
         if self.delimiter == " ":
             body = "\n".join(" ".join(line.split()) for line in body.split("\n"))
         if '"' in body:
-            self._check_quotes(body)
+            if line := stray_quote_line(self._text, self.delimiter, self._header_row):
+                cause = "a quote is opened here and never closed on its line, so it takes in the rows below"
+                raise LogError(self.path, line, f"{cause}. Close or remove it.")
             body = re.sub(f'{re.escape(self.delimiter)} +"', f'{self.delimiter}"', body)
         return body.encode()
 
@@ -139,7 +124,7 @@ class Sheet:
         """Row by row, for files with a delimiter at the end of only some rows, or to find the row at fault."""
         named = len(self.header.names)
         rows = []
-        for row in self._rows():
+        for row in self.rows():
             if len(row.cells) < named or any(row.cells[named:]):
                 raise self._misfit(row)
             rows.append(row.cells[:named])
@@ -158,30 +143,6 @@ class Sheet:
             pyarrow.csv.ConvertOptions(
                 column_types=named_types, include_columns=list(named_types), null_values=[""], decimal_point=decimal
             ),
-        )
-
-    def _check_quotes(self, body: str) -> None:
-        """A stray quote would swallow the rows after it without a word, up to the next one or to the end."""
-        codes = np.frombuffer(body.encode() + b"\n", np.uint8)
-        if not (np.flatnonzero(codes == ord('"')).searchsorted(np.flatnonzero(codes == ord("\n"))) % 2).any():
-            return
-        start = self._header_row.end
-        for row in split_rows(self._text, self.delimiter, start):
-            source, start = self._text[start : row.end].strip(), row.end
-            is_open = source.count('"') % 2 and re.search(f'(?m)(^|{re.escape(self.delimiter)}) *"[^"]*\\Z', source)
-            if is_open or self._swallows_a_row(source):
-                cause = "a quote is opened here and never closed on its line, so it takes in the rows below"
-                raise LogError(self.path, row.line, f"{cause}. Close or remove it.")
-
-    def _swallows_a_row(self, source: str) -> bool:
-        """Whether a cell runs over several lines, of which one has the cells and the numbers of a row."""
-        if len(source) > csv.field_size_limit():
-            return "\n" in source
-        rows = csv.reader(io.StringIO(source), delimiter=self.delimiter, skipinitialspace=True)
-        cells = [cell for row in rows for cell in row]
-        inner = [line.split(self.delimiter) for cell in cells for line in cell.split("\n")[1:]]
-        return any(
-            len(row) >= len(self.header.names) and any(re.match(r" *-?\d", cell) for cell in row) for row in inner
         )
 
     def _misfit(self, row: Row) -> LogError:

@@ -64,6 +64,7 @@ def test_empty_rows_do_not_turn_a_case_into_the_header(read):
     ("text", "message"),
     [
         ("kp,ki\n1,2\n\n3,\n", ":4: column 'ki' is empty"),
+        ("name,notes\na,b\n", ":1: no column holds a parameter"),
         ("kp,kp\n1,2\n", ":1: column 2 repeats"),
         (",kp\n0.5,2\n", ":1: column 1 has no name"),
         ("angle,L\ndeg,m\n10,1\n", r":1: 'angle \[deg\]' is not in SI units"),
