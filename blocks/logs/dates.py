@@ -74,10 +74,13 @@ def _seconds_from_clock(cells: Cells, name: str) -> np.ndarray:
     units = {"days": _DAY, "hours": 3600, "minutes": 60, "seconds": 1}
     whole = sum(field(key, "utf8_lpad", 1) * seconds for key, seconds in units.items())
     counts = whole * 10**9 + field("fraction", "utf8_rpad", 9)
-    if "day" in first:
-        return counts / 1e9
-    midnights = np.cumsum(np.diff(counts, prepend=counts[0]) < -_DAY * 10**9 // 2)
-    return (counts + midnights * _DAY * 10**9 - counts[0]) / 1e9
+    return counts / 1e9 if "day" in first else seconds_from_times_of_day(counts)
+
+
+def seconds_from_times_of_day(nanoseconds: np.ndarray) -> np.ndarray:
+    """From the first row, and on across midnight."""
+    midnights = np.cumsum(np.diff(nanoseconds, prepend=nanoseconds[0]) < -_DAY * 10**9 // 2)
+    return (nanoseconds + midnights * _DAY * 10**9 - nanoseconds[0]) / 1e9
 
 
 def _unreadable(cells: Cells, row: int, name: str) -> CellError:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from .header import unit_of
 
-TimeUnit = Literal["s", "ms", "us", "ns", "min", "h", "days"]
+TimeUnit = Literal["s", "ms", "us", "ns", "min", "h", "days", "hhmmss"]
 PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9, "min": 1 / 60, "h": 1 / 3600, "days": 1 / 86400}
 
 _SECONDS = "s|secs?|seconds?"
@@ -18,6 +18,7 @@ _SPELLINGS = {
     "min": "mins?|minutes?",
     "h": "h|hrs?|hours?",
     "days": "d|days?",
+    "hhmmss": "hhmmss",
 }
 _CLOCKS = re.compile(r"(?i)\b(utc|gmt|unix|posix|epoch)\b")
 _WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")

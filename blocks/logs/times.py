@@ -8,6 +8,7 @@ import pyarrow as pa
 from .arrow import Cells, first_uncastable, pc, to_floats
 from .dates import require_times
 from .errors import CellError
+from .hhmmss import refuse_unstated_hhmmss, seconds_from_hhmmss
 from .time_units import PER_SECOND, stated_unit, unknown_unit
 
 # The years 1989 to 2128. The range is narrow enough to tell the units apart, and to exclude 20240131120000.
@@ -23,6 +24,8 @@ def seconds_from_numbers(exact: Cells, numbers: np.ndarray, name: str, unit: str
     """`exact` is the same column as `numbers`, as text or integers: a float64 cannot hold a stamp's every digit."""
     require_times(np.isfinite(numbers), name)
     unit = unit or stated_unit(name)
+    if unit == "hhmmss":
+        return seconds_from_hhmmss(numbers, name)
     per_second = PER_SECOND[unit] if unit else _guessed_unit(numbers, name)
     if numbers[0] / per_second >= UNIX_FROM:
         elapsed = _since_first(exact, numbers, name)
@@ -74,6 +77,7 @@ def _guessed_unit(numbers: np.ndarray, name: str) -> float:
             "yyyy-mm-dd hh:mm:ss.000, or give `time_unit`.",
         )
     if first < UNIX_FROM:
+        refuse_unstated_hhmmss(numbers, name)
         return 1
     for per_second in (1, 1e3, 1e6, 1e9):
         if UNIX_FROM <= first / per_second < _UNIX_UNTIL:

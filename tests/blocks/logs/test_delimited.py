@@ -1,5 +1,6 @@
 import os
 import re
+from datetime import datetime, timedelta
 
 import numpy as np
 import pytest
@@ -167,6 +168,53 @@ def test_the_unit_of_time_is_taken_from_the_name(read, names, seconds):
 
 def test_the_unit_of_time_can_be_given(read):
     assert read("time,depth\n35000000,1\n35100000,2\n", time_unit="us").times.tolist() == [35, 35.1]
+
+
+def gps_log(start, step, rows, name="time"):
+    stamps = (datetime.fromisoformat(f"2024-01-31T{start}") + timedelta(seconds=step * row) for row in range(rows))
+    return f"{name},depth\n" + "".join(f"{stamp:%H%M%S.%f},1\n" for stamp in stamps)
+
+
+@pytest.mark.parametrize(
+    ("start", "step", "rows"),
+    [
+        ("12:35:58", 1, 4),
+        ("00:00:30", 0.1, 900),
+        ("23:58:30", 0.2, 900),
+        ("09:50:00", 30, 9),
+        ("09:50:00", 60, 30),
+        ("00:00:00", 10, 20),
+    ],
+)
+def test_a_gps_time_of_day_is_never_taken_for_seconds(read, start, step, rows):
+    expected = (np.arange(rows) * step).round(1)
+    assert_array_equal(read(gps_log(start, step, rows), time_unit="hhmmss").times, expected)
+    for name in ("hhmmss", "utc_hhmmss", "UTC (hhmmss.ss)"):
+        assert_array_equal(read(gps_log(start, step, rows, name), name).times, expected)
+    with pytest.raises(LogError, match="time_unit: hhmmss"):
+        read(gps_log(start, step, rows))
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        [0, 30, 100],
+        [0, 10, 20, 30, 40, 50, 100],
+        [*range(0, 2000, 50)],
+        [*range(0, 5000, 100)],
+        [*range(20), *range(100, 120)],
+        [*range(60), *range(100, 190)],
+        [0, 10, 20, 50, 100, 150, 200, 300, 400, 500, 600],
+        [0, 50, 100, 200, 250, 300, 400, 450, 500, 600],
+    ],
+)
+def test_seconds_with_gaps_stay_seconds(read, times):
+    assert read("time,depth\n" + "".join(f"{time},1\n" for time in times)).times.tolist() == times
+
+
+def test_an_impossible_time_of_day_names_its_line(read):
+    with pytest.raises(LogError, match=":3: 123575 in column 'time' is not a time of day"):
+        read("time,depth\n123559,1\n123575,1\n", time_unit="hhmmss")
 
 
 def test_a_doubtful_number_is_settled_by_the_option_or_by_other_cells(read):
