@@ -11,6 +11,13 @@ from .header import spellings, unit_of, without_unit
 from .layout import Row
 
 _NUMBER = re.compile("[-+\u2212]?[.,]?[0-9]([0-9.,'\u2019]|[ \u00a0\u202f][0-9]{3})*([eE][-+]?[0-9]+)?")
+_FALSE_EXPRESSIONS = {
+    rf"\( *{_NUMBER.pattern} *\)": "may be a spreadsheet's negative number. Write a minus sign, or [ ] for a vector.",
+    r"\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/]\d\d?[-/](\d\d|\d{4})": (
+        "looks like a date, as a spreadsheet makes of some numbers. Write the number, or put spaces in an expression."
+    ),
+}
+"""What a spreadsheet writes, and an expression would read as another number."""
 _REMARKS = re.compile("(?i)(remark|note|comment|description|label)s?|case|id|name")
 _FLAGS = {"true": True, "false": False}
 _JOINT = r"(\^-?\d|\d|[²³])?([\s/*.·()\]]+|$)"
@@ -28,7 +35,7 @@ class Table(NamedTuple):
 
 def read_table(path: Path, known: Collection[str] = ()) -> Table:
     """Each column's cells by its name, which takes the spelling of a `known` one. No cell may be empty."""
-    from .arrow import pc
+    from .arrow import first_match, pc
     from .numbers import NumberReader
     from .sheet import Sheet
 
@@ -54,6 +61,9 @@ def read_table(path: Path, known: Collection[str] = ()) -> Table:
                 raise LogError(sheet.path, table.header_line, f"{heading!r} is not in SI units and radians. {fix}")
             if "" in texts:
                 raise CellError(texts.index(""), f"column {name!r} is empty in this row. Every case needs a value.")
+            for pattern, cause in _FALSE_EXPRESSIONS.items():
+                if (row := first_match(cells, f"^({pattern})$")) is not None:
+                    raise CellError(row, f"{texts[row]!r} in column {name!r} {cause}")
             is_number = pc.match_substring_regex(cells, f"^({_NUMBER.pattern})$")
             values = numbers.floats(pc.if_else(is_number, cells, ""), name).tolist()
             table.columns[name] = [

@@ -51,6 +51,10 @@ def test_a_first_case_of_expressions_is_not_a_row_of_units(read):
     assert read("a,b\n2*m,m\n3,4\n") == {"a": ["2*m", 3], "b": ["m", 4]}
 
 
+def test_fractions_and_brackets_stay_expressions(read):
+    assert read("a\n1/2\n(1 + 2)\n1 / 2 / 10\n") == {"a": ["1/2", "(1 + 2)", "1 / 2 / 10"]}
+
+
 def test_tables_of_one_column_or_only_text(read):
     assert read("max depth\n1\n2\n") == {"max depth": [1, 2]}
     assert read("a,b\n\nx,y\nz,w\n") == {"a": ["x", "z"], "b": ["y", "w"]}
@@ -65,6 +69,10 @@ def test_empty_rows_do_not_turn_a_case_into_the_header(read):
     [
         ("kp,ki\n1,2\n\n3,\n", ":4: column 'ki' is empty"),
         ("name,notes\na,b\n", ":1: no column holds a parameter"),
+        ("kp\n1\n(4)\n", r":3: '\(4\)' in column 'kp' may be a spreadsheet's negative"),
+        ("kp;ki\n(1.250,50);1\n", ":2: .* negative number"),
+        ("kp\n1\n1/2/2024\n", ":3: .* looks like a date"),
+        ("kp\n2024-11-12\n", ":2: .* looks like a date"),
         ("kp,kp\n1,2\n", ":1: column 2 repeats"),
         (",kp\n0.5,2\n", ":1: column 1 has no name"),
         ("angle,L\ndeg,m\n10,1\n", r":1: 'angle \[deg\]' is not in SI units"),
