@@ -57,7 +57,7 @@ def check(folder: Path) -> None:
 
     pip("wheel", "--no-deps", url)
     (wheel,) = folder.glob("seablocks-*.whl")
-    listing = ["git", "ls-tree", "-r", "--name-only", "HEAD", "blocks", "runner", "gui", "diagrams"]
+    listing = ["git", "ls-tree", "-r", "--name-only", "HEAD", "common", "blocks", "runner", "gui", "diagrams"]
     tracked = subprocess.check_output(listing, cwd=REPOSITORY, text=True).splitlines()
     if missing := {f"seablocks/{name}" for name in tracked} - set(zipfile.ZipFile(wheel).namelist()):
         sys.exit(f"The wheel lacks {sorted(missing)}")

@@ -7,8 +7,8 @@ import casadi
 import numpy as np
 from measuring import in_turns, seconds
 
-from seablocks.runner.tracing import traced
-from seablocks.runner.tracing.nodes import VARIES, Cells, evaluate
+from seablocks.runner.ir.nodes import VARIES, Cells, evaluate
+from seablocks.runner.ir.tracing import traced
 
 METHODS = {"a limited lag": lambda x, u: np.clip((u - x) / 0.3, -1, 1), "a cross product": np.cross}
 OURS = Cells("x", 3, flags=VARIES)

@@ -8,8 +8,8 @@ from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 import numpy as np
 from pydantic import BaseModel, ConfigDict, NonNegativeFloat, PositiveFloat, model_validator
 
+from ..common.suggest import suggestion
 from .ports import Port, Signal, declared_inputs, declared_outputs, signature
-from .suggest import suggestion
 
 AnyBlock = TypeVar("AnyBlock", bound="Block")
 

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from pydantic_core import core_schema
 
-from .budget import spend
+from ..common.budget import spend
+from ..common.suggest import suggestion
 from .formula_terms import CONSTANTS, FUNCTIONS, OPERATORS, FormulaError, elementwise, joined
 from .ports import Signal
-from .suggest import suggestion
 
 MOST_CHARACTERS = 10_000
 MOST_DEPTH = 200

@@ -9,7 +9,7 @@ from math import prod
 
 import numpy as np
 
-from .budget import spend_on_numbers
+from ..common.budget import spend_on_numbers
 from .maths import unless_missing, wrap_angle
 from .ports import Signal
 

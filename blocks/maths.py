@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .budget import spend_on_numbers
+from ..common.budget import spend_on_numbers
 from .ports import Signal
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 from pydantic_core import core_schema
 
-from .budget import spend_on_numbers
+from ..common.budget import spend_on_numbers
 
 _KINDS = ("a number", "a list of numbers", "a matrix (a list of rows)")
 

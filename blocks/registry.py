@@ -3,14 +3,14 @@
 from functools import cache
 from importlib import import_module
 
-from . import controllers, estimators, general, marine
+from . import controllers, estimators, general, marine, networks
 from .block import Block
 
 ENTRY_POINT_GROUP = "seablocks.blocks"
 
 LIBRARY = {
     name: f"{folder.__name__}.{module}"
-    for folder in (general, marine, estimators, controllers)
+    for folder in (general, marine, estimators, controllers, networks)
     for module, names in folder.TYPES.items()
     for name in names
 }

@@ -1,13 +1,13 @@
 """Load diagrams and run them. What `results`, `drawing` and `scope_layout` export is public too."""
 
-from ..blocks.file_cache import file_stamp
 from ..blocks.rotations import quaternion_from_euler, rotation_matrix
-from .building.builder import Builder
+from ..common.file_cache import file_stamp
+from .builder import Builder
 from .diagram import Diagram, load
+from .document.yaml_tree import parse_value
 from .errors import DiagramError, Interrupted, Problem, SimulationError, UsageError
 from .locating import bundled
 from .outline import Outline
-from .reading.yaml_tree import parse_value
 from .results import Result, Trace, load_result
 from .running.simulation import Simulation
 from .studies.saved import load_study

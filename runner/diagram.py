@@ -7,16 +7,16 @@ from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .checking.settings import Time, check_seed
-from .compiling.program import Program, Request
+from .codegen.program import Program, Request
+from .document.documents import Files
 from .errors import Place, Problem, UsageError, expect
 from .locating import bundled, locate
+from .model.reading.variables import plain_override
+from .model.settings import Time, check_seed
 from .outline import Outline, outline
-from .planning import Plan, Planner
-from .reading.documents import Files
-from .reading.variables import plain_override
 from .results import Result
 from .running.machine import Machine
+from .running.planning import Plan, Planner
 from .running.run import Record, Run, chosen_signals, expected_rows, reported_signals
 from .running.simulation import Simulation, stepped_program
 

@@ -6,11 +6,11 @@ import os
 import re
 from pathlib import Path
 
-from ..blocks.suggest import suggestion
+from ..common.suggest import suggestion
+from .document.yaml_tree import parse, read_text
 from .errors import UsageError
 from .files import YAML_SUFFIXES
 from .locating import BUNDLED, bundled
-from .reading.yaml_tree import parse, read_text
 
 TEACHING = BUNDLED / "examples"
 _LESSONS = (

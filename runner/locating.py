@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from .. import diagrams
-from ..blocks.suggest import suggestion
+from ..common.suggest import suggestion
 from .errors import Place, mistake
 
 BUNDLED = Path(diagrams.__file__).parent

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..blocks.suggest import suggestion
-from .checking.model import Model, usual_name
-from .compiling.recording import describe
+from ..common.suggest import suggestion
+from .codegen.recording import describe
 from .errors import Place, UsageError
-from .reading.wiring import Part, Terminal
+from .model.model import Model, usual_name
+from .model.reading.wiring import Part, Terminal
 
 
 class Output(NamedTuple):

@@ -6,7 +6,12 @@ from importlib.util import resolve_name
 
 import pytest
 
-MAY_IMPORT = {"blocks": {"blocks"}, "runner": {"blocks", "runner", "diagrams"}, "gui": {"runner", "gui"}}
+MAY_IMPORT = {
+    "common": {"common"},
+    "blocks": {"common", "blocks"},
+    "runner": {"common", "blocks", "runner", "diagrams"},
+    "gui": {"runner", "gui"},
+}
 
 
 def imports_of(file, repository):

@@ -6,9 +6,9 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import Field, NonNegativeFloat, model_validator
 
+from ...common.suggest import suggestion
 from ..general.pid import Memory
 from ..ports import Signal
-from ..suggest import suggestion
 from .base import AdaptivePID, Errors
 from .fuzzy import centroid, fire, memberships, weighted_average
 

@@ -9,10 +9,10 @@ import numpy as np
 from pydantic import model_validator
 
 from ..general.pid import Memory
+from ..networks.safetensors_files import read_tensors, weights_path
 from ..parameters import NonNegative, Positive
 from ..ports import Signal
 from ..quantities import BODY_AXES
-from ..safetensors_files import read_tensors, weights_path
 from .base import ErrorController, Errors
 
 SHIPPED = Path(__file__).with_name("weights")

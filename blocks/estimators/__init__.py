@@ -5,5 +5,4 @@ TYPES = {
     "beam_kalman": ("BeamKalman",),
     "ins": ("INS",),
     "learned": ("BeamsNet", "SNMNN", "VelocityNet"),
-    "network": ("Network",),
 }

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
-from ..safetensors_files import weights_path
-from .graph import Graph, read_graph
+from ..networks.graph import Graph, read_graph
+from ..networks.safetensors_files import weights_path
 
 SHIPPED = Path(__file__).with_name("weights")
 

@@ -7,8 +7,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from pydantic import model_validator
 
+from ...common.budget import spend_on_numbers
 from ..block import Discrete
-from ..budget import spend_on_numbers
 from ..maths import linear
 from ..parameters import Matrix, Vector
 from ..ports import Port, Signal

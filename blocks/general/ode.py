@@ -7,11 +7,11 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
+from ...common.suggest import suggestion
 from ..block import Block, Surroundings
 from ..formula import Formula
 from ..formula_terms import FormulaError
 from ..ports import Port, Signal
-from ..suggest import suggestion
 from .arithmetic import check_use, check_variable_names
 
 

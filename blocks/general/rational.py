@@ -8,7 +8,7 @@ from typing import NamedTuple, Self, TypeAlias
 import numpy as np
 from pydantic import Field, model_validator
 
-from ..budget import spend_on_numbers
+from ...common.budget import spend_on_numbers
 from ..maths import linear
 from ..parameters import Vector
 from ..ports import Signal

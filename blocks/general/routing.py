@@ -6,8 +6,8 @@ from itertools import accumulate, pairwise
 import numpy as np
 from pydantic import Field, PositiveInt
 
+from ...common.budget import spend
 from ..block import Block
-from ..budget import spend
 from ..ports import Port, Signal
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from ..suggest import nearest
+from ...common.suggest import nearest
 from .errors import LogError
 
 TIME_NAMES = ("time", "t")

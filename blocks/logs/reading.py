@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ..file_cache import cached_by_file
+from ...common.file_cache import cached_by_file
 from .errors import LogError
 from .files import check_readable
 from .header import TIME_NAMES, Header

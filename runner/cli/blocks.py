@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ...blocks.registry import find_type, type_names
-from ...blocks.suggest import suggestion
+from ...common.suggest import suggestion
 from ..errors import UsageError
 from .common import app
 
@@ -23,9 +23,9 @@ def blocks(
     markdown: Annotated[bool, typer.Option("--markdown", help="Print the whole built-in library as a page.")] = False,
 ) -> None:
     """List the block types, or show one's equation, ports and parameters."""
-    from ..reference import pages
-    from ..reference.catalog import describe
-    from ..reference.known_types import all_types, own_types
+    from ..document.reference import pages
+    from ..document.reference.catalog import describe
+    from ..document.reference.known_types import all_types, own_types
 
     if markdown:
         if name or python:

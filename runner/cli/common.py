@@ -12,10 +12,10 @@ import typer
 
 from ..design.parameters import SavedSettings, read_settings
 from ..diagram import Diagram
+from ..document.yaml_tree import parse_value
 from ..errors import DiagramError, UsageError
 from ..files import check_output_path
-from ..reading.flatten import overruling_state
-from ..reading.yaml_tree import parse_value
+from ..model.reading.flatten import overruling_state
 from ..results.provenance import installed_version
 
 FAILED, INTERRUPTED = 1, 130

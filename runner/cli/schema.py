@@ -20,8 +20,8 @@ def schema(
 
     To use it, start a diagram with the line `# yaml-language-server: $schema=FILE`.
     """
-    from ..reference.known_types import all_types
-    from ..reference.schema import diagram_schema
+    from ..document.reference.known_types import all_types
+    from ..document.reference.schema import diagram_schema
 
     text = json.dumps(diagram_schema(all_types(python or ())), indent=1, allow_nan=False)
     if output is None:

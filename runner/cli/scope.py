@@ -10,11 +10,11 @@ from typing import Annotated, Any
 
 import typer
 
-from ..checking.settings import check_seed
 from ..diagram import Diagram, load
 from ..errors import Place, UsageError
 from ..extras import require_extra
 from ..locating import bundled
+from ..model.settings import check_seed
 from ..results import RESULT_SUFFIXES, check_output_path
 from .common import FAILED, Seed, Settings, SettingsFile, app, settings_from
 

@@ -6,8 +6,8 @@ import typer
 
 from ..design.parameters import check_answer_file
 from ..diagram import load
+from ..document.yaml_tree import parse, read_text
 from ..locating import locate
-from ..reading.yaml_tree import parse, read_text
 from .common import AnswerFile, Seed, Settings, app, parse_settings, print_values, progress_bar, repeated
 
 

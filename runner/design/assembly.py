@@ -9,8 +9,8 @@ import numpy as np
 from scipy.linalg import expm
 from scipy.sparse.csgraph import shortest_path
 
-from ..checking.clocks import Periodic
 from ..errors import UsageError
+from ..model.clocks import Periodic
 from .dynamics import reached
 from .local import Local
 

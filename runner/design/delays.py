@@ -5,8 +5,8 @@ from math import comb, perm
 
 import numpy as np
 
-from ..checking.clocks import Periodic, first_ticks_from
 from ..errors import UsageError
+from ..model.clocks import Periodic, first_ticks_from
 from .local import MOST_VARIABLES, Local, Variable
 
 Realisation = tuple[np.ndarray, np.ndarray, np.ndarray, float]

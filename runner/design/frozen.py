@@ -7,16 +7,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...blocks import PythonBlock, Random, Stream
-from ..checking.clocks import Rate
-from ..checking.equations import Tracer
-from ..checking.memory import Counters
-from ..checking.model import Model, usual_name
-from ..reading.gates import trigger_of
-from ..reading.instances import Instance
+from ..ir.nodes import PER_RUN, VARIES, Node, Value, apply
+from ..ir.tracing import Traced, elements
+from ..ir.tracing.arrays import broadcast
+from ..model.clocks import Rate
+from ..model.equations import Tracer
+from ..model.memory import Counters
+from ..model.model import Model, usual_name
+from ..model.reading.gates import trigger_of
+from ..model.reading.instances import Instance
 from ..results.table import element_names
-from ..tracing import Traced, elements
-from ..tracing.arrays import broadcast
-from ..tracing.nodes import PER_RUN, VARIES, Node, Value, apply
 from .stand_ins import MOST_IN_WINDOW, stand_in
 
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..checking.clocks import Periodic
 from ..errors import UsageError
+from ..model.clocks import Periodic
 from .assembly import Assembly, Matrices
 from .delays import held_ticks, with_delay_states
 from .dynamics import Dynamics, Motion, Names, Signals, find_signals, reached, tick_at, upstream

@@ -13,10 +13,10 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import qr
 
-from ..checking.clocks import EVERY_TICK, Periodic, Rate
 from ..errors import DiagramError
-from ..reading.instances import Instance
-from ..tracing.nodes import Node
+from ..ir.nodes import Node
+from ..model.clocks import EVERY_TICK, Periodic, Rate
+from ..model.reading.instances import Instance
 from .dynamics import Dynamics, Motion, reached
 from .symbolic import Translator, column, jacobian
 

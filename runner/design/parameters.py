@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ..checking.model import Model
+from ..document.documents import read_sections
+from ..document.yaml_text import to_yaml
+from ..document.yaml_tree import read_text
 from ..errors import DiagramError, Place, Problem, UsageError
 from ..files import YAML_SUFFIXES, check_output_path, writing
-from ..reading.documents import read_sections
-from ..reading.scopes import Binding
-from ..reading.variables import concrete, plain_override
-from ..reading.yaml_tree import read_text
-from ..yaml_text import to_yaml
+from ..model.model import Model
+from ..model.reading.scopes import Binding
+from ..model.reading.variables import concrete, plain_override
 
 if TYPE_CHECKING:
     from ..diagram import Diagram

@@ -6,7 +6,7 @@ from typing import Any
 import casadi as ca
 import numpy as np
 
-from ...blocks.suggest import suggestion
+from ...common.suggest import suggestion
 from ..errors import DiagramError, UsageError
 from . import newton
 from .dynamics import Dynamics, Motion, find_signals

@@ -7,7 +7,7 @@ from typing import Any
 import casadi as ca
 import numpy as np
 
-from ..tracing.nodes import NUMPY_OPS, Node, Value, ancestors, apply
+from ..ir.nodes import NUMPY_OPS, Node, Value, ancestors, apply
 from .frozen import Untreatable
 
 MOST_ROWS = 10_000

@@ -11,8 +11,8 @@ import numpy as np
 
 from ...blocks import PythonBlock
 from ..errors import SimulationError, UsageError
-from ..reading.flatten import START_KEY
-from ..reading.variables import plain_override
+from ..model.reading.flatten import START_KEY
+from ..model.reading.variables import plain_override
 from .dynamics import Dynamics, Names, listed
 from .parameters import SavedSettings, present_value, split_by_name
 from .steady import SteadyProblem

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy.optimize import differential_evolution
 
-from ...blocks.suggest import suggestion
+from ...common.suggest import suggestion
 from ..errors import UsageError, expect
-from ..reading.variables import plain_override
+from ..model.reading.variables import plain_override
 from ..results.table import element_names
 from ..studies.batch import run_study
 from ..studies.settings import StudySettings

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from ..checking.graphs import groups_in_order
+from ..model.graphs import groups_in_order
 from .graph import Net, Node, Pin
 
 _SWEEPS = 4

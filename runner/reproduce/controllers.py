@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from ...blocks.quantities import BODY_AXES
-from ..compiling.program import Request
+from ..codegen.program import Request
 from ..diagram import load
 from ..files import make_folder, writing
 from ..locating import BUNDLED

@@ -13,7 +13,7 @@ from ...blocks.estimators.weights_file import Weights
 from ...blocks.marine.snapir_data import load_mission
 from ...blocks.quantities import BODY_AXES
 from ...blocks.registry import find_type
-from ..building.builder import Builder
+from ..builder import Builder
 from ..errors import UsageError
 from ..files import make_folder, writing
 from ..locating import BUNDLED

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...blocks.suggest import suggestion
+from ...common.suggest import suggestion
 from ..files import writing
 from .provenance import Provenance
 from .table import table_columns

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..compiling.program import Program
+from ..codegen.program import Program
 from .memory import fill_for_start, new_memory
 
 _MOST_BYTES = 2**20

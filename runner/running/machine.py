@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...blocks import Block
-from ..compiling.program import Program
-from ..compiling.schedule import HALTED, PAUSED, PYTHON_FAILED
+from ..codegen.program import Program
+from ..codegen.schedule import HALTED, PAUSED, PYTHON_FAILED
 from ..errors import Problem
 from ..results import Trace
 from .memory import fill_for_start, new_memory

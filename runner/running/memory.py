@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..compiling.program import Program
+from ..codegen.program import Program
 
 _ALIGNMENT = 128
 

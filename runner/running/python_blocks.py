@@ -10,12 +10,12 @@ import numpy as np
 
 from ...blocks import Block
 from ...blocks.ports import signature
-from ..checking.calls import call_method, split_outputs
-from ..checking.noise import PlainRandom
-from ..compiling.native import PythonCallback
-from ..compiling.program import Program
+from ..codegen.native import PythonCallback
+from ..codegen.program import Program
 from ..errors import DiagramError, Problem
-from ..reading.failures import describe_failure
+from ..model.calls import call_method, split_outputs
+from ..model.noise import PlainRandom
+from ..model.reading.failures import describe_failure
 
 
 class PythonBlocks:

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
 
-from ..compiling.recording import Column, Sheet
+from ..codegen.recording import Column, Sheet
 from ..results import Trace
 
 Memory = Mapping[Hashable, np.ndarray]

@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from ..checking.model import Model
-from ..compiling.recording import Sheet, recording_rate
+from ..codegen.recording import Sheet, recording_rate
 from ..errors import Interrupted, SimulationError, expect, mistake
-from ..planning import Plan
-from ..reading.instances import Tap
-from ..reading.variables import plain
+from ..model.model import Model
+from ..model.reading.instances import Tap
+from ..model.reading.variables import plain
 from ..results import Provenance, Result
 from .interrupts import on_interrupt
 from .machine import Machine
+from .planning import Plan
 
 MOST_RECORDED = 500_000_000
 """Numbers in one result: 4 GB."""

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from ..checking.clocks import to_ticks
-from ..compiling.program import Program, Request
+from ..codegen.program import Program, Request
 from ..errors import Place, UsageError, mistake
-from ..planning import Plan, Planner
-from ..reading.flatten import START_KEY
-from ..reading.variables import may_vary, plain, plain_override
+from ..model.clocks import to_ticks
+from ..model.reading.flatten import START_KEY
+from ..model.reading.variables import may_vary, plain, plain_override
 from ..results import Result, Trace
+from .planning import Plan, Planner
 from .run import Record, Run, chosen_signals, reported_signals
 
 _CARRIED_OVER = ("state", "held", "window", "delay", "samples", "seen")

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from ...blocks.quantities import WORLD_AXES
-from ..compiling.recording import describe
+from ..codegen.recording import describe
 from ..diagram import Diagram
+from ..document.yaml_tree import parse
 from ..errors import DiagramError, Place, UsageError, mistake
-from ..reading.instances import Tap
-from ..reading.yaml_tree import parse
+from ..model.reading.instances import Tap
 from ..results import Result
 from .layout import ScopeLayout, SectionReader, Slider, Vehicle
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from math import inf
 from typing import Any, NamedTuple
 
+from ..document.documents import unknown_keys
+from ..document.yaml_tree import place_of
 from ..errors import Place, Problem, gathering, mistake
-from ..reading.documents import unknown_keys
-from ..reading.yaml_tree import place_of
 
 SLOWEST = 0.1
 MOST_PLOTS = 12

@@ -9,11 +9,11 @@ from typing import Any
 
 import yaml
 
+from ..document.yaml_text import one_line
+from ..document.yaml_tree import parse, read_text
 from ..errors import DiagramError, Place, mistake
 from ..files import replacing
 from ..locating import BUNDLED
-from ..reading.yaml_tree import parse, read_text
-from ..yaml_text import one_line
 from .layout import ScopeLayout
 
 _COMMENT = re.compile(r"(?:^|\s+)#.*")

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..checking.model import Model
-from ..checking.settings import check_seed
-from ..compiling.recording import recording_rate
+from ..codegen.recording import recording_rate
 from ..errors import mistake
-from ..reading.variables import plain
+from ..model.model import Model
+from ..model.reading.variables import plain
+from ..model.settings import check_seed
 from ..results.provenance import installed_version
 from ..running.interrupts import on_interrupt
 from ..running.run import MOST_RECORDED, Record, chosen_signals

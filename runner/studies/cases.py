@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..checking.noise import text_number
-from ..checking.settings import MOST_SEED
 from ..errors import Place
-from ..reading.variables import frozen, may_vary, plain_override
+from ..model.noise import text_number
+from ..model.reading.variables import frozen, may_vary, plain_override
+from ..model.settings import MOST_SEED
 from .distributions import MOST_RUNS, Choice, Distribution
 
 SAMPLINGS = ("random", "lhs", "sobol")

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from ...blocks import PythonBlock
-from ..compiling.program import Request
+from ..codegen.program import Request
 from ..errors import DiagramError
-from ..planning import Plan, Planner
-from ..reading.variables import concrete, traced_values
+from ..model.reading.variables import concrete, traced_values
+from ..running.planning import Plan, Planner
 from ..running.run import Record, chosen_signals, expected_rows
 from .cases import Cases
 from .groups import groups, variables_of

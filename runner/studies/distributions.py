@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...blocks.suggest import suggestion
-from ..reading.variables import plain_override
+from ...common.suggest import suggestion
+from ..model.reading.variables import plain_override
 
 MOST_RUNS = 20_000_000
 

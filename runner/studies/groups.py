@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..errors import DiagramError, Problem
-from ..planning import Plan, Planner
+from ..running.planning import Plan, Planner
 from .cases import Cases, Labels
 
 _MOST_TRIES = 10

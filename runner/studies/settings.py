@@ -7,15 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ...blocks.logs import LogError, read_table
-from ...blocks.suggest import suggestion
-from ..checking.model import Model
+from ...blocks.logs import LogError
+from ...common.suggest import suggestion
+from ..document.documents import TIME_KEYS
 from ..errors import DiagramError, Place, Problem, expect, gathering, mistake
-from ..reading.documents import TIME_KEYS
-from ..reading.flatten import overruling_state
-from ..reading.scopes import Binding
-from ..reading.variables import concrete, plain_override, split_index
+from ..model.model import Model
+from ..model.reading.flatten import overruling_state
+from ..model.reading.scopes import Binding
+from ..model.reading.variables import concrete, plain_override, split_index
 from ..running.run import Record
+from .case_table import read_table
 from .cases import SAMPLINGS, Cases, make_cases
 from .distributions import read_variation
 

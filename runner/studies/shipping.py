@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from ...blocks import Block
+from ..document.documents import Files
+from ..document.own_blocks import block_types
 from ..errors import Place
-from ..reading.documents import Files
-from ..reading.failures import validate
-from ..reading.instances import Instance
-from ..reading.own_blocks import block_types
-from ..reading.variables import concrete
+from ..model.reading.failures import validate
+from ..model.reading.instances import Instance
+from ..model.reading.variables import concrete
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ...blocks.suggest import suggestion
+from ...common.suggest import suggestion
+from ..document.yaml_text import one_line
 from ..errors import UsageError
 from ..results import Trace
 from ..results.table import all_times, element_columns
-from ..yaml_text import one_line
 from .cases import Cases, Labels
 from .store import Store
 

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...blocks.suggest import suggestion
+from ...common.suggest import suggestion
 from ..diagram import Diagram, load
+from ..document.documents import Document, read_sections
+from ..document.yaml_tree import read_text
 from ..errors import DiagramError, Problem, mistake
 from ..locating import locate
-from ..reading.documents import Document, read_sections
-from ..reading.yaml_tree import read_text
 from .cases import located
 from .settings import StudySettings
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..compiling.program import Program
+from ..codegen.program import Program
 from ..errors import DiagramError
 from ..results import Trace
 from ..running.fleet import Fleet, fleet_size

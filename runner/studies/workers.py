@@ -10,9 +10,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from ..document.documents import Files
 from ..errors import UsageError
 from ..extras import require_extra
-from ..reading.documents import Files
 from ..results.provenance import installed_version
 from .shipping import needed_files, unpack_files
 from .work import Job, Outcome, Share, do_share

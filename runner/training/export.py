@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch.fx import Node
 
-from ...blocks.estimators.graph import Graph, Program, Step
+from ...blocks.networks.graph import Graph, Program, Step
 from ..files import writing
 
 # These say how a tensor is stored, and every signal is float64.

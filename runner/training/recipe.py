@@ -6,11 +6,11 @@ from typing import Self
 from pydantic import NonNegativeInt, ValidationError, model_validator
 
 from ...blocks.marine.dvl import DVL
+from ..document.yaml_tree import parse, place_of, read_text
 from ..errors import DiagramError, Place, Problem, mistake
-from ..reading.failures import reworded
-from ..reading.kinds import Kind
-from ..reading.scopes import Binding, Scope
-from ..reading.yaml_tree import parse, place_of, read_text
+from ..model.reading.failures import reworded
+from ..model.reading.kinds import Kind
+from ..model.reading.scopes import Binding, Scope
 from .settings import Augmentation, Design, Schedule, Section
 from .sources import Logs, Runs, SnapirMissions
 

@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 from safetensors.numpy import save
 
-from ....blocks.safetensors_files import weights_name
+from ....blocks.networks.safetensors_files import weights_name
 from ...files import make_folder, writing
 from .models import fit
 from .samples import RUNS, gather

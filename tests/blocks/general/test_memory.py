@@ -7,7 +7,7 @@ from numpy import inf, nan
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.integrate import cumulative_trapezoid
 
-from seablocks.runner.compiling.program import Request
+from seablocks.runner.codegen.program import Request
 
 T = np.linspace(0, 1, 101)
 A, B = np.random.default_rng(0).normal(size=(2, 60, 2))

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from seablocks.runner.design.symbolic import Translator
-from seablocks.runner.tracing.nodes import NUMPY_OPS, Node
+from seablocks.runner.ir.nodes import NUMPY_OPS, Node
 
 POINTS = [-2.5, -1.5, -0.3, 0.0, 0.5, 1.0, 1.5, 2.7]
 

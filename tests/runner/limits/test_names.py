@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from seablocks.runner.compiling import program
+from seablocks.runner.codegen import program
 
 NAMES = ['a,"b"', "two\nlines", '"; ret void }', "%0 = @tick", "Ünï 水", "{0} %s"]
 

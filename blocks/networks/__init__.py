@@ -1,0 +1,3 @@
+"""Networks that were trained in torch, run as blocks."""
+
+TYPES = {"network": ("Network",)}

@@ -1,0 +1,1 @@
+"""What blocks and the runner both need, and that is neither."""

@@ -1,1 +1,0 @@
-"""From wired blocks to a checked model: rates, widths, equations and running order."""

@@ -1,0 +1,1 @@
+"""From a `System` and a solver to native code."""

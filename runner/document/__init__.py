@@ -1,0 +1,1 @@
+"""YAML files: read, described by a schema, and written."""

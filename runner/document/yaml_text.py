@@ -1,0 +1,53 @@
+"""Python values as YAML that reads back the same under the 1.2 scalar rules, laid out as a person would."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Mapping
+from pathlib import PurePath
+from typing import Any
+
+import yaml
+
+from ..errors import UsageError
+from ..model.reading.variables import plain
+from .yaml_tree import scalar
+
+_TAG = "tag:yaml.org,2002:"
+
+
+def _node(value: Any, depth: int, path_text: Callable[[Any], str]) -> yaml.Node:
+    value = plain(value)
+    if isinstance(value, complex):
+        value = f"{value.real!r}{value.imag:+}j" if value.imag else value.real
+    if isinstance(value, str | PurePath):
+        text = value if isinstance(value, str) else path_text(value)
+        return yaml.ScalarNode(_TAG + "str", text, style=None if scalar(text) is text else '"')
+    if value is None or isinstance(value, int | float):
+        return yaml.representer.SafeRepresenter().represent_data(value)
+    # The file and its sections take a line for each entry, and anything deeper goes on one line.
+    if isinstance(value, Mapping):
+        pairs = [(_node(str(key), 0, path_text), _node(item, depth + 1, path_text)) for key, item in value.items()]
+        return yaml.MappingNode(_TAG + "map", pairs, flow_style=depth > 1)
+    if isinstance(value, list | tuple | range):
+        return yaml.SequenceNode(
+            _TAG + "seq", [_node(item, depth + 1, path_text) for item in value], flow_style=depth > 1
+        )
+    raise UsageError(f"A diagram holds numbers, text, paths, lists and mappings, and {value!r:.80} is none of these.")
+
+
+def to_yaml(tree: Mapping[str, Any], path_text: Callable[[Any], str] = str) -> str:
+    return yaml.serialize(_node(tree, 0, path_text), Dumper=yaml.SafeDumper, width=sys.maxsize, allow_unicode=True)
+
+
+def one_line(value: Any) -> str:
+    """A value as it would be typed after a key, in a list or for `--set`."""
+    value = plain(value)
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(one_line, value))}]"
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{one_line(key)}: {one_line(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0").replace("inf", ".inf").replace("nan", ".nan")
+    is_bare = isinstance(value, str) and scalar(value) == value and re.fullmatch(r"[\w./\\][\w./\\-]*", value)
+    return value if is_bare else json.dumps(value, ensure_ascii=False)

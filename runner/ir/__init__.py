@@ -1,0 +1,1 @@
+"""The intermediate form: operations, tracing from NumPy, derivatives and the reference interpreter."""

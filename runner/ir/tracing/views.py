@@ -1,0 +1,70 @@
+"""Traced arrays that share their elements, as NumPy's views do.
+
+Most arrays are never written to, so a view only notes how it was made. At a write, the same steps are taken on real
+NumPy arrays of nodes, and NumPy decides what is shared.
+"""
+
+from collections.abc import Callable
+from typing import Any, Self
+from weakref import ref
+
+import numpy as np
+
+from ....common.budget import spend_on_numbers
+
+
+def as_objects(items: list[Any], shape: tuple[int, ...]) -> np.ndarray:
+    spend_on_numbers(len(items))
+    return np.fromiter(items, dtype=object, count=len(items)).reshape(shape)
+
+
+class Viewable:
+    """Elements and a shape. `items` is never changed in place, so a copy may share the list."""
+
+    __slots__ = ("__weakref__", "_memory", "_origin", "_views", "items", "shape")
+    _views: Any
+    """Weak references to its views, or None until it is viewed, written to or made as a view."""
+    _origin: Any
+    """For a view, its base and the function that made it."""
+    _memory: Any
+    """Its elements as a NumPy array, from the first write in its family on."""
+
+    def __init__(self, items: list[Any], shape: tuple[int, ...]) -> None:
+        self.items, self.shape, self._views = items, shape, None
+
+    def objects(self) -> np.ndarray:
+        return as_objects(self.items, self.shape)
+
+    def made_from(self, base: "Viewable", making: Callable[[np.ndarray], np.ndarray]) -> Self:
+        """Note that this is `making(base)`, which may be a view. A scalar never is."""
+        if self.shape and base.shape:
+            base._join()
+            self._join((base, making))
+            base._views.append(ref(self))
+        return self
+
+    def _join(self, origin: Any = None) -> None:
+        if self._views is None:
+            self._views, self._origin, self._memory = [], origin, None
+
+    def write(self, index: Any, values: Any) -> None:
+        """Set some elements, here and in every array that shares them."""
+        self._join()
+        family = self._family()
+        for each in family:
+            if each._memory is None:
+                each._memory = each._origin[1](each._origin[0]._memory) if each._origin else each.objects()
+        self._memory[index] = values
+        for each in family:
+            each.items = each._memory.ravel().tolist()
+
+    def _family(self) -> "list[Viewable]":
+        """The array that this one comes from, and all its living views, each after its own base."""
+        root = self
+        while root._origin:
+            root = root._origin[0]
+        family = [root]
+        for each in family:
+            each._views = [view for view in each._views if view() is not None]
+            family += [view for reference in each._views if (view := reference()) is not None]
+        return family

@@ -1,0 +1,1 @@
+"""From a document to a `System`: flattening, rates, shapes and gates."""

@@ -1,0 +1,226 @@
+"""One block's methods, traced into a graph over its state and its input wires."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from ...blocks import Block, Playback, PythonBlock
+from ...blocks.ports import METHODS, signature
+from ..ir.nodes import VARIES, Cells, Node, Value, apply
+from ..ir.tracing import Traced, elements
+from ..ir.tracing.arrays import broadcast
+from .calls import call_method, method_arguments, split_outputs
+from .memory import STAGE, TICK, Counters, after, held, store
+from .noise import TracedRandom
+from .playback import played
+from .rates import Rates
+from .reading.instances import Instance, Tap
+from .states import leaves, with_leaves
+from .streams import TracedStream
+from .trial import check_against_plain_numbers, is_own
+
+Shape = tuple[int, ...]
+_MOST_WIDENINGS = 8
+
+
+@dataclass(slots=True)
+class Equations:
+    due: Value
+    """Whether the block has a sample at this tick."""
+    outputs: dict[str, Traced] = field(default_factory=dict)
+    state: list[Node] = field(default_factory=list)
+    updated: list[Value] | None = None
+    slopes: list[Value] | None = None
+    constrained: list[Value] | None = None
+    stop: Value = 0.0
+    initial: list[tuple[Cells, list[Value]]] = field(default_factory=list)
+    effects: list[Node] = field(default_factory=list)
+    """What happens at a tick even if no signal depends on it."""
+    commits: list[Node] = field(default_factory=list)
+    """Changes to memory that wait until all of the tick has been computed."""
+    python_shapes: dict[str, Shape] | None = None
+    """For a plain-Python block, the shape of each connected input."""
+
+
+class Tracer:
+    """Traces one block at given input widths. If it fails part way, `equations.outputs` still has what is known."""
+
+    def __init__(self, instance: Instance, inputs: Mapping[str, Traced], rates: Rates, counters: Counters) -> None:
+        self.instance, self.block, self.inputs = instance, instance.block, inputs
+        self.rates, self.counters = rates, counters
+        self.is_discrete = self.block.sampling() is not None
+        self.rate = rates.blocks[instance]
+        self.equations = Equations(counters.due(self.rate) if self.is_discrete else 1.0)
+        self._streams: dict[str, TracedStream] = {}
+        self.is_on_trial = False
+        self._layout: Any = None
+        self._shapes: list[Shape] = []
+
+    def trace(self) -> Equations:
+        if isinstance(self.block, Playback):
+            for port, track in self.rates.tracks[self.instance].items():
+                rate = self.rates.of(Tap(self.instance, port))
+                self.equations.outputs[port] = played(self.block, track, rate, self.rates.step, self.counters)
+        elif isinstance(self.block, PythonBlock):
+            self._trace_python_calls()
+        else:
+            try:
+                self._trace_state()
+                self._replace_initial_state()
+            except Exception:
+                with suppress(Exception):  # their widths may be what the state's equations are waiting for
+                    self._trace_outputs()
+                raise
+            self._trace_outputs()
+            if self.block.has("stop"):
+                stopping = np.any(Traced(*elements(self._call("stop"))))
+                self.equations.stop = apply("and", self.equations.due, elements(stopping)[0][0])
+        return self.equations
+
+    def _time(self) -> Any:
+        return Traced([apply("mul", apply("add", TICK, STAGE), self.rates.step)], ())
+
+    def _period(self) -> float:
+        seconds = self.rates.seconds(self.rate) if self.is_discrete else self.rates.step
+        if seconds is None:
+            samples = self.rate.describe(self.rates.step)
+            raise ValueError(
+                f"its equations need a period, and its input's samples are irregular ({samples}). Give it one"
+            )
+        return seconds
+
+    def _supply(self, name: str) -> Any:
+        if name == "x":
+            remaining = iter(self.equations.state)
+            arrays = (Traced([next(remaining) for _ in range(prod(shape))], shape) for shape in self._shapes)
+            return with_leaves(self._layout, arrays)
+        if name == "random":
+            return TracedRandom(self.instance.path, self.counters.earlier(self.rate) if self.is_discrete else TICK)
+        return self._time() if name == "t" else self._period()
+
+    def _call(self, method: str) -> Any:
+        result = getattr(self.block, method)(**self._arguments(method))
+        if self.is_on_trial:
+            check_against_plain_numbers(self.instance, method, self._arguments(method), result)
+        return result
+
+    def _arguments(self, method: str) -> dict[str, Any]:
+        streams = signature(type(self.block), method).streams
+        inputs = {port: self._stream(port) if port in streams else value.copy() for port, value in self.inputs.items()}
+        return method_arguments(self.block, method, self._supply, inputs)
+
+    def _stream(self, port: str) -> TracedStream:
+        if port not in self._streams:
+            name, rate = f"{self.instance.path}.{port}", self.rates.of(self.instance.sources[port])
+            due, commits = self.equations.due, self.equations.commits
+            self._streams[port] = TracedStream(
+                name, self.inputs[port], rate, due, self.rates.step, self.counters, commits
+            )
+        return self._streams[port]
+
+    def _supply_at_start(self, name: str) -> Any:
+        if name == "random":
+            return TracedRandom(self.instance.path + "/start", 0.0)
+        return self._period() if name == "dt" else 0.0
+
+    def _trace_state(self) -> None:
+        methods = [method for method in ("update", "derivative", "constrain") if self.block.has(method)]
+        if not methods and "x" not in signature(type(self.block), "output").supplied:
+            return
+        if not methods and is_own(self.block) and type(self.block).initial_state is Block.initial_state:
+            raise ValueError("`x` is the state, but it has no `derivative` or `update`. Add one, or call an input `u`")
+        self._layout = call_method(self.block, "initial_state", self._supply_at_start, {})
+        initial = [Traced(*elements(leaf)) for leaf in leaves(self._layout, self._layout)]
+        wanted = [leaf.shape for leaf in initial]
+        for _ in range(_MOST_WIDENINGS):
+            cells = Cells(("state", self.instance.path), sum(map(prod, wanted)))
+            self.equations.state, self._shapes = cells.loads(), wanted
+            results = {method: self._state_from(method) for method in methods}
+            for arrays in results.values():
+                pairs = zip(wanted, arrays, strict=True)
+                wanted = [a if a == b.shape else np.broadcast_shapes(a, b.shape) for a, b in pairs]
+            if wanted == self._shapes:
+                break
+        else:
+            raise ValueError("its state grows at every step")
+
+        def flat(arrays: list[Traced]) -> list[Value]:
+            return [item for leaf, shape in zip(arrays, wanted, strict=True) for item in broadcast(leaf, shape)]
+
+        self.equations.initial.append((cells, flat(initial)))
+        self.equations.updated, self.equations.slopes, self.equations.constrained = (
+            flat(results[method]) if method in results else None for method in ("update", "derivative", "constrain")
+        )
+
+    def _replace_initial_state(self) -> None:
+        if self.instance.start is not None:
+            values, size = elements(self.instance.start)[0], len(self.equations.state)
+            if len(values) != size:
+                raise ValueError(f"its state holds {size} numbers, but initial_state gives {len(values)}")
+            self.equations.initial[-1] = self.equations.initial[-1][0], values
+
+    def _state_from(self, method: str) -> list[Traced]:
+        result = self._call(method)
+        if result is not None:
+            with suppress(KeyError):
+                return [Traced(*elements(leaf)) for leaf in leaves(result, self._layout)]
+        raise ValueError(f"its {method} method must return a state like that of initial_state")
+
+    def _trace_outputs(self) -> None:
+        ports = self.instance.outputs
+        for port, value in zip(ports, split_outputs(self._call("output"), ports) if ports else (), strict=True):
+            items, shape = elements(value)
+            if len(shape) > 1 or not items:
+                raise ValueError(f"its output '{port}' has the shape {shape}, but a signal is a scalar or a vector")
+            wanted = (size,) if (size := ports[port].size) else shape
+            if self.is_discrete and np.ndim(self.block.initial_output()):
+                wanted = np.broadcast_shapes(wanted, np.shape(self.block.initial_output()))
+            items = broadcast(Traced(items, shape), wanted)
+            if self.equations.due != 1.0:
+                cells = self._held_cells(port, wanted)
+                items = [held(self.equations.due, cells, index, item) for index, item in enumerate(items)]
+            self.equations.outputs[port] = Traced(items, wanted)
+
+    def _held_cells(self, port: str, shape: Shape) -> Cells:
+        cells = Cells(("held", self.instance.path, port), prod(shape))
+        self.equations.initial.append((cells, broadcast(self.block.initial_output(), shape)))
+        return cells
+
+    def _trace_python_calls(self) -> None:
+        kind, equations = type(self.block), self.equations
+        if any(signature(kind, method).streams for method in METHODS) or {"derivative", "stop"} & set(dir(kind)):
+            raise ValueError("a PythonBlock has only output and update, and takes no Stream")
+        if any("dt" in signature(kind, method).supplied for method in (*METHODS, "initial_state")):
+            self._period()
+        equations.python_shapes = {port: value.shape for port, value in self.inputs.items()}
+        if self.block.has("update"):
+            equations.effects += self._python_arguments("update")
+            equations.commits.append(Node("call", (equations.due,), (self.instance.path, "update"), VARIES))
+        if self.block.has("output"):
+            call = Node(
+                "call", (equations.due, *self._python_arguments("output")), (self.instance.path, "output"), VARIES
+            )
+            equations.effects.append(call)
+            main = self.inputs.get(self.block.main_input() or "")
+            for name, port in self.instance.outputs.items():
+                shape = (port.size,) if port.size and port.size > 1 else () if port.size or main is None else main.shape
+                cells = self._held_cells(name, shape)
+                equations.outputs[name] = Traced([after(call, cells, index) for index in range(cells.size)], shape)
+
+    @property
+    def _python_gating(self) -> tuple[Value, Value]:
+        """Whether the block's subsystem is running, and a number that grows whenever it is reset."""
+        return 1.0, 0.0
+
+    def _python_arguments(self, method: str) -> list[Node]:
+        """Stores that hand the tick, the sample's number, the gating and the inputs to a method."""
+        asks = signature(type(self.block), method)
+        values = [TICK, self.counters.earlier(self.rate), *self._python_gating]
+        for port, value in self.inputs.items():
+            values += value.items if port in asks.arguments or asks.takes_all_inputs else [0.0] * value.size
+        cells = Cells(("arguments", self.instance.path, method), len(values))
+        return [store(self.equations.due, cells, index, value) for index, value in enumerate(values)]

@@ -1,0 +1,99 @@
+"""The equations of a block in an enabled or triggered subsystem.
+
+The block is computed as usual, and selects then keep or drop what it gave. So runs that share SIMD lanes can each be
+enabled at their own times.
+"""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+from ...blocks.general.conditional import Enable
+from ..ir.nodes import Cells, Value, apply
+from ..ir.tracing import Traced
+from ..ir.tracing.arrays import broadcast
+from .equations import Equations, Tracer
+from .memory import ALWAYS, Counters, held, store
+from .rates import Rates
+from .reading.gates import trigger_of
+from .reading.instances import Instance
+from .streams import TracedStream
+
+
+class GatedTracer(Tracer):
+    def __init__(
+        self,
+        instance: Instance,
+        inputs: Mapping[str, Traced],
+        rates: Rates,
+        counters: Counters,
+        wires: Mapping[tuple[Instance, str], Traced],
+    ) -> None:
+        super().__init__(instance, inputs, rates, counters)
+        self.is_triggered = self.is_discrete and trigger_of(instance) is not None
+        self.active: Value = 1.0
+        self.resetting: Value = 0.0
+        for gate in instance.gates:
+            is_open = apply("ne", wires[gate, "out"].items[0], 0.0)
+            if not isinstance(gate.block, Enable):  # a trigger's output is held between its samples
+                is_open = apply("and", is_open, counters.due(rates.blocks[gate]))
+            elif gate.block.states == "reset":
+                self.resetting = apply("or", self.resetting, apply("not", is_open))
+            self.active = apply("and", self.active, is_open)
+
+    def trace(self) -> Equations:
+        equations = super().trace()
+        if self.is_triggered and any(commit.op == "write" for commit in equations.commits):
+            raise ValueError("it needs its input's past at even times, so it cannot be in a triggered subsystem")
+        if self.is_discrete:
+            equations.outputs = {port: self._gated_output(port, value) for port, value in equations.outputs.items()}
+        if equations.state:
+            self._gate_state()
+        equations.stop = apply("and", self.active, equations.stop)
+        return equations
+
+    def _period(self) -> float:
+        sampling = self.block.sampling()
+        if not self.is_triggered or sampling is None:
+            return super()._period()
+        if sampling.period is None and sampling.follows_input:
+            raise ValueError("its equations need a period. Give it one, which it takes as the time between triggers")
+        return sampling.period or self.rates.step
+
+    def _stream(self, port: str) -> TracedStream:
+        stream = super()._stream(port)
+        stream.reader_active = self.active
+        return stream
+
+    @cached_property
+    def _python_gating(self) -> tuple[Value, Value]:  # pyright: ignore[reportIncompatibleMethodOverride]
+        # A reset may fall between the block's samples, so it is counted until the next.
+        resets = Cells(("resets", self.instance.path))
+        self.equations.commits.append(store(ALWAYS, resets, 0, apply("add", resets.load(), self.resetting)))
+        return self.active, resets.load()
+
+    def _chosen(self, fresh: Value, last: Value, initial: Value) -> Value:
+        runs = apply("and", self.equations.due, self.active)
+        return apply("select", runs, fresh, apply("select", self.resetting, initial, last))
+
+    def _gated_output(self, port: str, value: Traced) -> Traced:
+        cells = Cells(("gated", self.instance.path, port), value.size)
+        initial = broadcast(self.block.initial_output(), value.shape)
+        items = list(map(self._chosen, value.items, cells.loads(), initial))
+        self.equations.initial.append((cells, initial))
+        self.equations.commits += [store(ALWAYS, cells, index, item) for index, item in enumerate(items)]
+        return Traced(items, value.shape)
+
+    def _gate_state(self) -> None:
+        equations = self.equations
+        initial = next(values for cells, values in equations.initial if cells is equations.state[0].data[0])
+        if equations.slopes is not None:
+            equations.slopes = [apply("select", self.active, slope, 0.0) for slope in equations.slopes]
+        if self.resetting == 0.0:
+            if equations.updated is not None:
+                equations.updated = list(map(self._chosen, equations.updated, equations.state, initial))
+            return
+        # A reset may fall between the block's samples, so the state is now stored at every tick. The update itself is
+        # still computed only at samples.
+        scratch = Cells(None, len(equations.state))
+        fresh = [held(equations.due, scratch, *each) for each in enumerate(equations.updated or equations.state)]
+        equations.updated, equations.due = list(map(self._chosen, fresh, equations.state, initial)), ALWAYS

@@ -1,0 +1,1 @@
+"""From a document to a flat list of blocks with checked parameters."""

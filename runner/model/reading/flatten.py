@@ -1,0 +1,267 @@
+"""A diagram and its subsystems, as one list of wired blocks."""
+
+import os
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ....blocks import Block
+from ....blocks.registry import find_type, type_names
+from ....common.budget import allow_for_block, spend
+from ....common.suggest import suggestion
+from ...document.census import least_blocks
+from ...document.documents import TIME_KEYS, Document, Files
+from ...errors import DiagramError, Place, Problem, gathering, mistake
+from ...files import YAML_SUFFIXES
+from .failures import STRAY_COMMA
+from .gates import install_gates
+from .instances import MOST_WIDTH, Instance, Tap, make_instance
+from .kinds import field_kinds
+from .scopes import Binding, Scope
+from .variables import Overrides, with_element
+from .wiring import Part, Terminal
+
+MOST_BLOCKS = 200_000
+MOST_NESTED = 50
+_BLOCKS_BEFORE_CENSUS = 1000
+_NAMING_SECTIONS = ("parameters", "inputs", "outputs", "blocks", "connections")
+_NAMING_RULE = "Use letters, digits and _, and start with a letter."
+START_KEY = "initial_state"
+"""Any block with a state takes this key: all the numbers of its state at t = 0, as a trim gives them."""
+
+Elements = dict[tuple[str, tuple[int, ...]], Binding]
+
+
+class _TooLarge(Exception):
+    """Ends reading at once, where other mistakes are collected."""
+
+
+@dataclass
+class Flattener:
+    files: Files
+    overrides: Overrides
+    problems: list[Problem] = field(default_factory=list)
+    instances: list[Instance] = field(default_factory=list)
+    scopes: dict[str, Scope] = field(default_factory=dict)
+    """The parameters of the diagram, under "", and of each use of a subsystem, under its path."""
+    _parts: list[Part] = field(default_factory=list)
+    _open: list[Document] = field(default_factory=list)
+    _found: dict[tuple, Document] = field(default_factory=dict)
+
+    def flatten(self, document: Document) -> Part:
+        try:
+            top = self._subsystem(document, Part("", document.place()), {}, {})
+        except _TooLarge as error:
+            raise DiagramError(error.args) from None
+        except RecursionError:
+            raise mistake(document.place("parameters"), "parameters are defined in too long a chain") from None
+        for part in self._parts:
+            self._attach(part)
+        return top
+
+    def overridden(self, owner: str, scope: Scope, place: Place) -> tuple[dict[str, Binding], Elements]:
+        """The overrides of one owner: of whole values, and of single elements."""
+        taken = {key: Binding(raw, scope, place, (Path.cwd(),)) for key, raw in self.overrides.take(owner).items()}
+        whole = {name: binding for (name, index), binding in taken.items() if not index}
+        return whole, {key: binding for key, binding in taken.items() if key[1]}
+
+    def _subsystem(self, document: Document, part: Part, given: Mapping[str, Binding], elements: Elements) -> Part:
+        self.problems += document.problems
+        spend(len(document.problems) + 2 * sum(len(document.section(name)) for name in _NAMING_SECTIONS))
+        scope = self.scopes[part.path] = self._scope(document, part, given, elements)
+        prefix = part.path + "." if part.path else ""
+        for index, name in enumerate(document.section("inputs")):
+            if self._is_free(name, part, document.place("inputs", index)):
+                part.inputs[name] = Terminal(prefix + name)
+                part.children[name] = Part(prefix + name, part.place, "input", outputs={name: part.inputs[name]})
+        self._open.append(document)
+        first = len(self.instances)
+        for name, raw in document.section("blocks").items():
+            place = document.place("blocks", name)
+            if self._is_free(name, part, place):
+                part.children[name] = self._part(Part(prefix + name, place), Binding(raw, scope, place))
+        self._open.pop()
+        for index, wire in enumerate(document.section("connections")):
+            part.connect(wire, document.place("connections", index), self.problems)
+        outputs = {}
+        for name, text in document.section("outputs").items():
+            outputs[name] = Terminal(prefix + name)
+            with gathering(self.problems):
+                outputs[name] = part.signal(text, document.place("outputs", name))
+                outputs[name].name = prefix + name
+        part.outputs = outputs
+        outlets = install_gates(part, self.instances[first:], self.problems)
+        self._parts += outlets
+        self.instances += [each.instance for each in outlets if each.instance]
+        return part
+
+    def _is_free(self, name: Any, parent: Part, place: Place) -> bool:
+        if not isinstance(name, str) or not name.isidentifier():
+            self.problems.append(Problem(place, f"'{name}' cannot be the name of a block or an input", _NAMING_RULE))
+        elif name in parent.children:
+            self.problems.append(Problem(place, f"'{name}' is already the name of an input", "Rename one of them."))
+        else:
+            return True
+        return False
+
+    def _scope(self, document: Document, part: Part, given: Mapping[str, Binding], elements: Elements) -> Scope:
+        scope, own = Scope(), document.section("parameters")
+        scope.bindings = {name: Binding(raw, scope, document.place("parameters", name)) for name, raw in own.items()}
+        for name in (name for name in own if not name.isidentifier()):
+            fix = STRAY_COMMA if own[name] is None else _NAMING_RULE
+            self.problems.append(Problem(scope.bindings[name].place, f"'{name}' cannot be a parameter's name", fix))
+        if not part.path:
+            given, elements = self.overridden("", scope, document.place("parameters"))
+        for name, binding in [*given.items(), *((key[0], binding) for key, binding in elements.items())]:
+            if name not in own:
+                cause = f"{part.path or 'the diagram'} has no parameter '{name}'"
+                self.problems.append(Problem(binding.place, cause, suggestion(name, own)))
+        for name, binding in given.items():
+            if name in own:
+                # A bare name hands on a parameter of the outer file, be it a number or text.
+                scope.bindings[name] = binding.followed(bare_names=True) if part.path else binding
+        if elements:  # a parameter is computed from those before it in this order, so they must be changed first
+            self._compute(scope)
+            order = {name: position for position, name in enumerate(scope.known)}
+            elements = dict(sorted(elements.items(), key=lambda pair: order.get(pair[0][0], 0)))
+        for (name, index), binding in elements.items():
+            try:
+                changed = with_element(scope.bindings[name].number(), index, binding.number())
+                scope.bindings[name], scope.known = binding._replace(raw=changed), {}
+            except (KeyError, IndexError, ValueError, DiagramError):
+                self.problems.append(Problem(binding.place, f"there is no element {name}{list(index)} to set"))
+        self._compute(scope)
+        return scope
+
+    def _compute(self, scope: Scope) -> None:
+        for name in scope.bindings:
+            with gathering(self.problems):
+                scope.is_number(name)
+
+    def _has_too_many_blocks(self) -> bool:
+        """Subsystems in subsystems multiply, so a diagram that turns out to be large is counted ahead."""
+        if len(self._parts) == _BLOCKS_BEFORE_CENSUS and not any(".type" in name for name in self.overrides.values):
+            return least_blocks(self._open[0], self.files, MOST_NESTED) > MOST_BLOCKS
+        return len(self._parts) >= MOST_BLOCKS
+
+    def _part(self, part: Part, spec: Binding) -> Part:
+        if self._has_too_many_blocks():
+            raise _TooLarge(Problem(part.place, f"the diagram has more than the limit of {MOST_BLOCKS:,} blocks"))
+        self._parts.append(part)
+        allow_for_block()
+        spend(len(part.path) / 100, part)
+        given, elements = self.overridden(part.path, spec.scope, part.place)
+        if part.path == "time":  # a clock may well have this name
+            given = {key: binding for key, binding in given.items() if key not in TIME_KEYS}
+        try:
+            if not isinstance(spec.raw, dict) or spec.raw.get("type") is None:
+                fix = "Write it as `name: {type: Gain, gain: 2}`, with a space after each colon."
+                raise mistake(part.place, f"{part.path} has no type", fix)
+            given = {key: spec.item(key) for key in spec.raw} | given
+            kind = given.pop("type")
+            part.type_name = kind.text()
+            if part.type_name.lower().endswith(YAML_SUFFIXES):
+                return self._subsystem(self._subsystem_file(part, kind), part, given, elements)
+            self._block(part, self._block_type(part, kind), spec.scope, given, elements)
+        except DiagramError as error:
+            self.problems += error.problems
+            part.broken = True
+        return part
+
+    def _subsystem_file(self, part: Part, kind: Binding) -> Document:
+        naming = kind.followed()
+        key = part.type_name, naming.place.file, naming.folders
+        if key not in self._found:
+            file = kind.path()
+            if not os.path.isfile(file):
+                beside = [each.name for each in file.parent.glob("*.y*ml")] if os.path.isdir(file.parent) else []
+                raise mistake(kind.place, f"{part.path}: there is no file {file}", suggestion(file.name, beside))
+            self._found[key] = self.files.document(file)
+        document = self._found[key]
+        if any(document is each for each in self._open):
+            raise mistake(kind.place, f"{part.path}: {document.file.name} contains itself")
+        if len(self._open) > MOST_NESTED:
+            raise _TooLarge(Problem(kind.place, f"subsystems are nested more than {MOST_NESTED} deep"))
+        return document
+
+    def _block_type(self, part: Part, kind: Binding) -> type[Block]:
+        own = {name: each for document in self._open for name, each in document.own_types.items()}
+        if found := own.get(part.type_name) or find_type(part.type_name):
+            return found
+        fix = suggestion(part.type_name, [*own, *type_names()])
+        if part.type_name in kind.scope.bindings:
+            fix = f"To use the parameter, write ${part.type_name}."
+        elif part.type_name.startswith("$"):
+            fix = f"There is no such parameter. {suggestion(part.type_name[1:], kind.scope.bindings)}"
+        raise mistake(kind.place, f"{part.path}: there is no block type '{part.type_name}'", fix)
+
+    def _block(
+        self, part: Part, kind: type[Block], scope: Scope, given: Mapping[str, Binding], elements: Elements
+    ) -> None:
+        parameters = {name: binding for name, binding in given.items() if name != START_KEY}
+        parameters |= self._with_entries(part, kind, scope, parameters)
+        instance = make_instance(kind, part.path, part.place, parameters, elements, self.overrides)
+        if START_KEY in given:
+            instance.start = given[START_KEY].number()
+        with instance.blamed():
+            instance.inputs, instance.outputs = instance.block.input_ports(), instance.block.output_ports()
+        ports = [*instance.inputs.values(), *instance.outputs.values()]
+        if any(port.size and port.size > MOST_WIDTH for port in ports):
+            raise DiagramError([instance.problem(f"it has a port that is wider than the limit of {MOST_WIDTH:,}")])
+        # Wide ports foretell heavy equations, so thousands of vehicles are refused before all of them are read.
+        spend(sum(1 + 5 * (port.size or 0) for port in ports))
+        for name, port in instance.inputs.items():
+            part.inputs[name] = Terminal(f"{part.path}.{name}", required=not port.optional)
+        for name in instance.outputs:
+            part.outputs[name] = Terminal(f"{part.path}.{name}", Tap(instance, name))
+        part.instance = instance
+        self.instances.append(instance)
+        self.files.data.update(value for value in instance.given.values() if isinstance(value, Path))
+
+    def _with_entries(
+        self, part: Part, kind: type[Block], scope: Scope, given: Mapping[str, Binding]
+    ) -> dict[str, Binding]:
+        """The mappings of which single entries are overridden, as by `tank.initial.level`."""
+        changed = {}
+        for name in (name for name, accepted in field_kinds(kind).items() if accepted.values):
+            entries, elements = self.overridden(f"{part.path}.{name}", scope, part.place)
+            if not entries and not elements:
+                continue
+            default = Binding(kind.model_fields[name].get_default(call_default_factory=True), scope, part.place)
+            whole = given.get(name, default).followed(bare_names=True)
+            if elements or not isinstance(whole.raw, dict):
+                cause = f"{part.path}.{name}: only a whole entry of a mapping can be set"
+                raise mistake(part.place, cause, "Give the whole list, or use a parameter in it.")
+            changed[name] = whole._replace(raw=whole.raw | {key: each.raw for key, each in entries.items()})
+        return changed
+
+    def _attach(self, part: Part) -> None:
+        """Give a block the source of each input."""
+        for name, terminal in part.inputs.items():
+            if terminal.place is None and terminal.required:
+                fix = f"Add a wire: `- SOURCE -> {terminal.name.removeprefix(part.path.rpartition('.')[0] + '.')}`."
+                self.problems.append(Problem(part.place, f"the input {terminal.name} is not connected", fix))
+            try:
+                tap = terminal.source()
+            except DiagramError as error:
+                self.problems += error.problems
+                tap = None
+            if part.instance and tap and terminal.place:
+                part.instance.sources[name], part.instance.wire_places[name] = tap, terminal.place
+            elif part.instance and (terminal.required or terminal.place):
+                part.instance.faulty = True
+
+
+def walk(part: Part) -> Iterator[Part]:
+    """The blocks and subsystems inside a part, at any depth."""
+    for child in part.children.values():
+        if child.type_name != "input":
+            yield child
+            yield from walk(child)
+
+
+def overruling_state(name: str, overrides: Collection[str]) -> str | None:
+    """The override of a whole state, if there is one, that leaves one such as `tank.initial` with no effect."""
+    block, found, _ = name.rpartition(".initial")
+    return state if found and (state := f"{block}.{START_KEY}") != name and state in overrides else None

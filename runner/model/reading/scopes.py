@@ -1,0 +1,216 @@
+"""Parameters, and what the values in a file mean where they stand."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from string import Template
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ....blocks import Formula
+from ....blocks.formula import parse
+from ....blocks.formula_terms import CONSTANTS, MOST_NUMBERS, FormulaError
+from ....common.budget import spend, spend_on_numbers
+from ...document.yaml_tree import place_of
+from ...errors import DiagramError, Place, Problem, mistake
+from ...ir.tracing import Traced, Untraceable, elements
+from .kinds import Kind
+from .variables import must_not_vary
+
+MOST_CHAINED = 100
+"""The longest chain of parameters that are defined by one another."""
+
+
+class NotANumber(DiagramError):
+    """A value is not a number, which is only a mistake where one is needed."""
+
+
+class Binding(NamedTuple):
+    """A value as written, and the scope that gives its names their meaning."""
+
+    raw: Any
+    scope: "Scope"
+    place: Place
+    folders: tuple[Path, ...] = ()
+    """Where else, and first, to look for a file that it names."""
+
+    def item(self, key: Any) -> "Binding":
+        spend(0.5)
+        return Binding(self.raw[key], self.scope, place_of(self.raw, key, self.place), self.folders)
+
+    def followed(self, bare_names: bool = False) -> "Binding":
+        """The binding that `$name` stands for, and a bare name too if those count."""
+        binding = self
+        for _ in range(MOST_CHAINED):
+            text = binding.raw
+            if not isinstance(text, str) or not (bare_names or text.startswith("$")):
+                break
+            target = binding.scope.bindings.get(text.removeprefix("$"))
+            if target is None or target is binding:
+                break
+            binding = target
+        return binding
+
+    def text(self) -> str:
+        """The value as text, with each `$name` filled in."""
+        binding = self.followed()
+        text = binding._written()
+        if "$" not in text:
+            return text
+        template, bindings = Template(text), binding.scope.bindings
+        values = {name: bindings[name].followed()._written() for name in template.get_identifiers() if name in bindings}
+        spend_on_numbers(text.count("$") * max(map(len, values.values()), default=0))
+        return template.safe_substitute(values)
+
+    def _written(self) -> str:
+        if not isinstance(self.raw, str):
+            must_not_vary(self.raw)
+        text = str(self.raw)
+        spend_on_numbers(len(text) * (1 if isinstance(self.raw, str) else 5))
+        return text
+
+    def path(self) -> Path:
+        binding = self.followed()
+        name = os.path.expanduser(self.text().replace("\\", "/"))  # so that a diagram from Windows runs anywhere
+        candidates = [folder / name for folder in (*binding.folders, binding.place.file.parent)]
+        try:
+            return next((path for path in candidates if path.exists()), candidates[-1]).resolve()
+        except (OSError, ValueError) as error:
+            raise DiagramError([Problem(self.place, f"this cannot be the name of a file: {error}")]) from None
+
+    def number(self) -> Any:
+        """The value as a float or an array, traced if it depends on a parameter that may vary."""
+        raw = self.raw
+        if isinstance(raw, int | float):
+            try:
+                return float(raw)
+            except OverflowError:
+                raise mistake(self.place, "the number is too large") from None
+        if isinstance(raw, Traced | np.ndarray):
+            return raw
+        if isinstance(raw, list):
+            return self._stack([self.item(index).number() for index in range(len(raw))])
+        if not isinstance(raw, str):
+            raise self._not_a_number("a value is missing" if raw is None else "a mapping is not a number")
+        try:
+            formula = self.formula()
+            formula.check_names(self.scope.bindings)
+        except FormulaError as error:
+            raise self._not_a_number(f"in '{raw[:80]}', {error}") from None
+        try:
+            with np.errstate(all="raise", under="ignore"):
+                value = formula()
+            # With plain numbers, an overflow or a division by zero is refused.
+            if type(value) is Traced and not raw.isidentifier() and not np.all(np.isfinite(value)):
+                must_not_vary(value)
+            return value
+        except Untraceable:
+            must_not_vary(formula)
+            raise
+        except (ArithmeticError, ValueError) as error:
+            is_overflow = isinstance(error, OverflowError) or "overflow" in str(error)
+            cause = "it overflows" if is_overflow else str(error).replace(" encountered", "")
+            raise DiagramError([Problem(self.place, f"'{raw[:80]}' cannot be computed: {cause}")]) from None
+
+    def formula(self, numbers_only: bool = False) -> Formula:
+        if isinstance(self.raw, Traced | np.ndarray):  # an override
+            return Formula("_", {"_": self.raw})
+        text = _formula_text(self.raw).replace("$", "")
+        spend_on_numbers(len(text))
+        names = [name for name in parse(text)[1] if name in self.scope.bindings]
+        names = [name for name in names if not numbers_only or name in CONSTANTS or self.scope.is_number(name)]
+        return Formula(text, {name: self.scope.number(name) for name in names})
+
+    def _stack(self, parts: list[Any]) -> Any:
+        if len(set(map(np.shape, parts))) > 1:
+            raise self._not_a_number("the rows of a matrix must have the same length")
+        if parts and (np.size(parts[0]) * len(parts) > MOST_NUMBERS or np.ndim(parts[0]) > 8):
+            raise DiagramError([Problem(self.place, f"a value may hold at most {MOST_NUMBERS:,} numbers")])
+        spend_on_numbers(sum(getattr(part, "size", 1) for part in parts))
+        return Traced(*elements(parts)) if any(type(part) is Traced for part in parts) else np.array(parts)
+
+    def _not_a_number(self, cause: str) -> NotANumber:
+        return NotANumber([Problem(self.place, cause)])
+
+    def read_as(self, kind: Kind) -> Any:
+        """The value made ready for a field: expressions computed, `$names` filled in and paths made whole."""
+        binding = self.followed(bare_names=not kind.text and not kind.formula and not kind.path)
+        raw = binding.raw
+        if isinstance(self.raw, bool) and kind.number and not kind.flag:
+            raise self._not_a_number(f"{str(raw).lower()} is not a number")
+        if raw is None or (isinstance(raw, bool) and (kind.flag or not (kind.formula or kind.number))):
+            return raw
+        if isinstance(raw, dict) and (kind.fields is not None or kind.values):
+            return {key: binding.item(key).read_as(kind.of_entry(key)) for key in raw}
+        if isinstance(raw, list) and kind.items:
+            return [binding.item(index).read_as(kind.items) for index in range(len(raw))]
+        if kind.formula:
+            return binding._read_formula()
+        if kind.number and not (isinstance(raw, int) and kind.whole):
+            try:
+                return self.number()
+            except NotANumber:
+                if not (kind.text or kind.path):
+                    raise
+        if isinstance(raw, float) and (kind.path or kind.text) and not kind.number:  # 1.10 would become "1.1"
+            raise DiagramError(
+                [Problem(binding.place, f"{raw} is a number, where text is needed", "Put it in quotes.")]
+            )
+        if isinstance(raw, str | int) and (kind.path or kind.text) and not kind.number:
+            return binding.path() if kind.path and not _is_bare_name(binding, kind) else binding.text()
+        if isinstance(raw, str) and kind.items and kind.items.number:
+            return np.asarray(binding.number(), dtype=float).tolist()
+        return binding.text() if isinstance(raw, str) else raw
+
+    def _read_formula(self) -> Formula:
+        try:
+            # A parameter that holds text is left out, and is reported as not defined if the formula does use it.
+            return self.formula(numbers_only=True)
+        except FormulaError as error:
+            raise self._not_a_number(f"in '{str(self.raw)[:80]}', {error}") from None
+
+
+def _is_bare_name(binding: Binding, kind: Kind) -> bool:
+    """For a field that takes a name or a file, such as `weights`: a name has no suffix."""
+    return kind.text and not Path(binding.text()).suffix
+
+
+def _formula_text(raw: Any) -> str:
+    return f"[{', '.join(map(_formula_text, raw))}]" if isinstance(raw, list) else str(raw)
+
+
+@dataclass
+class Scope:
+    """The parameters of one diagram, or of one use of a subsystem."""
+
+    bindings: dict[str, Binding] = field(default_factory=dict)
+    known: dict[str, Any] = field(default_factory=dict)
+    _computing: list[str] = field(default_factory=list)
+
+    def number(self, name: str) -> Any:
+        if name not in self.known:
+            binding = self.bindings[name]
+            if name in self._computing:
+                circle = " -> ".join([*self._computing[self._computing.index(name) :], name])
+                kind = NotANumber if binding.raw == name else DiagramError
+                raise kind([Problem(binding.place, f"parameters are defined by one another in a circle: {circle}")])
+            if len(self._computing) > MOST_CHAINED:
+                raise DiagramError([Problem(binding.place, f"over {MOST_CHAINED} parameters are defined in a chain")])
+            self._computing.append(name)
+            try:
+                self.known[name] = binding.number()
+            except NotANumber as error:
+                self.known[name] = error
+            finally:
+                self._computing.pop()
+        if isinstance(self.known[name], NotANumber):
+            raise self.known[name].with_traceback(None)
+        return self.known[name]
+
+    def is_number(self, name: str) -> bool:
+        try:
+            self.number(name)
+        except NotANumber:
+            return False
+        return True

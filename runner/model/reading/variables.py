@@ -1,0 +1,180 @@
+"""Overrides, and the numeric ones that stay variables in the compiled code."""
+
+import re
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, field
+from math import isfinite
+from typing import Any
+
+import numpy as np
+
+from ....blocks import Formula
+from ...ir.nodes import PER_RUN, Assumption, Node, Value, Variable, evaluate, is_parametric, variables_in
+from ...ir.tracing import Traced, elements, traced
+from ...ir.tracing.arrays import broadcast
+
+_INDEXED = re.compile(r"(.+?)((?:\[\d+\])+)")
+
+
+class Structural(Exception):
+    """Some variables shape the compiled code, so each value of them needs its own compile."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self.names = frozenset(names)
+
+
+def split_index(name: str) -> tuple[str, tuple[int, ...]]:
+    """'gain[2][0]' as ('gain', (2, 0))."""
+    match = _INDEXED.fullmatch(name)
+    return (match[1], tuple(map(int, re.findall(r"\d+", match[2])))) if match else (name, ())
+
+
+def is_numeric(value: Any) -> bool:
+    return isinstance(value, float | np.ndarray) or (type(value) is int and abs(value) < 2**53)
+
+
+def plain_override(value: Any) -> Any:
+    """An override from Python as a file would hold it, with lists of numbers as arrays."""
+    if type(value) is float:
+        return value
+    if isinstance(value, np.generic):
+        return value.item()
+    if isinstance(value, str | bytes | Mapping) or not isinstance(value, Iterable):
+        return value if value is None or isinstance(value, int | float | Mapping) else str(value)
+    items = [plain_override(item) for item in value] if getattr(value, "ndim", 1) else np.asarray(value).item()
+    if isinstance(items, list) and items and all(map(is_numeric, items)) and len(set(map(np.shape, items))) == 1:
+        return np.array(items, dtype=float)
+    return items
+
+
+def traced_values(value: Any) -> list[Value]:
+    """The nodes anywhere inside a parameter's value."""
+    if type(value) is Traced:
+        return [item for item in value.items if type(item) is Node]
+    if isinstance(value, Formula):
+        value = value.parameters
+    if isinstance(value, Mapping):
+        value = list(value.values())
+    return [item for part in value for item in traced_values(part)] if isinstance(value, list) else []
+
+
+def variable_names(values: Iterable[Value]) -> set[str]:
+    """The overrides that some values depend on."""
+    return {variable.name for variable in variables_in(values)}
+
+
+def must_not_vary(value: Any) -> None:
+    if names := variable_names(traced_values(value)):
+        raise Structural(names)
+
+
+def is_named_formulas(value: Any) -> bool:
+    """Whether a value maps names to formulas, whose parameters can vary as those of a single formula can."""
+    return isinstance(value, dict) and all(isinstance(each, Formula) for each in value.values())
+
+
+def concrete(value: Any, variables: Mapping[str, Any], runs: tuple[int, ...] = ()) -> Any:
+    """A traced value at given values of the variables. With `runs`, those and the result have a leading axis."""
+    if isinstance(value, Formula):
+        return Formula(value.text, {name: concrete(each, variables) for name, each in value.parameters.items()})
+    if is_named_formulas(value):
+        return {name: concrete(each, variables) for name, each in value.items()}
+    if type(value) is not Traced:
+        return value
+    items = evaluate(value.items, lambda each, index: np.reshape(variables[each.name], (*runs, -1))[..., index])
+    array = np.stack([np.broadcast_to(item, runs) for item in items], axis=-1).reshape(runs + value.shape)
+    return array if array.ndim else float(array)
+
+
+def _are_true(assumptions: list[Assumption], variables: Mapping[str, Any], runs: tuple[int, ...]) -> Any:
+    tests, answers, _ = zip(*assumptions, strict=True)
+    return np.all((concrete(traced(tests), variables, runs) != 0) == answers, axis=-1)
+
+
+@dataclass
+class Overrides:
+    """Values that replace a diagram's own, by dotted name. Those in `variable` are traced rather than folded."""
+
+    values: Mapping[str, Any]
+    variable: frozenset[str] = frozenset()
+    used: set[str] = field(default_factory=set)
+    cells: dict[str, Variable] = field(default_factory=dict)
+    _by_owner: dict[str, list[str]] = field(default_factory=dict)
+    _held: Mapping[str, Any] | None = None
+    """The latest values for which the assumptions were true."""
+
+    def __post_init__(self) -> None:
+        for name in self.values:
+            self._by_owner.setdefault(name.rpartition(".")[0], []).append(name)
+
+    def take(self, owner: str) -> dict[tuple[str, tuple[int, ...]], Any]:
+        """The overrides of one block or subsystem, by key and index."""
+        names = self._by_owner.get(owner, [])
+        self.used.update(names)
+        return {split_index(name.rpartition(".")[2]): self._value(name) for name in names}
+
+    def _value(self, name: str) -> Any:
+        value = self.values[name]
+        if name not in self.variable:
+            return value
+        self.cells[name] = Variable(("variable", name), np.size(value), flags=PER_RUN, name=name, value=value)
+        return Traced(self.cells[name].loads(), np.shape(value))
+
+    def hold_for(self, variables: Mapping[str, Any]) -> bool:
+        """Whether what was assumed while tracing is true at other values. Only those that are new are tested."""
+        held = self._held or self.values
+        changed = {name for name in self.cells if variables[name] is not held[name]}
+        assumptions = [each for each in self._assumptions() if not changed.isdisjoint(each.names)]
+        if assumptions and not _are_true(assumptions, variables, ()):
+            return False
+        self._held = dict(variables)
+        return True
+
+    def hold_for_each(self, variables: Mapping[str, Any], runs: int) -> np.ndarray:
+        """The same for values that have a row for each run."""
+        assumptions = self._assumptions()
+        return _are_true(assumptions, variables, (runs,)) if assumptions else np.ones(runs, dtype=bool)
+
+    def _assumptions(self) -> list[Assumption]:
+        return [each for variable in self.cells.values() for each in variable.assumptions]
+
+    def settled(self, value: Any) -> Any:
+        """A value that is needed as a plain number, so that any variable in it is structural."""
+        must_not_vary(value)
+        return concrete(value, self.values)
+
+
+def with_element(whole: Any, index: tuple[int, ...], value: Any) -> Any:
+    """A vector or matrix with one element, or one row, replaced."""
+    changed = Traced(*elements(whole))
+    changed[index] = value
+    return changed if traced_values(changed) else np.reshape(changed.items, changed.shape)
+
+
+def can_vary(checked: Any, value: Any) -> bool:
+    """Whether a traced value can stand in for the parameter that checking made of it."""
+    is_numbers = isinstance(checked, float | np.ndarray | Formula) or is_named_formulas(value)
+    return is_numbers and is_parametric(traced_values(value))
+
+
+def shaped_like(value: Any, checked: Any) -> Any:
+    """A traced value in the shape that checking gave to its plain twin."""
+    return Traced(broadcast(value, np.shape(checked)), np.shape(checked)) if type(value) is Traced else value
+
+
+def plain(value: Any) -> Any:
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+
+
+def frozen(value: Any) -> Hashable:
+    if isinstance(value, Mapping):
+        return dict, *((key, frozen(each)) for key, each in value.items())
+    if isinstance(value, list):  # the repr of an array in it would be rounded
+        return list, *map(frozen, value)
+    return (value.shape, value.tobytes()) if isinstance(value, np.ndarray) else repr(value)
+
+
+def may_vary(value: Any) -> bool:
+    if type(value) is float:
+        return isfinite(value)
+    return is_numeric(value) and bool(np.isfinite(value).all())

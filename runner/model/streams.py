@@ -1,0 +1,114 @@
+"""An input's past, kept in ring buffers (timing rule 4)."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from math import ceil
+from typing import Any
+
+import numpy as np
+
+from ...blocks import Stream
+from ...blocks.block import TICK_TOLERANCE
+from ...common.budget import spend
+from ..ir.nodes import PER_RUN, VARIES, Cells, Node, Value, apply
+from ..ir.tracing import Traced, elements
+from .clocks import Rate, to_ticks
+from .memory import ALWAYS, MOST_REMEMBERED, STAGE, TICK, Counters, read, store, write
+
+MOST_IN_WINDOW = 100_000
+
+
+def _scalar(value: Value) -> Any:
+    return Traced([value], ())
+
+
+def _row_start(sample: Any, rows: int, width: int) -> Value:
+    """Where a sample's row begins in a ring."""
+    return ((sample - rows * np.floor(sample / rows)) * width).items[0]
+
+
+@dataclass
+class TracedStream(Stream):
+    name: str
+    latest: Traced
+    rate: Rate
+    reader_due: Value
+    step: float
+    counters: Counters
+    commits: list[Node]
+    reader_active: Value = 1.0
+    """Whether the reader's subsystem is enabled, which may differ between runs."""
+    _rings: dict[tuple[str, int], Cells] = field(default_factory=dict)
+
+    @property
+    def value(self) -> Traced:  # pyright: ignore[reportIncompatibleVariableOverride]
+        return self.latest.copy()  # the block may write into it
+
+    @property
+    def period(self) -> float | None:
+        return None if self.rate.period is None else self.rate.period * self.step
+
+    @cached_property
+    def is_new(self) -> Any:  # pyright: ignore[reportIncompatibleMethodOverride]
+        seen = Cells(("seen", self.name), flags=VARIES if self.reader_active == 1.0 else VARIES | PER_RUN)
+        so_far = self.counters.so_far(self.rate)
+        self.commits.append(store(self.reader_due, seen, 0, apply("select", self.reader_active, so_far, seen.load())))
+        return _scalar(so_far) > _scalar(seen.load())
+
+    def _ring(self, use: str, rows: int, copies: int, when: Value, sample: Value) -> Cells:
+        width = self.value.size
+        if (use, rows) not in self._rings:
+            self.counters.remember((use, self.name, rows), copies * rows * width)
+            spend(copies * width)
+            ring = self._rings[use, rows] = Cells((use, self.name, rows), copies * rows * width, np.nan)
+            start = _row_start(_scalar(sample), rows, width)
+            for copy in range(copies):
+                for index, item in enumerate(self.value.items):
+                    self.commits.append(write(when, ring, start, copy * rows * width + index, item))
+        return self._rings[use, rows]
+
+    def window(self, count: int) -> Any:
+        if not 1 <= count * self.value.size <= MOST_IN_WINDOW:
+            raise ValueError(f"a window holds from 1 to {MOST_IN_WINDOW:,} numbers")
+        # Each sample is written twice, a ring's length apart, so that any window is one unbroken stretch.
+        ring = self._ring("window", count, 2, self.counters.due(self.rate), self.counters.earlier(self.rate))
+        so_far = _scalar(self.counters.so_far(self.rate))
+        start = _row_start(so_far, count, self.value.size)
+        spend(count * self.value.size)
+        older = [read(ring, start, index) for index in range((count - 1) * self.value.size)]
+        newest, _ = elements(np.where(so_far > 0, self.value, np.nan))
+        return Traced(older + newest, (count, *self.value.shape))
+
+    def delayed(self, seconds: Any, initial: Any = 0.0, longest: float | None = None) -> Any:
+        if longest is None:
+            seconds = longest = float(seconds)
+            if seconds == 0:
+                return self.value + np.zeros(np.shape(initial))
+            if not self.rate.continuous:
+                to_ticks(seconds, self.step, "the delay of a held signal", least=1)
+        most = float(longest) / self.step
+        if most < 1 - TICK_TOLERANCE:
+            raise ValueError(f"its delay is shorter than the step; use a step of {float(longest):g} s or less")
+        rows = ceil(min(most, MOST_REMEMBERED)) + 2
+        ring = self._ring("delay", rows, 1, ALWAYS, TICK)
+        wanted = Traced(*elements(seconds)) / self.step
+        if wanted.size != 1:
+            raise ValueError("its delay must be a single number")
+        lag = np.fmin(np.fmax(wanted.reshape(()), 1.0), max(most, 1.0))
+        lag = np.where(abs(lag - np.rint(lag)) < TICK_TOLERANCE, np.rint(lag), lag)
+        tick = _scalar(TICK)
+        if self.rate.continuous:
+            position = tick + _scalar(STAGE) - lag
+            before = np.floor(position)
+            first, fraction = self._at(ring, rows, before), position - before
+            past = np.where(fraction == 0, first, first + fraction * (self._at(ring, rows, before + 1) - first))
+        else:
+            past = self._at(ring, rows, tick - np.ceil(lag))
+        return np.where(np.isnan(wanted), np.nan, np.where(tick >= lag, past, initial))
+
+    def _at(self, ring: Cells, rows: int, tick: Any) -> Any:
+        start = _row_start(tick, rows, self.value.size)
+        stored = Traced([read(ring, start, index) for index in range(self.value.size)], self.value.shape)
+        # The solver's stages may need this tick's value before it has reached the ring.
+        fresh = Traced([Node("at_tick", (), item, VARIES | PER_RUN) for item in self.value.items], self.value.shape)
+        return np.where(tick == _scalar(TICK), fresh, stored) if self.rate.continuous else stored

@@ -1,1 +1,0 @@
-"""From YAML files to a flat list of wired blocks."""

@@ -1,0 +1,176 @@
+"""Which model serves which overrides, so that changing a number compiles nothing again."""
+
+import gc
+import threading
+from collections import OrderedDict
+from collections.abc import Hashable, Iterator, Mapping
+from contextlib import contextmanager
+from copy import deepcopy
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...blocks import Block, PythonBlock
+from ...common.suggest import suggestion
+from ..codegen.program import Program, Request, compile_model, repays_optimising
+from ..document.documents import Files
+from ..errors import DiagramError, UsageError
+from ..model.model import Model, build_model
+from ..model.reading.instances import Instance
+from ..model.reading.variables import (
+    Overrides,
+    Structural,
+    concrete,
+    frozen,
+    may_vary,
+    plain,
+    plain_override,
+    split_index,
+)
+
+_MOST_KEPT = 32
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Building a graph makes many objects and little garbage, and each collection would walk them all."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _with_own_containers(block: Block) -> Block:
+    copies = {
+        name: deepcopy(value)
+        for name in type(block).model_fields
+        if isinstance(value := getattr(block, name), list | dict | set)
+    }
+    return block.replace(**copies) if copies else block
+
+
+@dataclass(eq=False)
+class Plan:
+    """A model and its compiled programs."""
+
+    model: Model
+    _programs: dict[Hashable, Program] = field(default_factory=dict)
+
+    @cached_property
+    def varying_python(self) -> list[Instance]:
+        """The plain-Python blocks whose parameters depend on variables."""
+        return [each for each in self.model.instances if each.variables and each.path in self._python]
+
+    @cached_property
+    def _python(self) -> dict[str, Block]:
+        return {each.path: each.block for each in self.model.instances if isinstance(each.block, PythonBlock)}
+
+    def variables(self, overrides: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: overrides[name] for name in self.model.overrides.cells}
+
+    def serves(self, overrides: Mapping[str, Any], changed: str) -> bool:
+        """Whether it still does after one value has changed. Quicker than asking the planner."""
+        cells, value = self.model.overrides.cells.get(changed), overrides[changed]
+        is_alike = cells and getattr(value, "shape", ()) == getattr(cells.value, "shape", ()) and may_vary(value)
+        return bool(is_alike) and self.model.overrides.hold_for(overrides)
+
+    def python_blocks_for_run(self, overrides: Mapping[str, Any]) -> dict[str, Block]:
+        """The plain-Python blocks at these values of the variables, with no list that an earlier run changed."""
+        fresh = {path: _with_own_containers(block) for path, block in self._python.items()}
+        return fresh | {instance.path: instance.checked_at(overrides) for instance in self.varying_python}
+
+    @cached_property
+    def _parameters(self) -> dict[str, Any]:
+        scope = self.model.scopes[""]
+        return {
+            name: scope.number(name) if scope.is_number(name) and type(each.raw) is not bool else each.followed().raw
+            for name, each in scope.bindings.items()
+        }
+
+    def parameters(self, overrides: Mapping[str, Any]) -> dict[str, Any]:
+        """The top-level parameters as plain Python values."""
+        variables = self.model.overrides.cells
+        return {
+            name: plain(overrides[name] if name in variables else concrete(value, overrides))
+            for name, value in self._parameters.items()
+        }
+
+    def parameter(self, name: str, overrides: Mapping[str, Any]) -> Any:
+        """What `kp`, `pid.kp` or `rov.linear_damping[0]` stands for. A diagram's parameter that is text gives None."""
+        whole, index = split_index(name)
+        owner, _, key = whole.rpartition(".")
+        if scope := self.model.scopes.get(owner):
+            values = {each: scope.number(each) if scope.is_number(each) else None for each in scope.bindings}
+        elif instance := self._instances.get(owner):
+            values = dict(instance.checked_at(overrides))
+        else:
+            known = filter(None, [*self._instances, *self.model.scopes])
+            raise UsageError(f"There is no block '{owner}'. {suggestion(owner, known)}")
+        if key not in values:
+            raise UsageError(f"{owner or 'The diagram'} has no parameter '{key}'. {suggestion(key, values)}")
+        value = concrete(values[key], overrides)
+        try:
+            return plain_override(np.asarray(value)[index]) if index else value
+        except IndexError:
+            raise UsageError(f"There is no element '{name}'.") from None
+
+    @cached_property
+    def _instances(self) -> dict[str, Instance]:
+        return {each.path: each for each in self.model.instances}
+
+    def program(self, request: Request) -> Program:
+        key = (tuple(request.recorded), tuple(request.watched), request.lanes, request.substeps, request.is_stepped)
+        program = self._programs.get(key)
+        if program is None or (not program.optimise and repays_optimising(request.expected_ticks)):
+            with _collector_paused():
+                program = self._programs[key] = compile_model(self.model, request)
+        return program
+
+
+class Planner:
+    def __init__(self, file: Path, files: Files) -> None:
+        self.file, self.files = file, files
+        self._structural: dict[Hashable, frozenset[str]] = {}
+        self._plans: OrderedDict[Hashable, list[Plan]] = OrderedDict()
+        self._lock = threading.RLock()
+
+    def plan(self, overrides: Mapping[str, Any]) -> Plan:
+        numeric = frozenset(name for name, value in overrides.items() if may_vary(value))
+        family = frozenset(
+            (name, getattr(v, "shape", ()) if name in numeric else frozen(v)) for name, v in overrides.items()
+        )
+
+        def key(structural: frozenset[str]) -> Hashable:
+            return family, frozenset((name, frozen(overrides[name])) for name in structural)
+
+        with self._lock:
+            structural = self._structural.get(family, frozenset())
+            for plan in self._plans.get(key(structural), ()):
+                if plan.model.overrides.hold_for(overrides):
+                    self._plans.move_to_end(key(structural))
+                    return plan
+            plan = self._build(overrides, numeric - structural)
+            structural = self._structural[family] = numeric - plan.model.overrides.variable
+            self._plans.setdefault(key(structural), []).append(plan)
+            if len(self._plans) > _MOST_KEPT:
+                self._plans.popitem(last=False)
+            return plan
+
+    def _build(self, overrides: Mapping[str, Any], variable: frozenset[str]) -> Plan:
+        """A plan in which as many as can of some overrides stay variables."""
+        try:
+            with _collector_paused():
+                return Plan(build_model(self.files, self.file, Overrides(overrides, variable)))
+        except Structural as found:
+            variable -= found.names
+        except DiagramError:
+            if not variable:
+                raise
+            variable = frozenset()  # with plain numbers the message is clearer, and a gain of zero closes no loop
+        return self._build(overrides, variable)

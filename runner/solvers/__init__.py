@@ -1,0 +1,1 @@
+"""Ways from one tick to the next, written in traced NumPy."""
