@@ -22,7 +22,7 @@ from measuring import peak_megabytes
 from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
 
 from seablocks.gui.application import start_qt
-from seablocks.gui.data.recording import Recording
+from seablocks.gui.scope.data.recording import Recording
 from seablocks.gui.theme import LIGHT
 from seablocks.gui.window import Window
 from seablocks.runner import Result, Trace, bundled, load

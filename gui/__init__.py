@@ -1,1 +1,1 @@
-"""The live scope."""
+"""The window, with the scope and the diagram editor in it."""

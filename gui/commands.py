@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from ..runner import DiagramError, UsageError
 from ..runner.results import RESULT_SUFFIXES, check_output_path
-from . import exports
-from .data.recording import open_recording
+from .scope import exports
+from .scope.data.recording import open_recording
 from .theme import DARK, LIGHT
 
 if TYPE_CHECKING:

@@ -10,19 +10,19 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QSizePolicy, QSplitter,
 
 from ..runner.scope_layout import ScopeLayout
 from .commands import Commands
-from .panels.diagram import DiagramView
-from .panels.parameters import Parameters
-from .panels.runs import Runs
-from .panels.signal_tree import SignalTree
-from .panels.spectrum import Spectrum
-from .panels.tables import Measurements, Report
-from .panels.track import Track
-from .panels.vehicle import VehicleView
-from .plots.stack import PlotStack
-from .session import Session
+from .scope.panels.diagram import DiagramView
+from .scope.panels.parameters import Parameters
+from .scope.panels.runs import Runs
+from .scope.panels.signal_tree import SignalTree
+from .scope.panels.spectrum import Spectrum
+from .scope.panels.tables import Measurements, Report
+from .scope.panels.track import Track
+from .scope.panels.vehicle import VehicleView
+from .scope.plots.stack import PlotStack
+from .scope.session import Session
+from .scope.transport import Transport, icon
+from .scope.view import View
 from .theme import Theme
-from .transport import Transport, icon
-from .view import View
 from .widgets import column, label
 
 _MILLISECONDS_A_FRAME = 16

@@ -83,11 +83,12 @@ def scope(
     if screenshot and diagram and math.isinf(diagram.time.stop):
         raise UsageError("A screenshot is taken at the end, and this run has none. Add --set time.stop=SECONDS.")
     try:
-        from ...gui import application, exports
+        from ...gui import application
+        from ...gui.scope import exports
     except ImportError as error:
         libraries = "On Debian or Ubuntu: apt install libegl1 libgl1 libxkbcommon0 libdbus-1-3 libxcb-cursor0"
         raise UsageError(f"Qt could not be loaded: {error}\n{libraries}") from error
-    from ...gui.data.recording import open_recording
+    from ...gui.scope.data.recording import open_recording
     from ...gui.theme import theme_for
     from ...gui.window import Window
 

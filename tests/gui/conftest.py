@@ -10,7 +10,7 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QFileDialog
 
-from seablocks.gui.data.recording import open_recording
+from seablocks.gui.scope.data.recording import open_recording
 from seablocks.gui.theme import LIGHT
 from seablocks.gui.window import Window
 from seablocks.runner import load

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 
-from seablocks.gui.panels.camera import Camera
+from seablocks.gui.scope.panels.camera import Camera
 
 GLIDING = """
     time: {step: 0.1, stop: 10}

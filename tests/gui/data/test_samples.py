@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from seablocks.gui.data.measures import spectrum, statistics
-from seablocks.gui.data.paths import rotation_of
-from seablocks.gui.data.recording import Recording, new_recording
+from seablocks.gui.scope.data.measures import spectrum, statistics
+from seablocks.gui.scope.data.paths import rotation_of
+from seablocks.gui.scope.data.recording import Recording, new_recording
 from seablocks.runner import Result, Trace
 from seablocks.runner.results import Provenance
 

@@ -1,0 +1,1 @@
+"""The scope: runs, and the panels that show them."""
