@@ -5,10 +5,11 @@ from ..common.file_cache import file_stamp
 from .builder import Builder
 from .diagram import Diagram, load
 from .document.yaml_tree import parse_value
-from .errors import DiagramError, Interrupted, Problem, SimulationError, UsageError
+from .errors import DiagramError, Problem, UsageError
 from .locating import bundled
 from .outline import Outline
 from .results import Result, Trace, load_result
+from .results.errors import Interrupted, SimulationError
 from .running.simulation import Simulation
 from .studies.saved import load_study
 from .studies.study import Study, StudyInterrupted

@@ -1,24 +1,16 @@
-"""A loaded diagram, and the ways to run it."""
+"""A loaded diagram, with its studies and design tools."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Mapping, Sequence
 from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .codegen.program import Program, Request
 from .document.documents import Files
-from .errors import Place, Problem, UsageError, expect
-from .locating import bundled, locate
-from .model.reading.variables import plain_override
-from .model.settings import Time, check_seed
-from .outline import Outline, outline
-from .results import Result
-from .running.machine import Machine
-from .running.planning import Plan, Planner
-from .running.run import Record, Run, chosen_signals, expected_rows, reported_signals
-from .running.simulation import Simulation, stepped_program
+from .errors import expect
+from .locating import locate
+from .running.loaded import LoadedDiagram
+from .running.run import Record
 
 if TYPE_CHECKING:
     from .design.linear_model import LinearModel
@@ -29,133 +21,18 @@ if TYPE_CHECKING:
     from .studies.study import Study
 
 
-MOST_SUBSTEPS = 64
-
-
-@lru_cache(maxsize=1024)
-def _name_from(diagram: Path, file: Path) -> str:
-    return (file.relative_to(diagram.parent) if file.is_relative_to(diagram.parent) else file).as_posix()
-
-
 def load(name: str | os.PathLike, parameters: Mapping[str, Any] | None = None) -> "Diagram":
     """Read and check a YAML file, or a bundled diagram by name. `parameters` then apply to every run."""
     expect(name, str | os.PathLike, "name", "a path, or the name of a bundled diagram")
     return Diagram(locate(name), Files(), parameters)
 
 
-class Diagram:
+class Diagram(LoadedDiagram):
     """A checked diagram. It compiles when first run, and later edits to its files do not change it.
 
     Wherever `parameters` are taken, a key is a parameter's name, `block.parameter`, `time.stop` or one element such
     as `rov.added_mass[2]`, and a value is what the file could hold there.
     """
-
-    def __init__(self, file: Path, files: Files, parameters: Mapping[str, Any] | None = None) -> None:
-        self.file, self._files = file, files
-        self.planner = Planner(file, files)
-        self._overrides: dict[str, Any] = {}
-        self._overrides = self.overrides(parameters)
-        self.model = self.planner.plan(self._overrides).model
-
-    def __repr__(self) -> str:
-        return f"<Diagram {self.file.name!r} of {len(self.model.instances)} blocks>"
-
-    @property
-    def name(self) -> str:
-        """What `load` takes to find it again."""
-        return self.file.stem if bundled().get(self.file.stem) == self.file else str(self.file)
-
-    @property
-    def title(self) -> str:
-        return str(self.model.document.tree.get("title", self.file.stem))
-
-    @property
-    def time(self) -> Time:
-        return self.model.time
-
-    @property
-    def parameters(self) -> dict[str, Any]:
-        return self.planner.plan(self._overrides).parameters(self._overrides)
-
-    @property
-    def files(self) -> list[Path]:
-        """Every file that it was read from: YAML, own blocks, logs and weights."""
-        return [*self._files.texts, *sorted(self._files.data)]
-
-    @property
-    def sources(self) -> dict[str, str]:
-        """The text of its YAML and Python files, by path from its own folder."""
-        return {_name_from(self.file, file): text for file, text in self._files.texts.items()}
-
-    @property
-    def scope(self) -> dict[str, Any]:
-        """The file's `scope` section."""
-        return self.model.document.section("scope")
-
-    @property
-    def notes(self) -> list[Problem]:
-        """What is not a mistake, but may not be what was meant."""
-        return self.model.notes
-
-    def outline(self) -> Outline:
-        """Its blocks, subsystems, ports and wires."""
-        return outline(self.model, self.model.top)
-
-    def overrides(self, parameters: Mapping[str, Any] | None) -> dict[str, Any]:
-        """Some parameters in plain form, on top of those that it was loaded with."""
-        parameters = {} if parameters is None else parameters
-        expect(parameters, Mapping, "parameters", "a mapping of names to values, such as a trim's `overrides`")
-        return self._overrides | {str(name): plain_override(value) for name, value in parameters.items()}
-
-    def run(
-        self,
-        parameters: Mapping[str, Any] | None = None,
-        *,
-        seed: int | None = None,
-        run: int = 0,
-        record: Record = None,
-        changes: Iterable[tuple[float, str, Any]] = (),
-        substeps: int = 1,
-        progress: Callable[[float], None] | None = None,
-    ) -> Result:
-        """Run from 0 to the stop time.
-
-        `run` picks the noise of that row of a study. `record` replaces the file's list, or is "all". `changes` repeats
-        the `(time, name, value)` settings of a stepped run. `substeps` divides the solver's step and leaves all else
-        as it is. `progress` is called now and then with the time reached.
-        """
-        expect(progress, Callable | None, "progress", "a function")
-        if not isinstance(substeps, Integral) or not 1 <= substeps <= MOST_SUBSTEPS or (substeps > 1 and changes):
-            raise UsageError(f"`substeps` must be a whole number from 1 to {MOST_SUBSTEPS}, and 1 with `changes`.")
-        if changes := list(changes):
-            return self.start(parameters, seed=seed, run=run, record=record).replay(changes, progress)
-        overrides = self.overrides(parameters)
-        plan = self.planner.plan(overrides)
-        model, recorded = plan.model, chosen_signals(plan.model, record)
-        program = plan.program(Request(recorded, reported_signals(model), 1, substeps, model.time.last))
-        rows = expected_rows(model, recorded, program.sheets)
-        started = self._begin(plan, program, overrides, seed, run, list(recorded))
-        started.machine.recorder.expected = rows
-        started.advance(model.time.last, progress)
-        started.machine.finish()
-        started.raise_any_failure()
-        return started.result()
-
-    def start(
-        self,
-        parameters: Mapping[str, Any] | None = None,
-        *,
-        seed: int | None = None,
-        run: int = 0,
-        record: Record = None,
-    ) -> Simulation:
-        """Begin a run at t = 0, to be stepped from your own loop."""
-        overrides = self.overrides(parameters)
-        plan = self.planner.plan(overrides)
-        names = list(chosen_signals(plan.model, record))
-        return Simulation(
-            self.planner, self._begin(plan, stepped_program(plan, record), overrides, seed, run, names), record
-        )
 
     def batch(
         self,
@@ -256,11 +133,3 @@ class Diagram:
         from .design.step_check import check_step
 
         return check_step(self, self.run(parameters, seed=seed, run=run), parameters)
-
-    def _begin(
-        self, plan: Plan, program: Program, overrides: dict[str, Any], seed: int | None, run: int, names: list[str]
-    ) -> Run:
-        seed = plan.model.seed if seed is None else check_seed(seed, Place(self.file))
-        run, machine = check_seed(run, Place(self.file), "run number"), Machine(program)
-        machine.start(seed, run, plan.variables(overrides), plan.python_blocks_for_run(overrides))
-        return Run(plan, machine, overrides, seed, run, self.sources, names)

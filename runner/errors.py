@@ -1,12 +1,9 @@
-"""Mistakes in diagrams, and runs that end early."""
+"""Mistakes in diagrams and in calls."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
-
-if TYPE_CHECKING:
-    from .results import Result
+from typing import Any, NamedTuple
 
 MOST_SHOWN = 100
 
@@ -62,18 +59,6 @@ def gathering(problems: list[Problem]) -> Iterator[None]:
         pass
     except DiagramError as error:
         problems += error.problems
-
-
-class SimulationError(DiagramError):
-    """A run failed part way. `result` holds what was recorded."""
-
-    result: "Result"
-
-
-class Interrupted(KeyboardInterrupt):
-    """Ctrl-C stopped a run. `result` holds what was recorded."""
-
-    result: "Result"
 
 
 class UsageError(ValueError):

@@ -1,4 +1,4 @@
-"""Imports run only from gui to runner to blocks."""
+"""Imports run one way: from gui to runner to blocks, and inside runner down a fixed order."""
 
 import ast
 from importlib import import_module
@@ -12,6 +12,12 @@ MAY_IMPORT = {
     "runner": {"common", "blocks", "runner", "diagrams"},
     "gui": {"runner", "gui"},
 }
+RUNNER_ORDER = (
+    *("errors", "files", "extras", "locating", "fetch"),
+    *("ir", "document", "examples", "model", "solvers", "codegen", "outline"),
+    *("results", "running", "studies", "design", "diagram", "builder"),
+    *("scope_layout", "training", "reproduce", "drawing", "cli", "__init__"),
+)
 
 
 def imports_of(file, repository):
@@ -38,6 +44,23 @@ def test_a_layer_imports_only_those_below_it(layer, repository):
         if name.startswith("seablocks.") and name.split(".")[1] not in MAY_IMPORT[layer]
     }
     assert upward == ({"runner/cli/scope.py"} if layer == "runner" else set())
+
+
+def test_each_part_of_the_runner_imports_only_those_before_it(repository):
+    """Imports inside functions, and those for type checkers only, count too."""
+    parts = {file.relative_to(repository).parts[1].removesuffix(".py") for file in repository.glob("runner/**/*.py")}
+    assert parts == set(RUNNER_ORDER)
+
+    def rank(part):
+        return RUNNER_ORDER.index(part if part in parts else "__init__")
+
+    upward = [
+        (file, name)
+        for file, name in imports_under("runner", repository)
+        if name.startswith("seablocks.runner.")
+        and rank(name.split(".")[2]) > rank(file.split("/")[1].removesuffix(".py"))
+    ]
+    assert upward == []
 
 
 def test_the_scope_uses_only_the_runners_public_names(repository):

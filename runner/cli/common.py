@@ -11,12 +11,12 @@ import numpy as np
 import typer
 
 from ..design.parameters import SavedSettings, read_settings
-from ..diagram import Diagram
 from ..document.yaml_tree import parse_value
 from ..errors import DiagramError, UsageError
 from ..files import check_output_path
 from ..model.reading.flatten import overruling_state
 from ..results.provenance import installed_version
+from ..running.loaded import LoadedDiagram
 
 FAILED, INTERRUPTED = 1, 130
 _QUIET_SECONDS = 0.7
@@ -72,7 +72,7 @@ def settings_from(file: Path | None, settings: list[str] | None) -> SavedSetting
     return saved._replace(overrides=saved.overrides | given)
 
 
-def check_outputs(diagram: Diagram, *outputs: tuple[Path | None, Collection[str]]) -> None:
+def check_outputs(diagram: LoadedDiagram, *outputs: tuple[Path | None, Collection[str]]) -> None:
     """Each is a file, if one was asked for, and the suffixes that it may have."""
     for path, suffixes in outputs:
         if path:
@@ -83,7 +83,7 @@ def show_value(value: Any) -> str:
     return f"[{', '.join(map(show_value, value))}]" if np.ndim(value) else f"{value:.10g}"
 
 
-def print_notes(diagram: Diagram) -> None:
+def print_notes(diagram: LoadedDiagram) -> None:
     for note in diagram.notes:
         say(f"note: {note}")
 

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from ..diagram import load
-from ..errors import Interrupted, SimulationError
 from ..results import PLOT_SUFFIXES, RESULT_SUFFIXES, Result
+from ..results.errors import Interrupted, SimulationError
 from .common import (
     FAILED,
     INTERRUPTED,

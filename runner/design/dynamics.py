@@ -7,13 +7,13 @@ import casadi as ca
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
+from ...common.arrays import element_names
 from ..errors import DiagramError, Place, UsageError, mistake
 from ..ir.nodes import Node, Variable
 from ..model.clocks import to_ticks
 from ..model.memory import STAGE, TICK
 from ..model.model import Model
 from ..model.reading.instances import Instance, Tap
-from ..results.table import element_names
 from .frozen import FrozenBlock, Past, Untreatable
 from .symbolic import Translator, check_size, column, dependence, has_slope
 

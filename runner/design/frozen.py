@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...blocks import PythonBlock, Random, Stream
+from ...common.arrays import element_names
 from ..ir.nodes import PER_RUN, VARIES, Node, Value, apply
 from ..ir.tracing import Traced, elements
 from ..ir.tracing.arrays import broadcast
@@ -16,7 +17,6 @@ from ..model.memory import Counters
 from ..model.model import Model, usual_name
 from ..model.reading.gates import trigger_of
 from ..model.reading.instances import Instance
-from ..results.table import element_names
 from .stand_ins import MOST_IN_WINDOW, stand_in
 
 

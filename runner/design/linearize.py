@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from math import gcd
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from ..errors import UsageError
 from ..model.clocks import Periodic
+from ..running.loaded import LoadedDiagram
 from .assembly import Assembly, Matrices
 from .delays import held_ticks, with_delay_states
 from .dynamics import Dynamics, Motion, Names, Signals, find_signals, reached, tick_at, upstream
@@ -18,16 +19,13 @@ from .parameters import SavedSettings
 from .symbolic import dependence
 from .trim import Trim
 
-if TYPE_CHECKING:
-    from ..diagram import Diagram
-
 MOST_PADE = 12
 _STEADY = 1e-6
 _NOTHING_PASSES = "Nothing passes: no path leads there, or a limit or a dead zone blocks it at this point."
 
 
 def linearize(
-    diagram: "Diagram",
+    diagram: LoadedDiagram,
     inputs: Names,
     outputs: Names,
     loop: str | None,
@@ -67,7 +65,7 @@ def linearize(
 
 
 def _operating_point(
-    diagram: "Diagram", at: float | Trim | SavedSettings, parameters: Mapping[str, Any]
+    diagram: LoadedDiagram, at: float | Trim | SavedSettings, parameters: Mapping[str, Any]
 ) -> tuple[Dynamics, Motion, np.ndarray]:
     is_trim = isinstance(at, Trim | SavedSettings)
     overrides = diagram.overrides({**at.overrides, **parameters} if is_trim else parameters)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from math import prod
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,14 +15,12 @@ from ..files import YAML_SUFFIXES, check_output_path, writing
 from ..model.model import Model
 from ..model.reading.scopes import Binding
 from ..model.reading.variables import concrete, plain_override
-
-if TYPE_CHECKING:
-    from ..diagram import Diagram
+from ..running.loaded import LoadedDiagram
 
 _SECTIONS = {"at": (int | float, "a time in seconds"), "set": (dict, "a mapping of parameters to values")}
 
 
-def present_value(diagram: "Diagram", overrides: Mapping[str, Any], name: str) -> Any:
+def present_value(diagram: LoadedDiagram, overrides: Mapping[str, Any], name: str) -> Any:
     """The number or array from which a search for a parameter starts."""
     value = diagram.planner.plan(overrides).parameter(name, overrides)
     if not isinstance(value, float | np.ndarray) or not np.isfinite(value).all():

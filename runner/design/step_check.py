@@ -2,15 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..errors import SimulationError
 from ..results import Result
-
-if TYPE_CHECKING:
-    from ..diagram import Diagram
+from ..results.errors import SimulationError
+from ..running.loaded import LoadedDiagram
 
 TOLERANCE = 1e-3
 """Of a signal's size."""
@@ -65,7 +63,7 @@ def _difference(coarse: Any, fine: Any, times: Any, size: float = 0.0) -> Differ
     return Difference(gap, gap / max(float(size), _ROUNDING / TOLERANCE), float(times[gaps.argmax()]))
 
 
-def check_step(diagram: "Diagram", coarse: Result, parameters: Mapping[str, Any] | None = None) -> StepCheck:
+def check_step(diagram: LoadedDiagram, coarse: Result, parameters: Mapping[str, Any] | None = None) -> StepCheck:
     origin, remark = coarse.provenance, ""
     try:
         fine = diagram.run(parameters, seed=origin.seed, run=origin.run, record=list(coarse), substeps=2)

@@ -4,21 +4,20 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import casadi as ca
 import numpy as np
 
 from ...blocks import PythonBlock
-from ..errors import SimulationError, UsageError
-from ..model.reading.flatten import START_KEY
+from ..document.documents import START_KEY
+from ..errors import UsageError
 from ..model.reading.variables import plain_override
+from ..results.errors import SimulationError
+from ..running.loaded import LoadedDiagram
 from .dynamics import Dynamics, Names, listed
 from .parameters import SavedSettings, present_value, split_by_name
 from .steady import SteadyProblem
-
-if TYPE_CHECKING:
-    from ..diagram import Diagram
 
 _MOST_BRANCHES = 5
 _MOST_TICKS = 1_000_000
@@ -53,7 +52,7 @@ class Trim:
 
 
 def trim(
-    diagram: "Diagram",
+    diagram: LoadedDiagram,
     hold: Mapping[str, Any],
     free: Names,
     moving: Names,
@@ -82,7 +81,7 @@ def trim(
     raise UsageError("The free parameters keep changing which equations apply. Start them nearer the answer.")
 
 
-def _state_after_run(diagram: "Diagram", overrides: Mapping[str, Any], time: float) -> Mapping[str, np.ndarray]:
+def _state_after_run(diagram: LoadedDiagram, overrides: Mapping[str, Any], time: float) -> Mapping[str, np.ndarray]:
     """Where a stable diagram goes by itself. One with plain-Python blocks is not run, as they may drive a device."""
     if any(isinstance(instance.block, PythonBlock) for instance in diagram.planner.plan(overrides).model.instances):
         return {}

@@ -4,21 +4,19 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from scipy.optimize import differential_evolution
 
+from ...common.arrays import element_names
 from ...common.suggest import suggestion
 from ..errors import UsageError, expect
 from ..model.reading.variables import plain_override
-from ..results.table import element_names
+from ..running.loaded import LoadedDiagram
 from ..studies.batch import run_study
 from ..studies.settings import StudySettings
 from .parameters import SavedSettings, as_number, present_value, split_by_name
-
-if TYPE_CHECKING:
-    from ..diagram import Diagram
 
 STATISTICS: Mapping[str, Callable[..., np.ndarray]] = {"mean": np.mean, "median": np.median, "worst": np.max}
 _CANDIDATES_A_NUMBER = 12
@@ -52,7 +50,7 @@ class Tuning:
 
 class _Scorer:
     def __init__(
-        self, diagram: "Diagram", name: str, conditions: StudySettings, statistic: str, workers: int | None
+        self, diagram: LoadedDiagram, name: str, conditions: StudySettings, statistic: str, workers: int | None
     ) -> None:
         known = diagram.planner.plan(diagram.overrides(conditions.parameters)).model.report_columns
         self.column, self.sign = name.removeprefix("-"), -1 if name.startswith("-") else 1
@@ -79,7 +77,7 @@ class _Scorer:
         return np.where(is_sound, self.statistic(np.where(is_sound[:, None], values, 0), axis=1), _FAILED)
 
 
-def _bounds(diagram: "Diagram", overrides: Mapping[str, Any], name: str, pair: Any, shape: tuple) -> np.ndarray:
+def _bounds(diagram: LoadedDiagram, overrides: Mapping[str, Any], name: str, pair: Any, shape: tuple) -> np.ndarray:
     """Low and high, as two rows with a column for each number of a parameter."""
     if isinstance(pair, str | Mapping) or not hasattr(pair, "__len__") or len(pair) != 2:
         raise UsageError(f"The bounds of '{name}' must be [low, high].")
@@ -93,7 +91,7 @@ def _bounds(diagram: "Diagram", overrides: Mapping[str, Any], name: str, pair: A
 
 
 def tune(
-    diagram: "Diagram",
+    diagram: LoadedDiagram,
     minimize: str,
     over: Mapping[str, Any],
     conditions: StudySettings,

@@ -13,6 +13,8 @@ from .yaml_tree import parse, place_of, read_text
 
 FORMAT = 1
 TIME_KEYS = ("step", "stop", "solver", "record_every")
+SOLVER_NAMES = ("euler", "heun", "rk4")
+START_KEY = "initial_state"
 
 SECTIONS: Mapping[str, tuple[Any, str]] = {
     "format": (int, "a whole number"),

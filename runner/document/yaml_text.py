@@ -9,8 +9,8 @@ from typing import Any
 
 import yaml
 
+from ...common.arrays import plain
 from ..errors import UsageError
-from ..model.reading.variables import plain
 from .yaml_tree import scalar
 
 _TAG = "tag:yaml.org,2002:"

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from ...blocks import PythonBlock
+from ...common.arrays import element_names
 from ...common.budget import Budget, OverBudget, end_reading, limited
 from ...common.suggest import suggestion
 from ..document.documents import Document, Files
 from ..errors import AlreadyReported, DiagramError, Place, Problem, gathering, mistake
 from ..ir.nodes import Node
-from ..results.table import element_names
 from .order import Output, order_outputs
 from .rates import Neighbourhood, Rates
 from .reading.flatten import Flattener, walk

@@ -6,9 +6,8 @@ from numbers import Integral
 from typing import Any
 
 from ...common.suggest import suggestion
-from ..document.documents import TIME_KEYS, Document, unknown_keys
+from ..document.documents import SOLVER_NAMES, TIME_KEYS, Document, unknown_keys
 from ..errors import DiagramError, Place, Problem, mistake
-from ..solvers.explicit import SOLVERS
 from .clocks import to_ticks
 from .reading.flatten import Flattener
 from .reading.scopes import Binding
@@ -67,8 +66,8 @@ def read_time(document: Document, reader: Flattener) -> Time | None:
     def setting(key: str) -> Any:
         if key == "solver":
             name = given[key].followed(bare_names=True).text().lower() if key in given else "rk4"
-            if name not in SOLVERS:
-                raise ValueError(f"there is no solver '{name}'. {suggestion(name, SOLVERS)}")
+            if name not in SOLVER_NAMES:
+                raise ValueError(f"there is no solver '{name}'. {suggestion(name, SOLVER_NAMES)}")
             return name
         if key == "record_every" and key not in given:
             return 1

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
+from ...common.arrays import element_names
 from .trace import Trace
 
 TIME = "time"
@@ -45,10 +46,6 @@ def table_columns(signals: Mapping[str, Trace]) -> dict[str, np.ndarray]:
         values = signals[signal].held_at(time).reshape(len(time), len(names))
         columns.update(zip(names, values.T, strict=True))
     return columns
-
-
-def element_names(name: str, shape: tuple[int, ...]) -> list[str]:
-    return [name + "".join(f"[{each}]" for each in index) for index in np.ndindex(shape)]
 
 
 def element_columns(name: str, values: np.ndarray) -> dict[str, np.ndarray]:

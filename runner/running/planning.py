@@ -14,22 +14,14 @@ from typing import Any
 import numpy as np
 
 from ...blocks import Block, PythonBlock
+from ...common.arrays import plain
 from ...common.suggest import suggestion
 from ..codegen.program import Program, Request, compile_model, repays_optimising
 from ..document.documents import Files
 from ..errors import DiagramError, UsageError
 from ..model.model import Model, build_model
 from ..model.reading.instances import Instance
-from ..model.reading.variables import (
-    Overrides,
-    Structural,
-    concrete,
-    frozen,
-    may_vary,
-    plain,
-    plain_override,
-    split_index,
-)
+from ..model.reading.variables import Overrides, Structural, concrete, frozen, may_vary, plain_override, split_index
 
 _MOST_KEPT = 32
 

@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from ...common.arrays import plain
 from ..codegen.recording import Sheet, recording_rate
-from ..errors import Interrupted, SimulationError, expect, mistake
+from ..errors import expect, mistake
 from ..model.model import Model
 from ..model.reading.instances import Tap
-from ..model.reading.variables import plain
 from ..results import Provenance, Result
+from ..results.errors import Interrupted, SimulationError
 from .interrupts import on_interrupt
 from .machine import Machine
 from .planning import Plan

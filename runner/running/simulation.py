@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from ...common.arrays import plain
 from ..codegen.program import Program, Request
+from ..document.documents import START_KEY
 from ..errors import Place, UsageError, mistake
 from ..model.clocks import to_ticks
-from ..model.reading.flatten import START_KEY
-from ..model.reading.variables import may_vary, plain, plain_override
+from ..model.reading.variables import may_vary, plain_override
 from ..results import Result, Trace
 from .planning import Plan, Planner
 from .run import Record, Run, chosen_signals, reported_signals

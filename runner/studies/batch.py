@@ -5,17 +5,18 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from math import isinf
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from ...common.arrays import plain
 from ..codegen.recording import recording_rate
 from ..errors import mistake
 from ..model.model import Model
-from ..model.reading.variables import plain
 from ..model.settings import check_seed
 from ..results.provenance import installed_version
 from ..running.interrupts import on_interrupt
+from ..running.loaded import LoadedDiagram
 from ..running.run import MOST_RECORDED, Record, chosen_signals
 from .cases import located
 from .dispatch import Dispatcher
@@ -26,9 +27,6 @@ from .store import FolderStore, Store, claimed, write_parquet
 from .study import Study, StudyInterrupted
 from .work import Outcome
 from .workers import Cluster, Local, core_count
-
-if TYPE_CHECKING:
-    from ..diagram import Diagram
 
 Progress = Callable[[int, int], None]
 """Called with the rows that are done, and all the rows."""
@@ -49,7 +47,7 @@ def _check_size(model: Model, record: Record, rows: int, is_in_memory: bool) -> 
 
 
 def run_study(
-    diagram: "Diagram",
+    diagram: LoadedDiagram,
     design: StudySettings,
     folder: Path | None,
     workers: int | None,

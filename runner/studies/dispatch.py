@@ -1,4 +1,4 @@
-"""Hands a study's rows to its workers in shares, and passes on each outcome as it comes back."""
+"""Hands a study's rows to its workers in chunks, and passes on each outcome as it comes back."""
 
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -17,19 +17,19 @@ from ..running.run import Record, chosen_signals, expected_rows
 from .cases import Cases
 from .groups import groups, variables_of
 from .shipping import recipe_of
-from .work import Job, Outcome, Share
+from .work import Chunk, Job, Outcome
 from .workers import Workers
 
 LANES = 4
 """One AVX2 register. With eight lanes the kernel runs out of registers, and is a third slower."""
-_SHORTEST_SHARE, _LONGEST_SHARE = 0.25, 10.0
-"""In seconds. Shares lengthen as a study goes on, so that a long one does not write countless files."""
-_MOST_RECORDED_IN_SHARE = 4_000_000
+_SHORTEST_CHUNK, _LONGEST_CHUNK = 0.25, 10.0
+"""In seconds. Chunks lengthen as a study goes on, so that a long one does not write countless files."""
+_MOST_RECORDED_IN_CHUNK = 4_000_000
 
 
 @dataclass
 class _Pace:
-    """How many rows to put in the next share."""
+    """How many rows to put in the next chunk."""
 
     lanes: int
     most: int
@@ -37,9 +37,9 @@ class _Pace:
     seconds_a_row: float | None = None
 
     def size(self, left: int, workers: int) -> int:
-        wanted = np.clip((time.monotonic() - self.began) / 100, _SHORTEST_SHARE, _LONGEST_SHARE)
+        wanted = np.clip((time.monotonic() - self.began) / 100, _SHORTEST_CHUNK, _LONGEST_CHUNK)
         rows = wanted / self.seconds_a_row if self.seconds_a_row else 1
-        # Shares shrink towards the end, so that all workers finish together.
+        # Chunks shrink towards the end, so that all workers finish together.
         rows = min(rows, self.most, left if workers == 1 else left / (2 * workers))
         return self.lanes * int(np.ceil(rows / self.lanes))
 
@@ -86,11 +86,11 @@ class Dispatcher:
             numbers = sum(
                 count * sheet.width for count, sheet in zip(job.expected_rows, job.program.sheets, strict=True)
             )
-            pace = _Pace(job.program.lanes, max(1, _MOST_RECORDED_IN_SHARE // (numbers + 4)), began)
+            pace = _Pace(job.program.lanes, max(1, _MOST_RECORDED_IN_CHUNK // (numbers + 4)), began)
             while len(rows):
                 self._count = self.workers.count()
                 size = pace.size(len(rows), self._count)
-                yield submit(self._share(plan, rows[:size])), pace
+                yield submit(self._chunk(plan, rows[:size])), pace
                 rows = rows[size:]
 
     def _job(self, plan: Plan, rows: np.ndarray) -> Job:
@@ -100,7 +100,7 @@ class Dispatcher:
         program = plan.program(Request(recorded, model.report, lanes, 1, model.time.last * len(rows) / lanes))
         return Job(program, self.seed, expected_rows(model, recorded, program.sheets, lanes), python)
 
-    def _share(self, plan: Plan, rows: np.ndarray) -> Share:
+    def _chunk(self, plan: Plan, rows: np.ndarray) -> Chunk:
         variables = variables_of(plan, self.cases, self.fixed, rows)
         python_values = {
             instance.path: {
@@ -110,4 +110,4 @@ class Dispatcher:
             }
             for instance in plan.varying_python
         }
-        return Share(rows, self.cases.runs[rows], variables, python_values)
+        return Chunk(rows, self.cases.runs[rows], variables, python_values)

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from ...common.arrays import plain
 from ..document.documents import Files
 from ..errors import UsageError
-from ..model.reading.variables import plain
 from ..results.table import element_columns
 from .cases import Cases, Labels
 from .store import FolderStore, read_description, write_parquet

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -15,13 +15,11 @@ from ..model.model import Model
 from ..model.reading.flatten import overruling_state
 from ..model.reading.scopes import Binding
 from ..model.reading.variables import concrete, plain_override, split_index
+from ..running.loaded import LoadedDiagram
 from ..running.run import Record
 from .case_table import read_table
 from .cases import SAMPLINGS, Cases, make_cases
 from .distributions import read_variation
-
-if TYPE_CHECKING:
-    from ..diagram import Diagram
 
 
 @dataclass
@@ -45,7 +43,7 @@ class StudySettings:
         expect(self.vary, Mapping, "vary", "a mapping of names to lists or distributions")
         expect(self.parameters, Mapping, "parameters", "a mapping of names to values")
 
-    def places(self, diagram: "Diagram") -> Callable[..., Place]:
+    def places(self, diagram: LoadedDiagram) -> Callable[..., Place]:
         """Where to report a mistake in a setting: at its line, or else at the diagram."""
         return self.place or (lambda *_: Place(diagram.file))
 
@@ -83,7 +81,7 @@ def _table(cases: Any) -> Mapping[str, Sequence[Any]]:
     return {str(name): each.to_numpy() if hasattr(each, "to_numpy") else each for name, each in columns}
 
 
-def plan_cases(diagram: "Diagram", design: StudySettings, seed: int) -> Cases:
+def plan_cases(diagram: LoadedDiagram, design: StudySettings, seed: int) -> Cases:
     place = design.places(diagram)
     problems: list[Problem] = []
     scope, variations, table = diagram.model.scopes[""], {}, {}

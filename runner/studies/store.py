@@ -1,6 +1,6 @@
 """Where a study's finished rows are kept: in memory, or in a folder from which the study can be resumed.
 
-Each share becomes one file under `parts/`, written whole or not at all and after its trajectories. A row is done if and
+Each chunk becomes one file under `parts/`, written whole or not at all and after its trajectories. A row is done if and
 only if it is in such a file.
 """
 

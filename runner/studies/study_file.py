@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...common.suggest import suggestion
-from ..diagram import Diagram, load
-from ..document.documents import Document, read_sections
+from ..document.documents import Document, Files, read_sections
 from ..document.yaml_tree import read_text
 from ..errors import DiagramError, Problem, mistake
 from ..locating import locate
+from ..running.loaded import LoadedDiagram
 from .cases import located
 from .settings import StudySettings
 
@@ -30,7 +30,7 @@ SECTIONS: Mapping[str, tuple[Any, str]] = {
 
 
 class StudyFile(NamedTuple):
-    diagram: Diagram
+    diagram: LoadedDiagram
     design: StudySettings
     worst: str | None
 
@@ -59,7 +59,7 @@ def read_study(file: Path, parameters: Mapping[str, Any] | None = None) -> Study
             if key in settings
         },
     )
-    diagram, worst = load(diagram_file, fixed), settings.get("worst")
+    diagram, worst = LoadedDiagram(diagram_file, Files(), fixed), settings.get("worst")
     columns = diagram.model.report_columns
     if worst and worst.removeprefix("-") not in columns:
         raise mistake(document.place("worst"), f"the diagram reports no '{worst}'", suggestion(worst, columns))

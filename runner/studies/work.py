@@ -1,4 +1,4 @@
-"""A share of a study's runs, done by one worker."""
+"""A chunk of a study's runs, done by one worker."""
 
 import time
 from collections.abc import Mapping
@@ -17,7 +17,7 @@ from .shipping import PythonRecipe
 
 
 class Job(NamedTuple):
-    """What all the shares of one compiled diagram have in common."""
+    """What all the chunks of one compiled diagram have in common."""
 
     program: Program
     seed: int
@@ -25,7 +25,7 @@ class Job(NamedTuple):
     python: Mapping[str, PythonRecipe]
 
 
-class Share(NamedTuple):
+class Chunk(NamedTuple):
     rows: np.ndarray
     runs: np.ndarray
     variables: Mapping[str, np.ndarray]
@@ -48,30 +48,30 @@ class Cancelled(Exception):
 
 
 class _Work:
-    """Each method takes the position, in the share, of its first run."""
+    """Each method takes the position, in the chunk, of its first run."""
 
-    def __init__(self, job: Job, share: Share, cancel: Event | None) -> None:
-        self.job, self.share, self.cancel = job, share, cancel
-        self.machine, self.rows, self.lanes = Machine(job.program), share.rows.tolist(), job.program.lanes
+    def __init__(self, job: Job, chunk: Chunk, cancel: Event | None) -> None:
+        self.job, self.chunk, self.cancel = job, chunk, cancel
+        self.machine, self.rows, self.lanes = Machine(job.program), chunk.rows.tolist(), job.program.lanes
         self.machine.recorder.expected = job.expected_rows
         shapes = {name: (len(self.rows), *column.shape) for name, column in job.program.watched.items()}
-        self.outcome = Outcome(share.rows, {name: np.full(shape, np.nan) for name, shape in shapes.items()})
+        self.outcome = Outcome(chunk.rows, {name: np.full(shape, np.nan) for name, shape in shapes.items()})
 
     def check_cancelled(self, _time: float = 0) -> None:
         if self.cancel and self.cancel.is_set():
             raise Cancelled
 
     def run_lanes(self, first: int) -> None:
-        share, end = self.share, first + self.lanes
+        chunk, end = self.chunk, first + self.lanes
         # Lanes to spare repeat the last run.
         chosen: Any = slice(first, end) if end <= len(self.rows) else np.arange(first, end).clip(0, len(self.rows) - 1)
-        variables = {name: values[chosen].T for name, values in share.variables.items()}
+        variables = {name: values[chosen].T for name, values in chunk.variables.items()}
         try:
             python = {
-                path: recipe.block({name: values[first] for name, values in share.python_values.get(path, {}).items()})
+                path: recipe.block({name: values[first] for name, values in chunk.python_values.get(path, {}).items()})
                 for path, recipe in self.job.python.items()
             }
-            self.machine.start(self.job.seed, share.runs[chosen], variables, python)
+            self.machine.start(self.job.seed, chunk.runs[chosen], variables, python)
         except DiagramError as error:
             self.outcome.failures[self.rows[first]] = str(error)
         else:
@@ -79,8 +79,8 @@ class _Work:
 
     def run_fleet(self, first: int, count: int) -> None:
         chosen = slice(first, first + count * self.lanes)
-        variables = {name: values[chosen] for name, values in self.share.variables.items()}
-        fleet = Fleet(self.job.program, self.job.seed, self.share.runs[chosen], variables)
+        variables = {name: values[chosen] for name, values in self.chunk.variables.items()}
+        fleet = Fleet(self.job.program, self.job.seed, self.chunk.runs[chosen], variables)
         for name, values in self.outcome.report.items():
             values[chosen] = fleet.watched(name)
         for index in fleet.unfinished:
@@ -103,11 +103,11 @@ class _Work:
                 outcome.traces[row] = machine.traces(lane, tick)
 
 
-def do_share(job: Job, share: Share, cancel: Event | None = None) -> Outcome:
-    began, work, first, together = time.perf_counter(), _Work(job, share, cancel), 0, 1
-    while first < len(share.rows):
+def do_chunk(job: Job, chunk: Chunk, cancel: Event | None = None) -> Outcome:
+    began, work, first, together = time.perf_counter(), _Work(job, chunk, cancel), 0, 1
+    while first < len(chunk.rows):
         work.check_cancelled()
-        count = min(together, (len(share.rows) - first) // work.lanes)
+        count = min(together, (len(chunk.rows) - first) // work.lanes)
         if count > 1:
             work.run_fleet(first, count)
         else:

@@ -1,4 +1,4 @@
-"""Where shares run: on threads, which native code frees from the GIL, in processes, or on a Dask cluster."""
+"""Where chunks run: on threads, which native code frees from the GIL, in processes, or on a Dask cluster."""
 
 import os
 import threading
@@ -15,9 +15,9 @@ from ..errors import UsageError
 from ..extras import require_extra
 from ..results.provenance import installed_version
 from .shipping import needed_files, unpack_files
-from .work import Job, Outcome, Share, do_share
+from .work import Chunk, Job, Outcome, do_chunk
 
-Submit = Callable[[Share], "Future[Outcome]"]
+Submit = Callable[[Chunk], "Future[Outcome]"]
 _CLUSTER_PATIENCE = 20
 _IDLE_SECONDS = 30
 """After this a worker process ends by itself, as it must if the study's own process was killed."""
@@ -32,11 +32,11 @@ def core_count() -> int:
 class Workers(ABC):
     @abstractmethod
     def count(self) -> int:
-        """How many shares can run at once now. On a cluster, workers come and go."""
+        """How many chunks can run at once now. On a cluster, workers come and go."""
 
     @abstractmethod
     def take(self, job: Job, files: Files) -> Submit:
-        """Get ready for a job, and give the function that submits its shares."""
+        """Get ready for a job, and give the function that submits its chunks."""
 
     @abstractmethod
     def close(self) -> None:
@@ -55,7 +55,7 @@ class Local(Workers):
     def take(self, job: Job, files: Files) -> Submit:
         if not job.python or self._count == 1:
             _ = job.program.kernel  # compiled once here, and not by each thread
-            return lambda share: self._threads.submit(do_share, job, share, self._cancel)
+            return lambda chunk: self._threads.submit(do_chunk, job, chunk, self._cancel)
         if self._processes is None:
             import loky  # whose workers, unlike multiprocessing's, do not import the user's script again
 
@@ -125,9 +125,9 @@ def _unpacked(packed: bytes) -> tuple[Job, TemporaryDirectory | None]:
     return job, folder
 
 
-def _do_packed(version: str, packed: bytes, share: Share) -> Outcome:
+def _do_packed(version: str, packed: bytes, chunk: Chunk) -> Outcome:
     if version != installed_version():
         raise UsageError(f"A worker has seablocks {installed_version()}, and this study was started with {version}.")
     with _unpacking:
         job, _folder = _unpacked(packed)
-    return do_share(job, share)
+    return do_chunk(job, chunk)

@@ -9,7 +9,7 @@ from pydantic import Field, PositiveInt, field_validator
 
 from ...blocks.logs import read_log
 from ...blocks.marine.snapir import Snapir
-from .. import load
+from ..diagram import load
 from .settings import Section
 
 TRAINING_MISSIONS = list(range(1, 12))

@@ -6,9 +6,7 @@ from typing import Any, get_args
 from pydantic import BaseModel
 
 from ....blocks import Block
-from ...model.reading.flatten import START_KEY
-from ...solvers.explicit import SOLVERS
-from ..documents import SECTIONS, TIME_KEYS
+from ..documents import SECTIONS, SOLVER_NAMES, START_KEY, TIME_KEYS
 from .catalog import checked_schema, default_text, meaning, models_in
 
 Schema = dict[str, Any]
@@ -71,7 +69,7 @@ def _sections() -> Schema:
         for name, (kind, words) in SECTIONS.items()
     }
     time: Schema = {key: _as_written({"type": "number", "minimum": 0}) for key in TIME_KEYS}
-    time["solver"] = {"anyOf": [{"enum": list(SOLVERS)}, _EXPRESSION]}
+    time["solver"] = {"anyOf": [{"enum": list(SOLVER_NAMES)}, _EXPRESSION]}
     sections["time"] |= {"properties": time, "additionalProperties": False}
     sections["connections"] |= {"items": {"type": "string", "pattern": "->"}}
     for name in ("python", "inputs", "record"):

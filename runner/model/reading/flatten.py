@@ -11,7 +11,7 @@ from ....blocks.registry import find_type, type_names
 from ....common.budget import allow_for_block, spend
 from ....common.suggest import suggestion
 from ...document.census import least_blocks
-from ...document.documents import TIME_KEYS, Document, Files
+from ...document.documents import START_KEY, TIME_KEYS, Document, Files
 from ...errors import DiagramError, Place, Problem, gathering, mistake
 from ...files import YAML_SUFFIXES
 from .failures import STRAY_COMMA
@@ -27,7 +27,6 @@ MOST_NESTED = 50
 _BLOCKS_BEFORE_CENSUS = 1000
 _NAMING_SECTIONS = ("parameters", "inputs", "outputs", "blocks", "connections")
 _NAMING_RULE = "Use letters, digits and _, and start with a letter."
-START_KEY = "initial_state"
 """Any block with a state takes this key: all the numbers of its state at t = 0, as a trim gives them."""
 
 Elements = dict[tuple[str, tuple[int, ...]], Binding]

@@ -162,10 +162,6 @@ def shaped_like(value: Any, checked: Any) -> Any:
     return Traced(broadcast(value, np.shape(checked)), np.shape(checked)) if type(value) is Traced else value
 
 
-def plain(value: Any) -> Any:
-    return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
-
-
 def frozen(value: Any) -> Hashable:
     if isinstance(value, Mapping):
         return dict, *((key, frozen(each)) for key, each in value.items())

@@ -6,7 +6,7 @@ import yaml
 from numpy.testing import assert_allclose, assert_array_equal
 
 from seablocks.runner import DiagramError
-from seablocks.runner.errors import SimulationError
+from seablocks.runner.results.errors import SimulationError
 
 TICKS = np.arange(13)
 ON = [0, 0, 1, 1, 1, 0, 0, 1, 1, 0, 1, 1, 1]

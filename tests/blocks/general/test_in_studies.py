@@ -6,7 +6,7 @@ import yaml
 from numpy.testing import assert_array_equal
 
 from seablocks.blocks.general import TYPES
-from seablocks.runner.errors import SimulationError
+from seablocks.runner.results.errors import SimulationError
 
 # `k` varies from run to run. `ports` gives each input's width, and is `in: 2` if left out.
 BLOCKS = yaml.safe_load("""

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy import nan
 
-from seablocks.runner.errors import SimulationError
+from seablocks.runner.results.errors import SimulationError
 
 
 def test_stop_ends_each_run_at_the_first_tick_after_its_own_landing(build):
