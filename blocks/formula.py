@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache, partial, reduce
 from typing import Any
@@ -12,7 +12,7 @@ from pydantic_core import core_schema
 
 from ..common.budget import spend
 from ..common.suggest import suggestion
-from .formula_terms import CONSTANTS, FUNCTIONS, OPERATORS, FormulaError, elementwise, joined
+from .formula_terms import CONSTANTS, FUNCTIONS, OPERATORS, TIMERS, FormulaError, elementwise, joined
 from .ports import Signal
 
 MOST_CHARACTERS = 10_000
@@ -56,7 +56,7 @@ def parse(text: str) -> tuple[ast.expr, tuple[str, ...]]:
                     node.id = text.encode()[node.col_offset : node.end_col_offset].decode()
                 names[node.id] = None
             case ast.Call(ast.Name(name), arguments, []):
-                if name not in FUNCTIONS:
+                if name not in FUNCTIONS and name not in TIMERS:
                     raise FormulaError(f"there is no function '{name}'. {suggestion(name, FUNCTIONS)}")
                 children = arguments
             case ast.Constant(int() | float()) | ast.Load():
@@ -94,9 +94,8 @@ def _compute(node: ast.expr, values: Mapping[str, Signal]) -> Signal:
         case ast.UnaryOp(op, operand):
             return elementwise(OPERATORS[type(op)], _compute(operand, values))
         case ast.BoolOp(op, operands):
-            return reduce(
-                partial(elementwise, OPERATORS[type(op)]), [_compute(operand, values) for operand in operands]
-            )
+            join = values.get(f"{type(op).__name__.lower()}()", OPERATORS[type(op)])
+            return reduce(partial(elementwise, join), [_compute(operand, values) for operand in operands])
         case ast.Compare(first, ops, others):
             sides = [_compute(side, values) for side in (first, *others)]
             tests = [elementwise(OPERATORS[type(op)], *sides[i : i + 2]) for i, op in enumerate(ops)]
@@ -110,8 +109,10 @@ def _compute(node: ast.expr, values: Mapping[str, Signal]) -> Signal:
             return _compute(vector, values)[_index(index, values)]
         case ast.Call(ast.Name(name), arguments):
             computed = [_compute(argument, values) for argument in arguments]
+            if (function := values.get(f"{name}()", FUNCTIONS.get(name))) is None:
+                raise FormulaError(f"{name}() can be used only in a condition of a StateMachine")
             try:
-                return elementwise(FUNCTIONS[name], *computed)
+                return elementwise(function, *computed)
             except (TypeError, IndexError):
                 raise FormulaError(f"{name}() does not take these {len(computed)} arguments") from None
     raise FormulaError("a slice belongs inside square brackets")
@@ -127,6 +128,15 @@ class Formula:
     @property
     def names(self) -> tuple[str, ...]:
         return parse(self.text)[1]
+
+    def count_calls(self, function: str) -> int:
+        calls = (node.func for node in ast.walk(parse(self.text)[0]) if isinstance(node, ast.Call))
+        return sum(isinstance(each, ast.Name) and each.id == function for each in calls)
+
+    def with_functions(self, functions: Mapping[str, Callable[..., Signal]]) -> "Formula":
+        """The same formula with a block's own meaning for some functions, or for `and` and `or`."""
+        # The brackets keep a function apart from a parameter of the same name.
+        return Formula(self.text, {**self.parameters, **{f"{name}()": each for name, each in functions.items()}})
 
     def check_names(self, given: Collection[str]) -> None:
         """Refuse a name that is neither given, nor a parameter, nor a constant."""

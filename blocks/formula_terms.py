@@ -75,7 +75,9 @@ def _diagonal(value: Signal) -> Signal:
     return np.diag(value)
 
 
-CONSTANTS = {"pi": np.pi, "deg": np.pi / 180, "e": np.e, "inf": np.inf, "nan": np.nan}
+CONSTANTS = {"pi": np.pi, "deg": np.pi / 180, "rpm": np.pi / 30, "e": np.e, "inf": np.inf, "nan": np.nan}
+TIMERS = ("after", "lasted")
+"""Functions that need memory, which a state machine gives to its conditions."""
 _SAME_AS_NUMPY = "sin cos tan sinh cosh tanh exp log log2 log10 sqrt abs sign floor ceil sum mean transpose"
 _INVERSES = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
 FUNCTIONS: Mapping[str, Callable[..., Signal]] = {

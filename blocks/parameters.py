@@ -12,6 +12,15 @@ from ..common.budget import spend_on_numbers
 _KINDS = ("a number", "a list of numbers", "a matrix (a list of rows)")
 
 
+class EntryError(ValueError):
+    """For a block's check to raise about one entry of a parameter, so that the message names that entry's line."""
+
+    def __init__(self, message: str, *keys: str | int) -> None:
+        super().__init__(message)
+        self.keys = keys
+        """The parameter's name, then the keys that lead to the entry."""
+
+
 @dataclass(frozen=True)
 class Numbers:
     """Validates a parameter into a float or a read-only array. Use as `Annotated[Any, Numbers(...)]`."""

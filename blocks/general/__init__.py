@@ -23,6 +23,7 @@ TYPES = {
     "lqr": ("LQR",),
     "kalman_filter": ("KalmanFilter",),
     "frames": ("ToBody", "ToWorld", "EulerToQuaternion", "QuaternionToEuler", "NEDToENU", "ENUToNED", "WrapAngle"),
+    "state_machine": ("StateMachine",),
     "conditional": ("Enable", "Trigger"),
     "stopping": ("Stop", "Assertion", "CheckRange"),
     "metrics": ("RMSE", "MAE", "R2", "VAF"),

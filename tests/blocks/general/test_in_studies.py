@@ -81,6 +81,11 @@ QuaternionToEuler: {ports: {in: 4}}
 NEDToENU: {quantity: attitude, ports: {in: 3}}
 ENUToNED: {quantity: quaternion, ports: {in: 4}}
 WrapAngle: {positive: true}
+StateMachine:
+  inputs: [a, b]
+  outputs: {y: 1}
+  states: {low: {set: {y: k * b}, to: {high: "lasted(a > 0, k / 20)"}}, high: {enter: {y: b}, to: {low: after(k / 9)}}}
+  ports: {a: 1, b: 2}
 Enable: {states: reset, ports: {in: 1}}
 Trigger: {edge: either, ports: {in: 1}}
 Stop: {whole: true, ports: {in: 1}}
@@ -132,4 +137,4 @@ def test_lanes_agree_with_single_runs(driven, tmp_path, kind):
         for name, trace in single.items():
             assert np.isfinite(trace.values).any()
             assert_array_equal(in_lane[name].values, trace.values)
-    assert diagram.planner.plan({"k": VALUES[0]}) is diagram.planner.plan({"k": VALUES[1]})
+    assert kind == "StateMachine" or diagram.planner.plan({"k": VALUES[0]}) is diagram.planner.plan({"k": VALUES[1]})
