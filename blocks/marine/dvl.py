@@ -11,6 +11,7 @@ from ..maths import cross
 from ..parameters import NonNegative, Numbers, Probability, Vector, Vector3
 from ..ports import Port, Signal
 from ..quantities import BodyVelocity, Rates
+from ..rotations import quaternion_from_euler, rotation_matrix
 from ..streams import Random
 
 _ROUNDING = 1e-9
@@ -26,7 +27,7 @@ INSTRUMENTS = {
     },
     "navigator": {
         "tilt": np.radians(30),
-        "azimuths": np.radians([135, 315, 45, 225]),
+        "azimuths": np.radians([315, 135, 45, 225]),
         "bias": 0.001,
         "scale_factor": 0.002,
         "noise": 0.003,
@@ -56,12 +57,15 @@ class BeamGeometry(Discrete):
     """Angle of each beam from the vertical, in radians."""
     azimuths: Annotated[Any, Numbers(dimensions=(1,))] = np.radians([45, 135, 225, 315])
     """Direction of each beam, from forward towards the right, in radians."""
+    mounting: Vector3 = np.zeros(3)
+    """Roll, pitch and yaw of the instrument in the body frame. `tilt` and `azimuths` are in its own frame."""
 
     @property
     def directions(self) -> Signal:
         """A unit row for each beam, in the body frame."""
         outward, downward = np.sin(self.tilt), np.cos(self.tilt) * np.ones(len(self.azimuths))
-        return np.stack([np.cos(self.azimuths) * outward, np.sin(self.azimuths) * outward, downward], axis=1)
+        own = np.stack([np.cos(self.azimuths) * outward, np.sin(self.azimuths) * outward, downward], axis=1)
+        return own @ rotation_matrix(quaternion_from_euler(self.mounting)).T if np.any(self.mounting != 0) else own
 
 
 class Beams(NamedTuple):
@@ -165,10 +169,10 @@ class BeamReader(BeamGeometry):
         return {**super().input_ports(), "beams": Port(len(self.azimuths), "m/s")}
 
     def connect(self, surroundings: Surroundings) -> Self:
-        given = [name for name in ("tilt", "azimuths") if name in self.model_fields_set]
+        given = [name for name in ("tilt", "azimuths", "mounting") if name in self.model_fields_set]
         dvl = surroundings.upstream("beams", DVL)
         if dvl is None:
-            if len(given) < 2:
+            if not {"tilt", "azimuths"} <= self.model_fields_set:
                 surroundings.note(
                     f"no DVL feeds it, so it takes the beams to have {describe_geometry(self)}; "
                     "if the log's differ, give preset, or tilt and azimuths"
@@ -179,11 +183,15 @@ class BeamReader(BeamGeometry):
             if np.shape(own) != np.shape(fed) or np.any(np.abs(np.sin((own - fed) / 2)) > 1e-6):
                 raise ValueError(
                     f"its {name} does not match the DVL that feeds it, which has {describe_geometry(dvl)}. "
-                    "Leave preset, tilt and azimuths out, and it takes the DVL's"
+                    "Leave preset, tilt, azimuths and mounting out, and it takes the DVL's"
                 )
-        return self.replace(tilt=dvl.tilt, azimuths=dvl.azimuths)
+        return self.replace(tilt=dvl.tilt, azimuths=dvl.azimuths, mounting=dvl.mounting)
 
 
 def describe_geometry(block: BeamGeometry) -> str:
-    azimuths = ", ".join(f"{float(angle):g}" for angle in np.degrees(block.azimuths))
-    return f"tilt {float(np.degrees(block.tilt)):g} deg and azimuths {azimuths} deg"
+    tilt, azimuths, mounting = (
+        ", ".join(f"{float(angle):g}" for angle in np.degrees(np.ravel(angles)))
+        for angles in (block.tilt, block.azimuths, block.mounting)
+    )
+    mounted = f", mounted at {mounting} deg" if np.any(block.mounting != 0) else ""
+    return f"tilt {tilt} deg and azimuths {azimuths} deg{mounted}"

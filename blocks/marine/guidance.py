@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import NonNegativeFloat, PositiveFloat
 
+from ..block import TICK_TOLERANCE
 from ..maths import lookup, wrap_angle
 from ..ports import Signal
 from ..quantities import Metres, Position, Radians, WorldAcceleration, WorldVelocity
@@ -35,6 +36,7 @@ class Waypoints(Route):
     """setpoint = a point that runs from waypoint to waypoint, within limits of speed and acceleration.
 
     It comes to rest at each. With `turn_rate` it turns there, to face along the next leg that is not vertical.
+    It counts its own samples, so in an enabled subsystem it waits, or starts afresh, with the subsystem.
     """
 
     speed: PositiveFloat
@@ -63,7 +65,15 @@ class Waypoints(Route):
             clock, heading = arrives_at, heading + turn
         return np.stack(rows)
 
-    def output(self, t: Signal) -> Reference:
+    def update(self, x: Signal) -> Signal:
+        return x + 1
+
+    def output(self, x: Signal, t: Signal, dt: float) -> Reference:
+        running = self.offset + x * dt
+        # Until it misses a sample the two differ only by rounding, and t keeps it in step with other sources.
+        return self._reference(np.where(np.abs(t - running) < TICK_TOLERANCE * dt, t, running))
+
+    def _reference(self, t: Signal) -> Reference:
         index = np.sum(np.where(t >= self._timetable[:, 0], 1.0, 0.0)) - 1
         leg, direction = Leg(*lookup(self._timetable, index)), lookup(self.legs / self.lengths[:, None], index)
         duration, ramp = leg.arrives_at - leg.leaves_at, leg.top_speed / self.acceleration

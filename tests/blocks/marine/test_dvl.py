@@ -66,3 +66,20 @@ def test_there_is_no_lock_outside_the_range_of_altitudes(pings):
 def test_mistakes(pings, parameters, message):
     with pytest.raises(DiagramError, match=message):
         pings(**parameters)
+
+
+def test_the_navigator_has_the_handedness_of_the_real_one(pings):
+    """Beam 3 is 45 degrees to starboard, and beam 1 a quarter turn anticlockwise of it, seen from above."""
+    beams = pings(inputs={"velocity": "[0, 1, 0]"}, preset="navigator", period=1, noise=0, bias=0, scale_factor=0)
+    np.testing.assert_allclose(beams[0], np.array([-1, 1, 1, -1]) / 8**0.5)
+
+
+def test_an_estimator_takes_over_the_mounting(build):
+    blocks = {
+        "velocity": {"type": "Constant", "value": [1, 2, 3]},
+        "dvl": {"type": "DVL", "tilt": "30 * deg", "azimuths": "[0, 90, 180] * deg", "mounting": "[0, 60, 0] * deg"},
+        "estimate": {"type": "LeastSquares"},
+    }
+    result = build(blocks, ["velocity -> dvl", "dvl -> estimate"]).run()
+    assert result["dvl.beams"].values[0, 0] == pytest.approx(1)  # pitched up by 60 degrees, beam 1 looks ahead
+    np.testing.assert_allclose(result["estimate.velocity"].values[0], [1, 2, 3])

@@ -60,3 +60,24 @@ def test_line_of_sight_needs_its_integral_to_hold_the_track_in_a_current(build, 
     }
     result = build(blocks, ["los -> velocity", "velocity -> position", "position -> los"], step=0.1, stop=300).run()
     assert result["los.cross_track"].values[-1] == pytest.approx(offset, abs=1e-3)
+
+
+@pytest.mark.parametrize(("states", "north"), [("hold", 15), ("reset", 5)])
+def test_a_paused_route_resumes_where_it_stopped_or_starts_afresh(diagram_from, states, north):
+    guide = f"""
+        inputs: [going]
+        outputs: {{setpoint: route.setpoint}}
+        blocks:
+          gate: {{type: Enable, states: {states}}}
+          route: {{type: Waypoints, waypoints: [[0, 0, 0], [100, 0, 0]], speed: 0.5, acceleration: 1e6, period: 0.5}}
+        connections: [going -> gate]
+        """
+    diagram = """
+        time: {step: 0.1, stop: 60}
+        blocks:
+          going: {type: Table, times: [0, 20, 50], values: [1, 0, 1], interpolate: false}
+          guide: {type: guide.yaml}
+        connections: [going -> guide]
+        report: {north: "guide.setpoint[0]"}
+        """
+    assert diagram_from(diagram, {"guide.yaml": guide}).run().report["north"] == pytest.approx(north, abs=1e-5)
