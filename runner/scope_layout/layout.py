@@ -68,7 +68,7 @@ class SectionReader:
             "choices": self._choices,
             "speed": self._speed,
         }
-        self.problems += unknown_keys(section, readers, outer, "scope")
+        self.problems += unknown_keys(section, [*readers, "positions"], outer, "scope")  # the picture reads those
         fields = {}
         for key in readers.keys() & section.keys():
             with gathering(self.problems):
