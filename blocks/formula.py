@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache, partial, reduce
+from functools import lru_cache, reduce
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from pydantic_core import core_schema
 
 from ..common.budget import spend
 from ..common.suggest import suggestion
-from .formula_terms import CONSTANTS, FUNCTIONS, OPERATORS, TIMERS, FormulaError, elementwise, joined
+from .formula_terms import CONSTANTS, FUNCTIONS, OPERATORS, TIMERS, FormulaError, is_matrix, joined
 from .ports import Signal
 
 MOST_CHARACTERS = 10_000
@@ -81,6 +81,13 @@ def _index(node: ast.expr | None, values: Mapping[str, Signal]) -> Any:
     return int(position)
 
 
+def _check_term(node: ast.expr, value: Signal, other: Signal) -> None:
+    """In A - B @ K with B and K as flat lists, their dot product would be taken from every element of A."""
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.MatMult) and np.ndim(value) == 0 and is_matrix(other):
+        fix = "Write outer(B, K) for a column times a row, or dot(a, b) if that number is meant"
+        raise FormulaError(f"'{ast.unparse(node)}' is one number, since @ joins two flat lists, beside a matrix. {fix}")
+
+
 def _compute(node: ast.expr, values: Mapping[str, Signal]) -> Signal:
     match node:
         case ast.Constant(int() | float() as number):
@@ -90,19 +97,23 @@ def _compute(node: ast.expr, values: Mapping[str, Signal]) -> Signal:
         case ast.Name(name):
             return values[name] if name in values else CONSTANTS[name]
         case ast.BinOp(left, op, right):
-            return elementwise(OPERATORS[type(op)], _compute(left, values), _compute(right, values))
+            first, second = _compute(left, values), _compute(right, values)
+            if isinstance(op, ast.Add | ast.Sub):
+                _check_term(left, first, second)
+                _check_term(right, second, first)
+            return OPERATORS[type(op)](first, second)
         case ast.UnaryOp(op, operand):
-            return elementwise(OPERATORS[type(op)], _compute(operand, values))
+            return OPERATORS[type(op)](_compute(operand, values))
         case ast.BoolOp(op, operands):
             join = values.get(f"{type(op).__name__.lower()}()", OPERATORS[type(op)])
-            return reduce(partial(elementwise, join), [_compute(operand, values) for operand in operands])
+            return reduce(join, [_compute(operand, values) for operand in operands])
         case ast.Compare(first, ops, others):
             sides = [_compute(side, values) for side in (first, *others)]
-            tests = [elementwise(OPERATORS[type(op)], *sides[i : i + 2]) for i, op in enumerate(ops)]
-            return reduce(partial(elementwise, OPERATORS[ast.And]), tests)
+            tests = [OPERATORS[type(op)](*sides[i : i + 2]) for i, op in enumerate(ops)]
+            return reduce(OPERATORS[ast.And], tests)
         case ast.IfExp(test, body, orelse):
             with np.errstate(all="ignore"):  # the side that is not chosen may well divide by zero
-                return elementwise(FUNCTIONS["where"], *[_compute(part, values) for part in (test, body, orelse)])
+                return FUNCTIONS["where"](*[_compute(part, values) for part in (test, body, orelse)])
         case ast.List(parts) | ast.Tuple(parts):
             return joined([_compute(part, values) for part in parts])
         case ast.Subscript(vector, index):
@@ -112,7 +123,7 @@ def _compute(node: ast.expr, values: Mapping[str, Signal]) -> Signal:
             if (function := values.get(f"{name}()", FUNCTIONS.get(name))) is None:
                 raise FormulaError(f"{name}() can be used only in a condition of a StateMachine")
             try:
-                return elementwise(function, *computed)
+                return function(*computed)
             except (TypeError, IndexError):
                 raise FormulaError(f"{name}() does not take these {len(computed)} arguments") from None
     raise FormulaError("a slice belongs inside square brackets")

@@ -15,6 +15,12 @@ from .ports import Signal
 
 MOST_NUMBERS = 1_000_000
 
+_AMBIGUOUS = "means one thing in MATLAB and another in NumPy. Write"
+_MATRIX_AND_VECTOR = (
+    "a matrix and a vector do not combine element by element. Write A @ v for their product, A @ diag(v) to scale the "
+    "columns, outer(B, K) for a column times a row, or multiply(A, B) for each element of two matrices"
+)
+
 
 class FormulaError(ValueError):
     """A formula cannot be read or computed."""
@@ -53,17 +59,77 @@ def joined(parts: list[Signal]) -> Signal:
     return np.stack(parts)
 
 
-def elementwise(function: Callable[..., Signal], *operands: Signal) -> Signal:
-    """Also for a function whose result is no larger than that. A row and a column make a whole matrix."""
-    if shapes := [shape for operand in operands if (shape := getattr(operand, "shape", ()))]:
-        _make_room(prod(map(max, zip_longest(*map(reversed, shapes), fillvalue=1))))
-    return function(*operands)
+def is_matrix(value: Signal) -> bool:
+    return np.ndim(value) > 1 and np.size(value) > 1
+
+
+def _elementwise(function: Callable[..., Signal]) -> Callable[..., Signal]:
+    def checked(*operands: Signal) -> Signal:
+        if shapes := [shape for operand in operands if prod(shape := getattr(operand, "shape", ())) > 1]:
+            if min(map(len, shapes)) == 1 < max(map(len, shapes)):
+                raise FormulaError(_MATRIX_AND_VECTOR)
+            _make_room(prod(map(max, zip_longest(*map(reversed, shapes), fillvalue=1))))  # a row and a column
+        return function(*operands)
+
+    return checked
+
+
+def _multiply(left: Signal, right: Signal) -> Signal:
+    if is_matrix(left) and is_matrix(right):
+        raise FormulaError(f"* between matrices {_AMBIGUOUS} A @ B for the product, or multiply(A, B) for each element")
+    return np.multiply(left, right)
+
+
+def _divide(left: Signal, right: Signal) -> Signal:
+    if is_matrix(right):
+        raise FormulaError(f"/ by a matrix {_AMBIGUOUS} A @ inv(B) for its inverse, or divide(A, B) for each element")
+    return np.divide(left, right)
+
+
+def _power(left: Signal, right: Signal) -> Signal:
+    if is_matrix(left) or is_matrix(right):
+        raise FormulaError(f"^ with a matrix {_AMBIGUOUS} A @ A for the product, or pow(A, 2) for each element")
+    return np.power(left, right)
+
+
+def _solve(matrix: Signal, right: Signal) -> Signal:
+    if np.size(matrix) == 1:
+        return right / np.reshape(matrix, ())
+    size = len(matrix)
+    if np.shape(matrix) != (size, size) or np.ndim(right) not in (1, 2) or len(right) != size:
+        shapes = f"the shapes {np.shape(matrix)} and {np.shape(right)}"
+        raise FormulaError(f"solve() takes a square matrix, and a vector or matrix with as many rows, not {shapes}")
+    spend_on_numbers(size * (np.size(matrix) + np.size(right)) / 100)
+    return np.linalg.solve(matrix, right)
+
+
+def _inverse(matrix: Signal) -> Signal:
+    if np.size(matrix) == 1:
+        return 1 / matrix
+    if np.shape(matrix) != (len(matrix),) * 2:
+        raise FormulaError(f"inv() takes a square matrix, not the shape {np.shape(matrix)}")
+    return _solve(matrix, np.eye(len(matrix)))
+
+
+def _outer(column: Signal, row: Signal) -> Signal:
+    _make_room(np.size(column) * np.size(row))
+    return np.reshape(column, (-1, 1)) * np.ravel(row)
+
+
+def _identity(size: Signal) -> Signal:
+    if not (count := float(size)).is_integer() or count < 1:
+        raise FormulaError(f"eye() takes a whole number above 0, not {count:g}")
+    _make_room(int(count) ** 2)
+    return np.eye(int(count))
 
 
 def _product(function: Callable[..., Signal]) -> Callable[..., Signal]:
     def product(first: Signal, second: Signal) -> Signal:
         if max(np.ndim(first), np.ndim(second)) > 2:
             raise FormulaError("a product takes vectors and matrices")
+        if np.ndim(first) and np.ndim(second) and np.shape(first)[-1] != len(second):
+            shapes = f"the shapes {np.shape(first)} and {np.shape(second)}"
+            raise FormulaError(f"a matrix product cannot join {shapes}. A column times a row is outer(B, K)")
         _make_room(prod(np.shape(first)[:-1]) * prod(np.shape(second)[1:]))
         return function(first, second)
 
@@ -80,13 +146,11 @@ TIMERS = ("after", "lasted")
 """Functions that need memory, which a state machine gives to its conditions."""
 _SAME_AS_NUMPY = "sin cos tan sinh cosh tanh exp log log2 log10 sqrt abs sign floor ceil sum mean transpose"
 _INVERSES = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
-FUNCTIONS: Mapping[str, Callable[..., Signal]] = {
+_BROADCASTING: Mapping[str, Callable[..., Signal]] = {
     **{name: _one(getattr(np, name)) for name in _SAME_AS_NUMPY.split()},
     **{prefix + name: _one(getattr(np, "arc" + name)) for name in _INVERSES for prefix in ("a", "arc")},
     **{name: _two(np.arctan2) for name in ("atan2", "arctan2")},
-    **{name: _two(getattr(np, name)) for name in ("hypot", "mod", "cross", "minimum", "maximum")},
-    "dot": _product(np.dot),
-    "diag": _diagonal,
+    **{name: _two(getattr(np, name)) for name in ("hypot", "mod", "cross", "minimum", "maximum", "multiply", "divide")},
     "pow": _two(np.power),
     "round": _one(np.rint),
     "norm": _one(np.linalg.norm),
@@ -99,15 +163,23 @@ FUNCTIONS: Mapping[str, Callable[..., Signal]] = {
     "wrap": wrap_angle,
     "where": _where,
 }
-OPERATORS: Mapping[type, Callable[..., Signal]] = {
+FUNCTIONS: Mapping[str, Callable[..., Signal]] = {
+    **{name: _elementwise(function) for name, function in _BROADCASTING.items()},
+    "dot": _product(np.dot),
+    "diag": _diagonal,
+    "inv": _inverse,
+    "solve": _solve,
+    "outer": _outer,
+    "eye": _identity,
+}
+_ELEMENTWISE_OPERATORS: Mapping[type, Callable[..., Signal]] = {
     ast.Add: np.add,
     ast.Sub: np.subtract,
-    ast.Mult: np.multiply,
-    ast.Div: np.divide,
+    ast.Mult: _multiply,
+    ast.Div: _divide,
     ast.FloorDiv: np.floor_divide,
     ast.Mod: np.mod,
-    ast.Pow: np.power,
-    ast.MatMult: _product(np.matmul),
+    ast.Pow: _power,
     ast.USub: np.negative,
     ast.UAdd: operator.pos,
     ast.Not: _test(np.logical_not),
@@ -119,4 +191,8 @@ OPERATORS: Mapping[type, Callable[..., Signal]] = {
     ast.GtE: _test(np.greater_equal),
     ast.Eq: _test(np.equal),
     ast.NotEq: _test(np.not_equal),
+}
+OPERATORS: Mapping[type, Callable[..., Signal]] = {
+    **{kind: _elementwise(function) for kind, function in _ELEMENTWISE_OPERATORS.items()},
+    ast.MatMult: _product(np.matmul),
 }

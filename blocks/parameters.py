@@ -9,7 +9,7 @@ from pydantic_core import core_schema
 
 from ..common.budget import spend_on_numbers
 
-_KINDS = ("a number", "a list of numbers", "a matrix (a list of rows)")
+_KINDS = ("a number", "a list of numbers", "a matrix (a list of rows)", "lists nested more deeply")
 
 
 class EntryError(ValueError):
@@ -40,7 +40,7 @@ class Numbers:
             raise ValueError("must be numbers, in rows of equal length") from None
         spend_on_numbers(array.size)
         if value is None or array.ndim not in self.dimensions or array.size == 0:
-            raise ValueError("must be " + " or ".join(_KINDS[ndim] for ndim in self.dimensions))
+            raise ValueError("must be " + " or ".join(_KINDS[ndim] for ndim in self.dimensions if ndim < len(_KINDS)))
         if self.size is not None:
             if any(length != self.size for length in array.shape):
                 raise ValueError(f"must have size {self.size}, not {' x '.join(map(str, array.shape))}")
@@ -63,8 +63,8 @@ class Numbers:
     def __get_pydantic_json_schema__(self, _schema: Any, _handler: Any) -> dict[str, Any]:
         number = {"type": "number"}
         row = {"type": "array", "items": number}
-        shapes = (number, row, {"type": "array", "items": row})
-        return {"anyOf": [shapes[ndim] for ndim in self.dimensions]}
+        shapes = (number, row, {"type": "array", "items": row}, {"type": "array"})
+        return {"anyOf": [shapes[ndim] for ndim in self.dimensions if ndim < len(shapes)]}
 
 
 Vector: TypeAlias = Annotated[Any, Numbers()]

@@ -1,7 +1,8 @@
 """Filters that are given by what they do rather than by their coefficients. With a period, they are digital."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
 from typing import ClassVar, Literal, Self
 
 import numpy as np
@@ -10,14 +11,18 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 from ..block import Surroundings
 from ..parameters import Vector
 from ..ports import Signal
-from .linear_systems import check_solvable
-from .rational import Ratio, Rational
+from .filter_sections import Section
+from .linear_systems import LinearSystem, check_solvable
 
 
-class _Filter(Rational):
+class _Filter(LinearSystem):
     transparent: ClassVar[bool] = True
     initial_input: Vector = 0.0
     """The input before t = 0, at which the filter starts settled."""
+
+    @abstractmethod
+    def sections(self) -> list[Section]:
+        """Those of the continuous filter, in the order in which the input passes through them."""
 
     @abstractmethod
     def corner(self) -> Signal:
@@ -28,41 +33,59 @@ class _Filter(Rational):
             check_solvable(self.corner(), surroundings.step)
         return self
 
-    def input_at_rest(self) -> Signal:
-        return self.initial_input
+    def input_gain(self) -> float:
+        return 1.0
+
+    def warped(self, frequency: Signal) -> Signal:
+        """The rad/s at which the continuous filter must act for this one to act at a frequency in Hz."""
+        return (
+            2 * np.pi * frequency if self.period is None else 2 / self.period * np.tan(np.pi * self.period * frequency)
+        )
+
+    @cached_property
+    def _sections(self) -> list[Section]:
+        return [replace(section, period=self.period) for section in self.sections()]
+
+    def initial_state(self) -> tuple[Signal, ...]:
+        u, states = self.input_gain() * self.initial_input, []
+        for section in self._sections:
+            states.append(section.settled(u))
+            u = section.output(states[-1], u)
+        return tuple(states)
+
+    def _signals(self, x: tuple[Signal, ...], u: Signal) -> list[Signal]:
+        """The input of each section, and then the output."""
+        signals = [self.input_gain() * u]
+        for section, state in zip(self._sections, x, strict=True):
+            signals.append(section.output(state, signals[-1]))
+        return signals
+
+    def output(self, x: tuple[Signal, ...], u: Signal) -> Signal:
+        return self._signals(x, u)[-1]
+
+    def advance(self, x: tuple[Signal, ...], u: Signal) -> tuple[Signal, ...]:
+        return tuple(map(Section.advance, self._sections, x, self._signals(x, u)))
 
     def check_below_nyquist(self, name: str, frequency: float) -> None:
         if self.period is not None and frequency >= 0.5 / self.period:
             raise ValueError(f"{name} must be below half the sampling rate, which is {0.5 / self.period:g} Hz")
 
 
-class _FirstOrder(_Filter):
-    @abstractmethod
-    def in_s(self) -> Ratio: ...
-
-    def corner(self) -> Signal:
-        return 1 / self.in_s()[1][0]
-
-    def factors(self) -> Sequence[Ratio]:
-        if self.period is None:
-            return [self.in_s()]
-        # Tustin's rule: s = (2 / period) (z - 1) / (z + 1).
-        num, den = (np.array([[2 / self.period, 1], [-2 / self.period, 1]]) @ each for each in self.in_s())
-        return [(num, den)]
-
-
-class Derivative(_FirstOrder):
+class Derivative(_Filter):
     """out = s / (filter s + 1) in: the slope of the input, smoothed. With a period, by Tustin's rule."""
 
     transparent: ClassVar[bool] = False
     filter: PositiveFloat
     """Time constant of the smoothing, in seconds: a few steps or more."""
 
-    def in_s(self) -> Ratio:
-        return np.array([1.0, 0.0]), np.hstack([self.filter, 1.0])
+    def corner(self) -> Signal:
+        return 1 / self.filter
+
+    def sections(self) -> list[Section]:
+        return [Section.lag(-self.corner(), self.corner()).at(self.corner())]
 
 
-class LeadLag(_FirstOrder):
+class LeadLag(_Filter):
     """out = gain (lead s + 1) / (lag s + 1) in. With a period, by Tustin's rule."""
 
     lead: NonNegativeFloat
@@ -72,8 +95,12 @@ class LeadLag(_FirstOrder):
     gain: float = 1.0
     """The gain for a steady input."""
 
-    def in_s(self) -> Ratio:
-        return self.gain * np.hstack([self.lead, 1.0]), np.hstack([self.lag, 1.0])
+    def corner(self) -> Signal:
+        return 1 / self.lag
+
+    def sections(self) -> list[Section]:
+        direct = self.gain * self.lead / self.lag
+        return [Section.lag(self.gain - direct, direct).at(self.corner())]
 
 
 class Notch(_Filter):
@@ -93,17 +120,16 @@ class Notch(_Filter):
     def corner(self) -> Signal:
         return 2 * np.pi * self.frequency
 
-    def factors(self) -> Sequence[Ratio]:
-        if self.period is None:
-            w = self.corner()
-            return [(np.hstack([1.0, 0.0, w * w]), np.hstack([1.0, w / self.quality, w * w]))]
-        from scipy.signal import iirnotch
-
-        return [iirnotch(float(self.frequency), float(self.quality), fs=1 / self.period)]
+    def sections(self) -> list[Section]:
+        centre, width = self.warped(self.frequency), self.warped(self.frequency / self.quality)
+        if self.period is not None:  # warping stretches a band by more, the higher it lies
+            width = width * (1 + (centre * self.period / 2) ** 2)
+        return [Section.of_pole(-1, passes_high=True).around(centre**2, width)]
 
 
 class _Designed(_Filter):
-    band: ClassVar[str]
+    inverted: ClassVar[bool] = False
+    """Whether it stops what the low-pass or band-pass filter passes."""
     order: int = Field(2, ge=1, le=24)
     """Number of poles for each edge of the band."""
     design: Literal["butterworth", "bessel", "chebyshev"] = "butterworth"
@@ -111,27 +137,22 @@ class _Designed(_Filter):
     ripple: PositiveFloat = 1.0
     """For Chebyshev, the ripple in dB. That is also its loss at an edge, where the others lose 3 dB."""
 
-    @abstractmethod
-    def edges(self) -> Signal:
-        """In Hz."""
+    def input_gain(self) -> float:
+        """A Chebyshev filter of even order starts at the bottom of a ripple."""
+        return 10 ** (-self.ripple / 20) if self.design == "chebyshev" and self.order % 2 == 0 else 1.0
 
-    def corner(self) -> Signal:
-        return 2 * np.pi * np.max(self.edges())
-
-    def factors(self) -> Sequence[Ratio]:
+    def prototype(self) -> list[Section]:
+        """The filter with its edge at 1 rad/s, in sections, since one long polynomial loses its poles to rounding."""
         from scipy.signal import iirfilter
 
-        # Second-order sections, since one long polynomial loses its poles to rounding.
-        sections: Signal = iirfilter(
-            self.order,
-            np.array(self.edges(), dtype=float) * (2 * np.pi if self.period is None else 2 * self.period),
-            rp=float(self.ripple),
-            btype=self.band,
-            analog=self.period is None,
-            ftype={"butterworth": "butter", "bessel": "bessel_mag", "chebyshev": "cheby1"}[self.design],
-            output="sos",
+        kind = {"butterworth": "butter", "bessel": "bessel_mag", "chebyshev": "cheby1"}[self.design]
+        designed: Signal = iirfilter(
+            self.order, 1, rp=float(self.ripple), btype="lowpass", analog=True, ftype=kind, output="zpk"
         )
-        return [(section[:3], section[3:]) for section in sections]
+        poles = sorted(designed[1], key=np.imag)[self.order // 2 :]
+        if self.order % 2:
+            poles[0] = poles[0].real
+        return [Section.of_pole(pole, self.inverted) for pole in poles]
 
 
 class _OneEdge(_Designed):
@@ -143,8 +164,11 @@ class _OneEdge(_Designed):
         self.check_below_nyquist("cutoff", self.cutoff)
         return self
 
-    def edges(self) -> Signal:
-        return self.cutoff
+    def corner(self) -> Signal:
+        return 2 * np.pi * self.cutoff
+
+    def sections(self) -> list[Section]:
+        return [section.at(self.warped(self.cutoff)) for section in self.prototype()]
 
 
 class _TwoEdges(_Designed):
@@ -160,29 +184,29 @@ class _TwoEdges(_Designed):
         self.check_below_nyquist("high", self.high)
         return self
 
-    def edges(self) -> Signal:
-        return [float(self.low), float(self.high)]
+    def corner(self) -> Signal:
+        return 2 * np.pi * self.high
+
+    def sections(self) -> list[Section]:
+        low, high = self.warped(self.low), self.warped(self.high)
+        return [section.around(low * high, high - low) for section in self.prototype()]
 
 
 class LowPass(_OneEdge):
     """out = what of in lies below `cutoff`, by a filter that SciPy designs."""
 
-    band: ClassVar[str] = "lowpass"
-
 
 class HighPass(_OneEdge):
     """out = what of in lies above `cutoff`, by a filter that SciPy designs."""
 
-    band: ClassVar[str] = "highpass"
+    inverted: ClassVar[bool] = True
 
 
 class BandPass(_TwoEdges):
     """out = what of in lies between `low` and `high`, by a filter that SciPy designs."""
 
-    band: ClassVar[str] = "bandpass"
-
 
 class BandStop(_TwoEdges):
     """out = what of in lies outside `low` to `high`, by a filter that SciPy designs."""
 
-    band: ClassVar[str] = "bandstop"
+    inverted: ClassVar[bool] = True

@@ -1,11 +1,11 @@
 """Integrals and means over time."""
 
-from typing import ClassVar, Literal, NamedTuple
+from typing import ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field
 
-from ..block import Discrete
+from ..block import Discrete, Surroundings
 from ..maths import unless_missing
 from ..parameters import Vector
 from ..ports import Signal
@@ -20,11 +20,20 @@ class _Integral(Limited):
     def initial_state(self) -> Signal:
         return self.limit(self.initial)
 
+    def connect(self, surroundings: Surroundings) -> Self:
+        if surroundings.is_connected("reset_to") and not surroundings.is_connected("reset"):
+            raise ValueError("its input reset_to does nothing without a wire to reset")
+        return self
+
+    def after_reset(self, reset_to: Signal) -> Signal:
+        return self.initial_state() if reset_to is None else self.limit(reset_to)
+
 
 class Integrator(_Integral):
     """d out/dt = in, with the limits binding the state.
 
-    At a tick where `reset` is not zero, the state goes back to `initial` and stays there for that step.
+    At a tick where `reset` is not zero, the state goes back to `initial`, or to the input `reset_to` if that is
+    connected, and stays there for that step.
     """
 
     def output(self, x: Signal) -> Signal:
@@ -33,8 +42,8 @@ class Integrator(_Integral):
     def derivative(self, u: Signal, reset: Signal = None) -> Signal:
         return u if reset is None else np.where(reset, 0.0 * reset, u)
 
-    def update(self, x: Signal, reset: Signal = None) -> Signal:
-        return x if reset is None else np.where(reset, self.initial_state(), x)
+    def update(self, x: Signal, reset: Signal = None, reset_to: Signal = None) -> Signal:
+        return x if reset is None else np.where(reset, self.after_reset(reset_to), x)
 
     def constrain(self, x: Signal) -> Signal:
         return self.limit(x)
@@ -43,7 +52,8 @@ class Integrator(_Integral):
 class DiscreteIntegrator(_Integral, Discrete):
     """next x = x + gain period in, with the limits binding the state; out = x.
 
-    After a sample at which `reset` is not zero, the state goes back to `initial`.
+    After a sample at which `reset` is not zero, the state goes back to `initial`, or to the input `reset_to` if that
+    is connected.
     """
 
     gain: Vector = 1.0
@@ -59,9 +69,11 @@ class DiscreteIntegrator(_Integral, Discrete):
             return x
         return self.limit(x + self.gain * (dt if self.method == "backward" else dt / 2) * u)
 
-    def update(self, x: Signal, u: Signal, dt: float, reset: Signal = None) -> Signal:
+    def update(self, x: Signal, u: Signal, dt: float, reset: Signal = None, reset_to: Signal = None) -> Signal:
         following = self.limit(x + self.gain * dt * u)
-        return following if reset is None else unless_missing(np.where(reset, self.initial_state(), following), reset)
+        if reset is None:
+            return following
+        return unless_missing(np.where(reset, self.after_reset(reset_to), following), reset)
 
 
 class Window(NamedTuple):

@@ -4,16 +4,18 @@ from collections.abc import Mapping
 from typing import Annotated, Any, Self, TypeAlias
 
 import numpy as np
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from ..block import Block
 from ..maths import lookup, unless_missing
 from ..parameters import Numbers
 from ..ports import Port, Signal
+from .routing import numbered_ports
 
 Breakpoints: TypeAlias = Annotated[Any, Numbers(dimensions=(1,))]
 Rows: TypeAlias = Annotated[Any, Numbers(dimensions=(1, 2))]
 
+_MOST_AXES = 8
 _MOST_VARYING = 32
 """A table whose entries change between runs is read entry by entry, so a longer one is compiled for each value."""
 
@@ -53,6 +55,17 @@ def _mixed(start: Signal, end: Signal, fraction: Signal) -> Signal:
 
 def interpolated(breakpoints: Signal, values: Signal, point: Signal, extrapolate: bool = False) -> Signal:
     return _between(values, *_segment(breakpoints, point, extrapolate))
+
+
+def _multilinear(axes: list[Signal], values: Signal, points: list[Signal], extrapolate: bool) -> Signal:
+    segments = [_segment(*each, extrapolate) for each in zip(axes, points, strict=True)]
+    places: list[Signal] = [0.0]
+    for axis, (index, _) in zip(axes, segments, strict=True):
+        places = [place * len(axis) + index + side for place in places for side in (0, 1)]
+    corners = list(lookup(_searchable(values.ravel()), np.stack(places)))
+    for _, fraction in reversed(segments):
+        corners = [_mixed(start, end, fraction) for start, end in zip(corners[::2], corners[1::2], strict=True)]
+    return corners[0]
 
 
 def row_at(breakpoints: Signal, values: Signal, point: Signal) -> Signal:
@@ -107,7 +120,30 @@ class Lookup2D(Block):
         return self
 
     def output(self, row: Signal, column: Signal) -> Signal:
-        i, down = _segment(self.rows, row, self.extrapolate)
-        j, across = _segment(self.columns, column, self.extrapolate)
-        above, below = (_between(self.values.ravel(), (i + k) * len(self.columns) + j, across) for k in (0, 1))
-        return _mixed(above, below, down)
+        return _multilinear([self.rows, self.columns], self.values, [row, column], self.extrapolate)
+
+
+class LookupND(Block):
+    """out = `values`, interpolated multilinearly at the inputs in1, in2, ..., for each component."""
+
+    breakpoints: list[Breakpoints] = Field(min_length=1, max_length=_MOST_AXES)
+    """For each input, a list of its values, each greater than the one before."""
+    values: Annotated[Any, Numbers(dimensions=tuple(range(1, _MOST_AXES + 1)))]
+    """Nested lists: `values[i][j][k]` belongs to breakpoint i of in1, j of in2 and k of in3."""
+    extrapolate: bool = False
+    """Beyond the table, go on along the outermost lines rather than hold their ends."""
+
+    @model_validator(mode="after")
+    def _is_a_table(self) -> Self:
+        if np.ndim(self.values) != len(self.breakpoints):
+            axes = f"breakpoints has {len(self.breakpoints)} lists"
+            raise ValueError(f"{axes}, but values is nested {np.ndim(self.values)} deep")
+        for number, (each, count) in enumerate(zip(self.breakpoints, np.shape(self.values), strict=True), 1):
+            check_table(f"breakpoints of in{number}", each, count)
+        return self
+
+    def input_ports(self) -> Mapping[str, Port]:
+        return numbered_ports(len(self.breakpoints))
+
+    def output(self, **inputs: Signal) -> Signal:
+        return _multilinear(self.breakpoints, self.values, list(inputs.values()), self.extrapolate)

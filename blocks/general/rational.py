@@ -17,6 +17,8 @@ from .linear_systems import LinearSystem
 Ratio: TypeAlias = tuple[Signal, Signal]
 """A numerator and a denominator, highest power first."""
 
+_IN_DELAYS = "if they are in powers of 1/z, add zeros to the end of den until it is as long as num, or use a FIR block"
+
 
 def _without_leading_zeros(coefficients: Signal, keep: int = 1) -> Signal:
     coefficients = np.atleast_1d(coefficients)
@@ -51,13 +53,6 @@ class _Section(NamedTuple):
         shifted = np.concatenate([x[..., 1:], np.zeros((*np.shape(x)[:-1], 1))], axis=-1)
         return shifted - self.feedback * x[..., :1] + linear(np.expand_dims(u, -1), self.gains[None, :])
 
-    def settled(self, u: Signal, is_sampled: bool) -> Signal:
-        """The state at which a steady input leaves it."""
-        size = len(self.feedback)
-        spend_on_numbers(size**3 / 10)
-        balance = np.hstack([self.feedback[:, None], -np.eye(size, size - 1)]) + is_sampled * np.eye(size)
-        return np.expand_dims(u, -1) * np.linalg.solve(balance, self.gains)
-
 
 class Rational(LinearSystem):
     """Base of the blocks that pass their input through one ratio after another."""
@@ -66,22 +61,12 @@ class Rational(LinearSystem):
     def factors(self) -> Sequence[Ratio]:
         """In s or, with a period, in z. No numerator has a higher degree than its denominator."""
 
-    def input_at_rest(self) -> Signal:
-        """The steady input before t = 0, or None for a state of zero."""
-        return None
-
     @cached_property
     def _sections(self) -> list[_Section]:
         return [_Section.of(*_trimmed(*factor)) for factor in self.factors()]
 
     def initial_state(self) -> tuple[Signal, ...]:
-        u, states = self.input_at_rest(), []
-        if u is None:
-            return tuple(np.zeros(max(1, len(section.feedback))) for section in self._sections)
-        for section in self._sections:
-            states.append(section.settled(u, self.period is not None))
-            u = section.output(states[-1], u)
-        return tuple(states)
+        return tuple(np.zeros(max(1, len(section.feedback))) for section in self._sections)
 
     def _signals(self, x: tuple[Signal, ...], u: Signal) -> list[Signal]:
         """The input of each section, and then the output."""
@@ -98,7 +83,11 @@ class Rational(LinearSystem):
 
 
 class TransferFunction(Rational):
-    """out = num / den in, in s or, with a period, in z. Each component of a vector is filtered alone."""
+    """out = num / den in, in s or, with a period, in z. Each component of a vector is filtered alone.
+
+    For coefficients in powers of 1/z, as `filter` and `lfilter` take them, end the shorter list with zeros until
+    both are equally long.
+    """
 
     num: Vector
     """Coefficients of the numerator, highest power first."""
@@ -111,7 +100,8 @@ class TransferFunction(Rational):
             raise ValueError("den must not be zero")
         num, den = _trimmed(self.num, self.den)
         if len(num) > len(den):
-            raise ValueError("num has a higher degree than den, which no system can follow; add a pole to den")
+            fix = "add a pole to den" if self.period is None else _IN_DELAYS
+            raise ValueError(f"num has a higher degree than den, which no system can follow; {fix}")
         return self
 
     def factors(self) -> Sequence[Ratio]:

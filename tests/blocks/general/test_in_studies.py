@@ -52,7 +52,11 @@ Relay: {switch_on: k / 4}
 Unwrap: {}
 Lookup: {breakpoints: [-1, k / 4, 1], values: [0, k, 1]}
 Lookup2D: {rows: [-1, 0, 1], columns: [0, k], values: [[1, 2], [k, 4], [0, 1]], ports: {row: 1, column: 1}}
-Integrator: {initial: k, upper: 2.1, ports: {in: 1, reset: 1}, whole: true}
+LookupND:
+  breakpoints: [[-1, 1], [0, 1], [-1, 2]]
+  values: [[[1, k], [2, 3]], [[0, 5], [k, 1]]]
+  ports: {in1: 1, in2: 2, in3: 2}
+Integrator: {initial: k, upper: 2.1, ports: {in: 1, reset: 1, reset_to: 1}, whole: true}
 DiscreteIntegrator: {gain: k, period: 0.02}
 MovingAverage: {length: 7}
 StateSpace: {A: -k, B: [1, k], C: 1}
@@ -60,11 +64,12 @@ TransferFunction: {num: [k, 1], den: [1, k, 4]}
 ZeroPoleGain: {poles: [-1+2j, -1-2j], gain: k}
 Derivative: {filter: k / 10, initial_input: k}
 LeadLag: {lead: k, lag: k / 2, period: 0.02}
-LowPass: {cutoff: 2, initial_input: k}
-HighPass: {cutoff: 2, period: 0.01}
-BandPass: {low: 1, high: 2}
-BandStop: {low: 1, high: 2, period: 0.01}
+LowPass: {cutoff: k, initial_input: k}
+HighPass: {cutoff: k, period: 0.01}
+BandPass: {low: k, high: 3}
+BandStop: {low: k, high: 3, period: 0.01}
 Notch: {frequency: k}
+FIR: {coefficients: [1, k, 2], initial_input: k, period: 0.02}
 UnitDelay: {initial: k, period: 0.05}
 ZeroOrderHold: {period: 0.05}
 Delay: {by: 0.123, initial: k}

@@ -7,6 +7,8 @@ import scipy.linalg
 from numpy.testing import assert_allclose
 from scipy import signal
 
+from seablocks.runner import DiagramError
+
 STEP = 0.001
 T = np.linspace(0, 1, 1001)
 SAMPLES = np.random.default_rng(0).normal(size=(200, 2))
@@ -188,3 +190,63 @@ def test_a_large_or_stiff_kalman_filter_gathers_noise_as_lyapunovs_equation_says
     diagram = driven(block | {"period": 0.5, "initial_covariance": 0}, stop=0.5, measurement="nan * t")
     settled, step = scipy.linalg.solve_continuous_lyapunov(a, -np.diag(density)), scipy.linalg.expm(a * 0.5)
     assert_allclose(diagram.run()["block.std"].values[-1] ** 2, np.diag(settled - step @ settled @ step.T), rtol=1e-9)
+
+
+DESIGNS = {"butterworth": "butter", "bessel": "bessel_mag", "chebyshev": "cheby1"}
+EDGES = {"LowPass": [7], "HighPass": [7], "BandPass": [0.5, 49], "BandStop": [9, 11]}
+
+
+@pytest.mark.parametrize("kind", EDGES)
+def test_every_design_and_order_is_scipys(build, kind):
+    edges = dict(zip(["cutoff"] if len(EDGES[kind]) == 1 else ["low", "high"], EDGES[kind], strict=True))
+    filters = {
+        f"{design}{order}": {"type": kind, "design": design, "order": order, "ripple": 2, "period": 0.01, **edges}
+        for design in DESIGNS
+        for order in (1, 4, 7)
+    }
+    result = build(filters | {"u": {"type": "Noise", "std": 1}}, [f"u -> {', '.join(filters)}"], stop=3).run()
+    for name, block in filters.items():
+        options = {"rp": 2, "btype": kind.lower(), "ftype": DESIGNS[block["design"]], "fs": 100, "output": "sos"}
+        sections = signal.iirfilter(block["order"], np.squeeze(EDGES[kind]), **options)
+        assert_allclose(result[name].values, signal.sosfilt(sections, result["u"].values), atol=1e-9, err_msg=name)
+
+
+RETUNED = [
+    ({"type": "LowPass", "cutoff": 0.5, "order": 5}, {"cutoff": 2, "design": "bessel"}, 1),
+    ({"type": "HighPass", "cutoff": 0.5, "order": 3}, {"cutoff": 2, "design": "chebyshev", "ripple": 3}, 0),
+    ({"type": "BandPass", "low": 1, "high": 2, "order": 3}, {"low": 0.3, "high": 4, "design": "bessel"}, 0),
+    ({"type": "BandStop", "low": 1, "high": 2, "order": 3}, {"low": 0.3, "high": 4, "design": "bessel"}, 1),
+    ({"type": "Notch", "frequency": 1}, {"frequency": 3, "quality": 4}, 1),
+    ({"type": "LeadLag", "lead": 1, "lag": 0.2}, {"lead": 0.1, "lag": 0.5}, 1),
+    ({"type": "Derivative", "filter": 0.1}, {"filter": 0.5}, 0),
+]
+
+
+@pytest.mark.parametrize("period", [None, 0.001])
+@pytest.mark.parametrize(("block", "changes", "gain"), RETUNED, ids=[block["type"] for block, *_ in RETUNED])
+def test_retuning_a_running_filter_gives_no_jump(driven, block, changes, gain, period):
+    """One component is settled and must stay so. The other moves, and must go on from where it is."""
+    diagram = driven(block | {"initial_input": [5, 0], "period": period}, "[5, sin(4 * t)]", STEP, stop=3)
+    settings = [(1 + 0.5 * index, f"block.{name}", value) for index, (name, value) in enumerate(changes.items())]
+    settled, moving = diagram.run(changes=settings)["block"].values.T
+    assert_allclose(settled, 5 * gain, atol=1e-12)
+    if block["type"] not in ("LeadLag", "Derivative"):  # theirs is a new gain straight from input to output
+        assert np.abs(np.diff(moving)).max() < 0.02 < np.ptp(moving)
+
+
+def test_coefficients_in_powers_of_one_over_z_get_a_hint(build):
+    with pytest.raises(DiagramError, match=r"powers of 1/z.*FIR"):
+        build({"f": {"type": "TransferFunction", "num": [0.5, 0.5], "den": 1, "period": 0.01}})
+
+
+@pytest.mark.parametrize("taps", [[2.0], [0, 1, -3], signal.firwin(501, 0.2)], ids=["one", "late", "long"])
+def test_fir(respond, taps):
+    before = np.tile([1, -2], (len(taps), 1))
+    wanted = signal.lfilter(taps, 1, np.vstack([before, SAMPLES]), axis=0)[len(taps) :]
+    block = {"type": "FIR", "coefficients": taps, "initial_input": [1, -2]}
+    assert_allclose(respond(block, SAMPLES), wanted, atol=1e-12)
+
+
+def test_a_missing_sample_passes_through_a_fir_filter(respond):
+    values = respond({"type": "FIR", "coefficients": [1, 2]}, [1, np.nan, 3, 4, 5])
+    assert_allclose(values, [1, np.nan, np.nan, 10, 13])

@@ -145,3 +145,26 @@ def test_ned_and_enu(respond, kind):
     assert_allclose(respond({"type": kind, "quantity": "body"}, A), body.apply(A))
     assert_allclose(respond({"type": kind, "quantity": "attitude"}, ATTITUDES), turned.as_euler("ZYX")[:, ::-1])
     assert rotations(respond({"type": kind, "quantity": "quaternion"}, QUATERNIONS)).approx_equal(turned).all()
+
+
+def test_euler_angles_describe_the_same_rotation_at_and_near_gimbal_lock(respond):
+    pitches = [side * (np.pi / 2 - gap) for side in (1, -1) for gap in (0, *np.logspace(-16, -1, 31))]
+    angles = np.random.default_rng(0).uniform(-3, 3, (len(pitches), 3))
+    angles[:, 1] = pitches
+    rotations = Rotation.from_euler("xyz", angles)
+    found = respond({"type": "QuaternionToEuler"}, rotations.as_quat()[:, [3, 0, 1, 2]])
+    assert (Rotation.from_euler("xyz", found) * rotations.inv()).magnitude().max() < 1e-11
+    assert found[0, 0] == 0
+
+
+@pytest.mark.parametrize("shape", [(4,), (3, 2, 5), (2, 3, 2, 4, 3)])
+@pytest.mark.parametrize("extrapolate", [False, True])
+def test_lookup_nd(respond, shape, extrapolate):
+    random = np.random.default_rng(0)
+    axes, values = [np.cumsum(random.uniform(0.2, 1, count)) for count in shape], random.normal(size=shape)
+    points = random.uniform(0, 3, (50, len(shape)))
+    points[0], points[1, 0] = [axis[-1] for axis in axes], np.nan
+    block = {"type": "LookupND", "breakpoints": [axis.tolist() for axis in axes], "values": values}
+    found = respond(block | {"extrapolate": extrapolate}, **{f"in{i + 1}": each for i, each in enumerate(points.T)})
+    inside = points if extrapolate else np.clip(points, [axis[0] for axis in axes], points[0])
+    assert_allclose(found, RegularGridInterpolator(axes, values, bounds_error=False, fill_value=None)(inside))
