@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field, NonNegativeFloat, model_validator
 
 from ...common.suggest import suggestion
-from ..general.pid import Memory
+from ..general.controller import Memory
 from ..ports import Signal
 from .base import AdaptivePID, Errors
 from .fuzzy import centroid, fire, memberships, weighted_average
@@ -96,11 +96,8 @@ class AFC(AdaptivePID):
         seen, scale = self.observe(x, setpoint, measurement, dt), 1 + self.reference_scaling * np.abs(setpoint)
         return seen, *self.law(seen, self.factors(seen.error / scale, seen.rate / scale), dt)
 
-    def initial_state(self) -> Memory:
-        return Memory()
+    def feedback(self, x: Memory, setpoint: Signal, measurement: Signal, dt: float) -> Signal:
+        return self.demand(x, setpoint, measurement, dt)[1]
 
-    def output(self, x: Memory, setpoint: Signal, measurement: Signal, dt: float) -> Signal:
-        return self.limit(self.demand(x, setpoint, measurement, dt)[1])
-
-    def update(self, x: Memory, setpoint: Signal, measurement: Signal, dt: float) -> Memory:
+    def following(self, x: Memory, setpoint: Signal, measurement: Signal, dt: float) -> Memory:
         return self.memory_after(x, *self.demand(x, setpoint, measurement, dt))

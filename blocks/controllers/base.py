@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from pydantic import PositiveFloat
 
-from ..general.pid import Controller, Memory
+from ..general.controller import Controller, Memory
 from ..parameters import NonNegative, Positive
 from ..ports import Signal
 

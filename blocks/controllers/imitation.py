@@ -8,7 +8,8 @@ from typing import Any, ClassVar, Literal, Self
 import numpy as np
 from pydantic import model_validator
 
-from ..general.pid import Memory
+from ..block import Surroundings
+from ..general.controller import Memory
 from ..networks.safetensors_files import read_tensors, weights_path
 from ..parameters import NonNegative, Positive
 from ..ports import Signal
@@ -88,12 +89,25 @@ class Imitator(ErrorController):
         scaled = np.clip(inputs[:count] / tensors["ranges"][:count], -1.0, 1.0)
         return type(self).model(tensors, scaled[None, :], np)[0] * tensors["ranges"][-1]
 
+    def connect(self, surroundings: Surroundings) -> Self:
+        if surroundings.is_connected("track") and not self.uses_integral:
+            raise ValueError("without an integral, it cannot follow its input track")
+        return super().connect(surroundings)
+
+    def _axes(self, shape: tuple[int, ...]) -> list[int]:
+        return [BODY_AXES.index(self.axis) if self.axis else index % 3 for index in range(int(np.prod(shape)))]
+
+    def integral_for(self, change: Signal) -> Signal:
+        """As for the AFC, which the model only resembles, so tracking takes a few samples."""
+        kp, ki, _ = self.tensors["gains"][self._axes(np.shape(change))].T.reshape(3, *np.shape(change))
+        return change / np.maximum(ki if self.kp is None else ki * self.kp / kp, 1e-12)
+
     def _next(self, x: Memory, setpoint: Signal, measurement: Signal, dt: float) -> tuple[Signal, Memory]:
         tuned = self.replace(filter=self.tensors["filter"][0]) if self.filter is None else self
         seen = tuned.observe(x, setpoint, measurement, dt)
         gains: list[Signal] = [self.kp, self.ki, self.kd]
         shape = np.broadcast_shapes(*(np.shape(each) for each in (*seen, *gains)))
-        axes = [BODY_AXES.index(self.axis) if self.axis else index % 3 for index in range(int(np.prod(shape)))]
+        axes = self._axes(shape)
         taught = self.tensors["gains"][axes].T
         kp, ki, kd = (
             np.ones(len(axes)) if own is None else own / np.maximum(gain, 1e-12)
@@ -105,15 +119,12 @@ class Imitator(ErrorController):
         wanted = (kp * np.stack([self._one(axis, inputs[:, i]) for i, axis in enumerate(axes)])).reshape(shape)
         after = tuned.memory_after(x, seen, wanted, (seen.error * dt * ki / kp).reshape(shape))
         reach = self.tensors["ranges"][axes, 2].reshape(shape)
-        return self.limit(wanted), after._replace(integral=np.clip(after.integral, -reach, reach))
+        return wanted, after._replace(integral=np.clip(after.integral, -reach, reach))
 
-    def initial_state(self) -> Memory:
-        return Memory()
-
-    def output(self, x: Memory, setpoint: Signal, measurement: Signal, dt: float) -> Signal:
+    def feedback(self, x: Memory, setpoint: Signal, measurement: Signal, dt: float) -> Signal:
         return self._next(x, setpoint, measurement, dt)[0]
 
-    def update(self, x: Memory, setpoint: Signal, measurement: Signal, dt: float) -> Memory:
+    def following(self, x: Memory, setpoint: Signal, measurement: Signal, dt: float) -> Memory:
         return self._next(x, setpoint, measurement, dt)[1]
 
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 
-from ..general.pid import Memory
+from ..general.controller import Memory
 from ..ports import Signal
 from .base import AdaptivePID, Errors
 
@@ -40,7 +40,13 @@ class NNPID(AdaptivePID):
         # The hidden units start out facing evenly around the plane of e and de.
         angles = np.pi * np.arange(self.units) / self.units
         hidden = tuple((np.cos(angle), np.sin(angle), 0.0) for angle in angles)
-        return State(Memory(), hidden, ((0.0,) * (self.units + 1),) * 3)
+        return State(super().initial_state(), hidden, ((0.0,) * (self.units + 1),) * 3)
+
+    def memory_in(self, x: State) -> Memory:
+        return x.memory
+
+    def with_memory(self, x: State, **changes: Any) -> State:
+        return x._replace(memory=x.memory._replace(**changes))
 
     def _forward(self, x: State, seen: Errors) -> tuple[list[Signal], list[Signal], list[Signal]]:
         inputs = [np.clip(seen.error / self.error_range, -1, 1), np.clip(seen.rate / self.rate_range, -1, 1), 1.0]
@@ -50,10 +56,10 @@ class NNPID(AdaptivePID):
     def _demand(self, x: State, seen: Errors, dt: float) -> tuple[Signal, Signal]:
         return self.law(seen, [1 + self.spread * y for y in self._forward(x, seen)[2]], dt)
 
-    def output(self, x: State, setpoint: Signal, measurement: Signal, dt: float) -> Signal:
-        return self.limit(self._demand(x, self.observe(x.memory, setpoint, measurement, dt), dt)[0])
+    def feedback(self, x: State, setpoint: Signal, measurement: Signal, dt: float) -> Signal:
+        return self._demand(x, self.observe(x.memory, setpoint, measurement, dt), dt)[0]
 
-    def update(self, x: State, setpoint: Signal, measurement: Signal, dt: float) -> State:
+    def following(self, x: State, setpoint: Signal, measurement: Signal, dt: float) -> State:
         seen = self.observe(x.memory, setpoint, measurement, dt)
         wanted, growth = self._demand(x, seen, dt)
         inputs, hidden, outputs = self._forward(x, seen)

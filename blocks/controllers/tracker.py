@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import NonNegativeFloat, PositiveFloat
 
 from ..block import Discrete
+from ..general.controller import tracking_error
 from ..general.nonlinear import Limited
 from ..marine.vehicles import VEHICLES
 from ..maths import linear
@@ -39,7 +40,8 @@ class ModelTracker(Limited, Discrete):
 
     A Kalman filter for each body axis estimates the position, the velocity, the current and how wrong the drag is, from
     `measurement` and the force that was asked for. It skips a measurement that is NaN. The inputs and `out` are in the
-    world frame; `quaternion`, the model and the limits say how the body lies in it and what it can do.
+    world frame; `quaternion`, the model and the limits say how the body lies in it and what it can do. While
+    something else drives the thrusters, wire its force to `track`, so that the filter knows what acts.
     """
 
     presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {
@@ -131,12 +133,15 @@ class ModelTracker(Limited, Discrete):
             force=x.force + closed * (demand - x.force),
         )
 
-    def _step(self, x: Belief, dt: float, quaternion: Signal, *vectors: Signal) -> tuple[Signal, Belief]:
+    def _step(self, x: Belief, dt: float, quaternion: Signal, track: Signal, *vectors: Signal) -> tuple[Signal, Belief]:
         rotation = np.eye(3) if quaternion is None else rotation_matrix(quaternion)
         measurement, setpoint, velocity, acceleration = (linear(rotation.T, vector) for vector in vectors)
         belief = self._corrected(x.turned(rotation.T), measurement)
         demand = self._demand(belief, setpoint, velocity, acceleration, dt)
-        return linear(rotation, demand), self._predicted(belief, demand, np.abs(acceleration), dt).turned(rotation)
+        applied = demand
+        if track is not None:
+            applied = demand + linear(rotation.T, tracking_error(track, linear(rotation, demand)))
+        return linear(rotation, demand), self._predicted(belief, applied, np.abs(acceleration), dt).turned(rotation)
 
     def output(
         self,
@@ -148,7 +153,7 @@ class ModelTracker(Limited, Discrete):
         acceleration: WorldAcceleration = _ZERO3,
         quaternion: Quaternion = None,
     ) -> Annotated[Signal, Port(3, "N", WORLD_AXES)]:
-        return self._step(x, dt, quaternion, measurement, setpoint, velocity, acceleration)[0]
+        return self._step(x, dt, quaternion, None, measurement, setpoint, velocity, acceleration)[0]
 
     def update(
         self,
@@ -159,5 +164,6 @@ class ModelTracker(Limited, Discrete):
         velocity: Signal = _ZERO3,
         acceleration: Signal = _ZERO3,
         quaternion: Signal = None,
+        track: Annotated[Signal, Port(3, "N", WORLD_AXES)] = None,
     ) -> Belief:
-        return self._step(x, dt, quaternion, measurement, setpoint, velocity, acceleration)[1]
+        return self._step(x, dt, quaternion, track, measurement, setpoint, velocity, acceleration)[1]

@@ -1,78 +1,46 @@
-"""The discrete PID controller. The controllers that swap for it share its bases."""
+"""The discrete PID controller."""
 
-from typing import NamedTuple
+from typing import Self
 
-from pydantic import NonNegativeFloat
-
-from ..block import Block, Discrete
-from ..maths import multiply_add, wrap_angle
+from ..block import Surroundings
+from ..maths import multiply_add
 from ..parameters import Vector
 from ..ports import Signal
-from .nonlinear import Limited
+from .controller import Controller, Memory, Supervised
 
 
-class Memory(NamedTuple):
-    """What a controller keeps from one sample to the next."""
-
-    integral: Signal = 0.0
-    measurement: Signal = 0.0
-    slope: Signal = 0.0
-    started: Signal = 0.0
-
-
-class Controller(Limited, Discrete):
-    """Base of the controllers with the ports `setpoint` and `measurement`."""
-
-    wrap: bool = False
-    """Wrap the error and the change of measurement to +-pi, for angles."""
-    filter: NonNegativeFloat | None = None
-    """Time constant of a low-pass filter on d."""
-
-    def errors(self, memory: Memory, setpoint: Signal, measurement: Signal, dt: float) -> tuple[Signal, Signal]:
-        """The error e, and d: minus the measurement's slope, so that a new setpoint gives no kick."""
-        error, fall = setpoint - measurement, memory.measurement - measurement
-        if self.wrap:
-            error, fall = wrap_angle(error), wrap_angle(fall)
-        slope = fall * (memory.started * (1 / dt))
-        if self.filter is not None:
-            slope = memory.slope + dt / (self.filter + dt) * (slope - memory.slope)
-        return error, slope
-
-    def remember(self, memory: Memory, measurement: Signal, slope: Signal, wanted: Signal, growth: Signal) -> Memory:
-        """The next memory. The integral grows unless the output is clipped and that would push it further."""
-        integral = memory.integral + self.without_windup(wanted, growth)
-        return Memory(integral, measurement, 0.0 if self.filter is None else slope, 1.0)
-
-
-class Gains(Block):
+class Gains(Supervised):
     """Base of the controllers that weigh an error, its integral and its slope."""
 
-    kp: Vector
-    """Proportional gain."""
+    kp: Vector | None = None
+    """Proportional gain. It must be given, unless the input `kp` is connected."""
     ki: Vector = 0.0
     """Integral gain, per second."""
     kd: Vector = 0.0
     """Derivative gain, in seconds."""
+
+    def connect(self, surroundings: Surroundings) -> Self:
+        if self.kp is None and not surroundings.is_connected("kp"):
+            raise ValueError(f"{type(self).__name__} needs the parameter 'kp', or a wire to its input kp")
+        return super().connect(surroundings)
 
     def weighted(self, error: Signal, integral: Signal, slope: Signal) -> Signal:
         return multiply_add(self.kd, slope, multiply_add(self.kp, error, integral))
 
 
 class PID(Gains, Controller):
-    """out = clip(kp e + I + kd d), elementwise, with e = setpoint - measurement and d = -(its change) / period.
+    """out = clip(kp e + I + kd d + feedforward), with e = setpoint - measurement and d = -(its change) / period.
 
-    After each sample I grows by ki period e, unless the output is clipped and that would push it further.
+    It is elementwise. After each sample I grows by ki period e, unless the output is clipped and that would push it
+    further (anti-windup). While `reset` is not zero, I is zero. For bumpless transfer, wire what the actuator is really
+    given to `track`: I then moves so that the output follows that, except while it is NaN. For gain scheduling, the
+    inputs `kp`, `ki` and `kd` take the place of the parameters.
     """
 
-    def initial_state(self) -> Memory:
-        return Memory()
-
-    def _wanted(self, x: Memory, error: Signal, slope: Signal) -> Signal:
+    def feedback(self, x: Memory, setpoint: Signal, measurement: Signal, dt: float) -> Signal:
+        error, slope = self.errors(x, setpoint, measurement, dt)
         return self.weighted(error, x.integral, slope)
 
-    def output(self, x: Memory, setpoint: Signal, measurement: Signal, dt: float) -> Signal:
-        return self.limit(self._wanted(x, *self.errors(x, setpoint, measurement, dt)))
-
-    def update(self, x: Memory, setpoint: Signal, measurement: Signal, dt: float) -> Memory:
+    def following(self, x: Memory, setpoint: Signal, measurement: Signal, dt: float) -> Memory:
         error, slope = self.errors(x, setpoint, measurement, dt)
-        return self.remember(x, measurement, slope, self._wanted(x, error, slope), self.ki * dt * error)
+        return self.remember(x, measurement, slope, self.weighted(error, x.integral, slope), self.ki * dt * error)

@@ -22,7 +22,7 @@ def test_a_step_of_learning_follows_the_gradient():
     block, random = NNPID(learning_rate=2, forgetting_time=1e300), np.random.default_rng(0)
     hidden, outer = (torch.tensor(random.normal(size=shape), requires_grad=True) for shape in ((5, 3), (3, 6)))
     state = block.initial_state()._replace(hidden=hidden.tolist(), outer=outer.tolist())
-    state = state._replace(memory=state.memory._replace(measurement=-0.45, started=1.0))
+    state = state._replace(memory=state.memory._replace(measurement=-0.45, weight=1.0))
     error, rate, one = 0.4, -0.5, torch.ones(1, dtype=torch.float64)
     y = torch.tanh(outer @ torch.cat([torch.tanh(hidden @ (one * torch.tensor([error, rate, 1]))), one]))
     (error * (y[0] * error + y[1] * error + y[2] * rate)).backward()

@@ -75,8 +75,10 @@ ZeroOrderHold: {period: 0.05}
 Delay: {by: 0.123, initial: k}
 VariableDelay: {longest: 0.5, ports: {in: 2, by: 1}}
 ODE: {inputs: [f], equations: {y': v, v': f - k * sin(y)}, initial: {y: k}, ports: {f: 2}}
-PID: {kp: k, ki: 2, kd: k, upper: k, ports: {setpoint: 2, measurement: 2}}
-ContinuousPID: {kp: k, ki: 2, kd: k, filter: k / 10, upper: k, ports: {setpoint: 2, measurement: 2}}
+PID: &pid
+  {ki: 2, kd: k, filter: k / 10, upper: k, tracking_time: k, hold_on_nan: true, whole: true,
+   ports: {setpoint: 2, measurement: 2, feedforward: 2, reset: 1, kp: 1, track: 2}}
+ContinuousPID: *pid
 LQR: {A: [[0, 1], [0, 0]], B: [0, 1], upper: k, ports: {state: 2}}
 KalmanFilter: {A: [[0, 1], [0, 0]], C: [1, 0], Q: [0, k], R: k, discretize: true, ports: {measurement: 1}}
 ToBody: &turn {ports: {vector: 3, quaternion: 4}}

@@ -52,7 +52,7 @@ def test_accepted(validator, text):
     [
         ("blocks: {a: {type: PID, kp: 1, kpp: 1}}", "'kpp' was unexpected"),
         ("{python: [winch.py], blocks: {a: {type: Gain, gain: 1, gian: 1}}}", "'gian' was unexpected"),
-        ("blocks: {a: {type: PID}}", "'kp' is a required"),
+        ("blocks: {a: {type: Gain}}", "'gain' is a required"),
         ("blocks: {a: {type: ROV, mass: 1}}", "'inertia' is a required"),
         ("blocks: {a: {type: ROV, preset: titanic}}", "titanic"),
         ("blocks: {a: {type: Gian, gain: 1}}", "Gian"),
