@@ -21,3 +21,5 @@ WorldAcceleration: TypeAlias = Annotated[Signal, Port(3, "m/s²", WORLD_AXES)]
 Metres: TypeAlias = Annotated[Signal, Port(unit="m")]
 Radians: TypeAlias = Annotated[Signal, Port(unit="rad")]
 Seconds: TypeAlias = Annotated[Signal, Port(unit="s")]
+Level: TypeAlias = Annotated[Signal, Port(1, "m")]
+"""One vertical coordinate or distance, as an input."""

@@ -2,7 +2,12 @@
 
 TYPES = {
     "current": ("Current",),
+    "waves": ("Waves",),
+    "seabed": ("Seabed",),
     "rov": ("ROV",),
+    "auv": ("AUV",),
+    "tether": ("Tether",),
+    "battery": ("Battery",),
     "dvl": ("DVL",),
     "imu": ("IMU",),
     "sensors": ("DepthSensor", "Compass", "USBL"),

@@ -1,7 +1,7 @@
 """The Doppler velocity log, and the geometry of its beams."""
 
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Any, ClassVar, NamedTuple, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
@@ -10,12 +10,16 @@ from ..block import Discrete, Surroundings
 from ..maths import cross
 from ..parameters import NonNegative, Numbers, Probability, Vector, Vector3
 from ..ports import Port, Signal
-from ..quantities import BodyVelocity, Rates
+from ..quantities import BodyVelocity, Level, Position, Quaternion, Rates
 from ..rotations import quaternion_from_euler, rotation_matrix
 from ..streams import Random
+from .seabed import Seabed
 
 _ROUNDING = 1e-9
 """Seconds. A ping at the very edge of an outage falls on the same side however its time is rounded."""
+_FEWEST_FOR_LOCK = 3
+_HIGHEST_ALTITUDE = 1e4
+"""In m, for an instrument with no limit of its own."""
 
 INSTRUMENTS = {
     "snapir": {
@@ -68,12 +72,12 @@ class BeamGeometry(Discrete):
         return own @ rotation_matrix(quaternion_from_euler(self.mounting)).T if np.any(self.mounting != 0) else own
 
 
-class Beams(NamedTuple):
-    beams: Annotated[Signal, Port(unit="m/s")]
-
-
 class DVL(BeamGeometry):
-    """beams = H (velocity + rates x position) (1 + scale_factor) + bias + noise. A lost beam reads NaN."""
+    """beams = H (velocity + rates x position) (1 + scale_factor) + bias + noise. A lost beam reads NaN.
+
+    If a `Seabed` feeds `altitude`, each beam runs to that seabed from the vehicle's `position` and `quaternion`, and is
+    lost by its own range. Above `surface`, all are lost.
+    """
 
     period: PositiveFloat | None = 1.0
     """Seconds between pings."""
@@ -98,9 +102,14 @@ class DVL(BeamGeometry):
     outage_duration: PositiveFloat = 5.0
     """Seconds that such an outage lasts."""
     min_altitude: NonNegativeFloat = 0.0
-    """Every beam is lost while the input `altitude` is below this, in m."""
+    """Beams are lost below this altitude, in m. Over a Seabed, each where its range times cos(tilt) is."""
     max_altitude: PositiveFloat | None = None
-    """Every beam is lost while the input `altitude` is above this, in m."""
+    """Beams are lost above this altitude, in m."""
+    ranging: bool = False
+    """Add the outputs `ranges`, `altitude` (their mean times cos(tilt)) and `locked` (three beams or more)."""
+    range_noise: NonNegativeFloat = 0.0
+    """Standard deviation of a range, in m."""
+    _seabed: Seabed | None = None
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -113,6 +122,21 @@ class DVL(BeamGeometry):
                 raise ValueError(f"{name} must be one number, or one for each of the {len(self.azimuths)} beams")
         return self
 
+    def output_ports(self) -> Mapping[str, Port]:
+        ranging = {"ranges": Port(unit="m"), "altitude": Port(unit="m"), "locked": Port()}
+        return {"beams": Port(unit="m/s"), **(ranging if self.ranging else {})}
+
+    def connect(self, surroundings: Surroundings) -> Self:
+        seabed = surroundings.upstream("altitude", Seabed) if surroundings.is_connected("altitude") else None
+        if seabed is None and self.ranging:
+            raise ValueError("ranging needs a Seabed. Add a wire such as `seabed -> dvl`")
+        needs_pose = seabed is not None or surroundings.is_connected("surface")
+        if needs_pose and not all(map(surroundings.is_connected, ("position", "quaternion"))):
+            raise ValueError("it needs the inputs position and quaternion too. Add a wire such as `rov -> dvl`")
+        block = self.replace()
+        block._seabed = seabed
+        return block
+
     def has(self, method: str) -> bool:
         return bool(self.outage_chance > 0) if method == "update" else super().has(method)
 
@@ -124,17 +148,25 @@ class DVL(BeamGeometry):
         begins = (t >= x) & (random.uniform("outage") < self.outage_chance)
         return np.where(begins, t + self.outage_duration - _ROUNDING, x)
 
-    def _losses(self, x: Signal, t: Signal, random: Random, altitude: Signal) -> Iterator[Signal]:
-        """Each reason that there may be for a beam to read NaN."""
+    def _losses(self, x: Signal, t: Signal, random: Random) -> Iterator[Signal]:
+        """Each reason that there may be for a beam to read NaN, wherever the instrument is."""
         for start, end in self.outages:
             yield (t >= start - _ROUNDING) & (t < end - _ROUNDING)
         if self.outage_chance > 0:
             yield t < self.update(x, t, random)
         if self.dropout > 0:
             yield random.uniform("dropout", len(self.azimuths)) < self.dropout
-        if altitude is not None:
-            highest = np.inf if self.max_altitude is None else self.max_altitude
-            yield ~((altitude >= self.min_altitude) & (altitude <= highest))
+
+    def _ranges(self, place: Signal, quaternion: Signal) -> Signal:
+        assert self._seabed is not None
+        highest = _HIGHEST_ALTITUDE if self.max_altitude is None else self.max_altitude
+        return self._seabed.ranges(place, self.directions @ rotation_matrix(quaternion).T, highest / np.cos(self.tilt))
+
+    def _report_ranges(self, ranges: Signal) -> dict[str, Signal]:
+        found = np.sum(np.where(np.isnan(ranges), 0.0, 1.0))
+        locked = found >= _FEWEST_FOR_LOCK
+        altitude = np.nansum(ranges) / np.where(locked, found, np.nan) * np.cos(self.tilt)
+        return {"ranges": ranges, "altitude": altitude, "locked": locked}
 
     def output(
         self,
@@ -143,8 +175,11 @@ class DVL(BeamGeometry):
         random: Random,
         velocity: BodyVelocity,
         rates: Rates = None,
-        altitude: Annotated[Signal, Port(1, "m")] = None,
-    ) -> Beams:
+        altitude: Level = None,
+        position: Position = None,
+        quaternion: Quaternion = None,
+        surface: Level = None,
+    ) -> dict[str, Signal]:
         if rates is not None:
             velocity = velocity - cross(self.position, rates)
         count = len(self.azimuths)
@@ -153,9 +188,23 @@ class DVL(BeamGeometry):
         if self.outliers > 0:
             is_wild = random.uniform("outliers", count) < self.outliers
             beams = beams + np.where(is_wild, self.outlier_size * random.normal("outliers", count), 0.0)
-        for is_lost in self._losses(x, t, random, altitude):
+        losses, ranges = list(self._losses(x, t, random)), np.nan
+        if self._seabed is not None or surface is not None:
+            place = position + rotation_matrix(quaternion) @ self.position
+            if surface is not None:
+                losses.append(~(place[2] > surface))
+            if self._seabed is not None:
+                ranges = self._ranges(place, quaternion)
+                losses.append(~(ranges * np.cos(self.tilt) >= self.min_altitude))
+        if self._seabed is None and altitude is not None:
+            highest = np.inf if self.max_altitude is None else self.max_altitude
+            losses.append(~((altitude >= self.min_altitude) & (altitude <= highest)))
+        for is_lost in losses:
             beams = np.where(is_lost, np.nan, beams)
-        return Beams(beams)
+        if not self.ranging:
+            return {"beams": beams}
+        ranges = np.where(np.isnan(beams), np.nan, ranges + self.range_noise * random.normal("ranges", count))
+        return {"beams": beams, **self._report_ranges(ranges)}
 
 
 class BeamReader(BeamGeometry):

@@ -1,15 +1,16 @@
 """Sensors of depth, heading and position."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from pydantic import NonNegativeFloat, PositiveFloat
 
-from ..block import Discrete
-from ..maths import cross, wrap_angle
+from ..block import Discrete, Surroundings
+from ..maths import cross, linear, wrap_angle
 from ..parameters import NonNegative3, Probability, Vector3
 from ..ports import Signal
-from ..quantities import Attitude, Metres, Position, Radians
+from ..quantities import Attitude, Metres, Position, Quaternion, Radians
+from ..rotations import rotation_matrix
 from ..streams import Random
 
 
@@ -31,7 +32,7 @@ class _Sensor(Discrete):
 
 
 class DepthSensor(_Sensor):
-    """depth = position[2] (1 + scale_factor) + bias + noise, rounded to `resolution`."""
+    """depth = (position + R lever_arm)[2] (1 + scale_factor) + bias + noise, rounded to `resolution`."""
 
     bias: float = 0.0
     """In m."""
@@ -41,8 +42,17 @@ class DepthSensor(_Sensor):
     """Standard deviation of a sample, in m."""
     resolution: PositiveFloat | None = None
     """The smallest change that it shows, in m."""
+    lever_arm: Vector3 = np.zeros(3)
+    """Where it sits, in the body frame. It needs the input `quaternion`."""
 
-    def output(self, random: Random, position: Position) -> Depth:
+    def connect(self, surroundings: Surroundings) -> Self:
+        if not surroundings.is_connected("quaternion") and np.any(self.lever_arm != 0):
+            raise ValueError("with a lever_arm it needs the input quaternion. Add a wire such as `rov -> pressure`")
+        return self
+
+    def output(self, random: Random, position: Position, quaternion: Quaternion = None) -> Depth:
+        if quaternion is not None:
+            position = position + linear(rotation_matrix(quaternion), self.lever_arm)
         depth = position[2] * (1 + self.scale_factor) + self.bias + self.noise * random.normal("noise")
         return Depth(depth if self.resolution is None else np.rint(depth / self.resolution) * self.resolution)
 

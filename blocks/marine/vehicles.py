@@ -1,5 +1,10 @@
 """Vehicle presets. docs/marine.md gives their sources and says which values are assumed."""
 
+from math import pi
+
+SEA_WATER = 1026.0
+"""Its density, in kg/m³."""
+
 VEHICLES = {
     "rrc_rov_ii": {
         "mass": 113.2,
@@ -17,6 +22,24 @@ VEHICLES = {
         "quadratic_damping": [141, 217, 190, 1.19, 0.47, 1.5],
         "center_of_buoyancy": [0, 0, -0.01],
         "buoyancy": 0.0134 * 1000 * 9.81,
+    },
+}
+
+AUVS = {
+    "remus100": {
+        "length": 1.6,
+        "diameter": 0.19,
+        "mass": SEA_WATER * pi / 6 * 1.6 * 0.19**2,
+        "center_of_gravity": [0, 0, 0.02],
+        "cross_flow_coefficient": 1.2 * 1.05**3,  # the moment of Fossen's strips, which span 1.05 lengths
+        "fin_area": 0.0133,
+        "fin_lift": [0.5, 0.7],
+        "propeller_diameter": 0.14,
+        "max_propeller": 1525 * pi / 30,
+        "thrust_coefficient": [0.4566, (0.4566 - 0.1798) / 0.6632],
+        "torque_coefficient": [0.007, (0.007 - 0.00312) / 0.6632],
+        "wake_fraction": 0.056,
+        "thrust_deduction": 0.1,
     },
 }
 

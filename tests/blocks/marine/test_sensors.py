@@ -33,3 +33,16 @@ def test_usbl_loses_whole_fixes_by_chance_and_out_of_range(respond):
     )
     assert lost[5001:].all()
     assert lost[:5000].all(axis=1).mean() == pytest.approx(0.3, abs=0.03)
+
+
+def test_a_depth_sensor_in_the_bow_rises_with_it_and_dead_reckoning_allows_for_that(build):
+    pitched = {"initial_position": [0, 0, 5], "initial_attitude": "[0, 30 * deg, 0]"}
+    blocks = {
+        "rov": {"type": "ROV", "mass": 1, "inertia": 1, **pitched},
+        "pressure": {"type": "DepthSensor", "lever_arm": [0.8, 0, 0]},
+        "reckoning": {"type": "DeadReckoning", **pitched},
+    }
+    wires = ["rov -> pressure, reckoning", "pressure -> reckoning", "rov.attitude[2] -> reckoning.heading"]
+    result = build(blocks, [*wires, "rov.specific_force -> reckoning.accel", "rov.rates -> reckoning.gyro"]).run()
+    assert result["pressure.depth"].values[-1] == pytest.approx(4.6)
+    assert result["reckoning.position"].values[-1, 2] == pytest.approx(5)
