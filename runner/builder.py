@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from ..blocks import Block
+from ..blocks import Block, PythonBlock
 from ..blocks.registry import find_type
 from .diagram import Diagram
+from .document.behaviour import imported_code
 from .document.documents import SECTIONS, Files
 from .document.yaml_text import to_yaml
 from .document.yaml_tree import parse
@@ -100,7 +101,10 @@ class Builder:
         """Check it, as `load` does a file. Nothing is written to disk."""
         file, files = self.folder / UNSAVED, Files()
         files.texts[file] = self.text()
-        files.document(file).own_types |= self._named_types()[1]
+        own = self._named_types()[1]
+        files.document(file).own_types |= own
+        if python := [kind for kind in own.values() if issubclass(kind, PythonBlock)]:
+            files.add_code(python, imported_code(python))
         return Diagram(file, files, parameters)
 
     def save(self, path: str | Path) -> None:

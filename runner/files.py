@@ -40,9 +40,9 @@ def make_folder(folder: Path) -> None:
 
 
 @contextmanager
-def writing(path: str | Path, suffixes: Collection[str]) -> Iterator[Path]:
+def writing(path: str | Path, suffixes: Collection[str], inputs: Collection[Path] = ()) -> Iterator[Path]:
     """Check `path` and yield a temporary file that replaces it."""
-    path = check_output_path(path, suffixes)
+    path = check_output_path(path, suffixes, inputs)
     try:
         with replacing(path) as temporary:
             yield temporary

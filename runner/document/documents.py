@@ -1,20 +1,26 @@
 """Diagram files: their sections, and the block types that they bring in."""
 
-from collections.abc import Collection, Mapping
+import copy
+import os
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from ...blocks import Block
+from ...common.file_cache import file_stamp
 from ...common.suggest import suggestion
 from ..errors import Place, Problem, mistake
+from .data_files import MOST_KEPT_BYTES, DataFile
 from .own_blocks import block_types
+from .own_modules import OwnModules
 from .yaml_tree import parse, place_of, read_text
 
 FORMAT = 1
 TIME_KEYS = ("step", "stop", "solver", "record_every")
 SOLVER_NAMES = ("euler", "heun", "rk4")
 START_KEY = "initial_state"
+"""Any block with a state takes this key: all the numbers of its state at t = 0, as a trim gives them."""
 
 SECTIONS: Mapping[str, tuple[Any, str]] = {
     "format": (int, "a whole number"),
@@ -93,27 +99,73 @@ class Files:
 
     def __init__(self) -> None:
         self.texts: dict[Path, str] = {}
-        self.data: set[Path] = set()
-        """Logs and weights, which the blocks read themselves."""
+        self.data: dict[Path, DataFile] = {}
+        self.code: dict[type[Block], OwnModules] = {}
+        """For each own type of block, the modules that it is made of."""
+        self.named: set[Path] = set()
+        """The data files asked for since this was last cleared."""
         self._documents: dict[Path, Document] = {}
-        self.own_types: dict[Path, dict[str, type[Block]]] = {}
+        self._own_types: dict[Path, dict[str, type[Block]]] = {}
+        self._stamps: dict[Path, Any] = {}
+        self._found: dict[tuple[str, Path, bool], Path] = {}
+        self._room = MOST_KEPT_BYTES
+
+    def copy(self) -> "Files":
+        """The same files, to which others can be added."""
+        files = Files()
+        vars(files).update({name: copy.copy(value) for name, value in vars(self).items()})
+        return files
+
+    def is_stale(self, fixed: "Files") -> bool:
+        """Whether any file that is not among the `fixed` ones has changed, or its name now leads elsewhere."""
+        return (
+            any(self.data[file].has_changed() for file in self.data.keys() - fixed.data.keys())
+            or any(file_stamp(file) != self._stamps[file] for file in self._stamps.keys() - fixed._stamps.keys())
+            or any(_look_for(*key) != self._found[key] for key in self._found.keys() - fixed._found.keys())
+        )
+
+    def find(self, name: str, folder: Path, is_override: bool = False) -> Path:
+        """The whole path for a name in a folder. An override is first looked for in the working folder."""
+        key = name, folder, is_override
+        if key not in self._found:
+            self._found[key] = _look_for(*key)
+        return self._found[key]
+
+    def data_file(self, path: Path) -> DataFile:
+        """Count a file or a folder as part of the diagram. Read it at the path that `unchanged` gives."""
+        if path not in self.data:
+            self.data[path] = DataFile(path, self._room)
+            self._room -= self.data[path].kept_bytes
+        self.named.add(path)
+        return self.data[path]
 
     def text(self, file: Path) -> str:
         if file not in self.texts:
+            self._stamps[file] = file_stamp(file)
             self.texts[file] = read_text(file)
         return self.texts[file]
+
+    def add_code(self, kinds: Iterable[type[Block]], code: OwnModules) -> None:
+        self.code |= dict.fromkeys(kinds, code)
+        for source in code.sources.values():
+            self._stamps.setdefault(source.file, file_stamp(source.file))
+            self.texts.setdefault(source.file, source.text)
 
     def document(self, file: Path) -> Document:
         if file not in self._documents:
             problems: list[Problem] = []
             document = Document(file, read_sections(self.text(file), file, SECTIONS, problems), problems)
             for index, name in enumerate(document.section("python")):
-                script = (file.parent / str(name)).resolve()
-                if not script.is_file():
-                    raise mistake(document.place("python", index), f"there is no file {script}")
-                if script not in self.own_types:
-                    self.own_types[script], imported = block_types(script, self.text(script))
-                    self.texts |= {each: read_text(each) for each in imported}
-                document.own_types |= self.own_types[script]
+                script = self.find(str(name), file.parent)
+                if script not in self._own_types:
+                    if not script.is_file():
+                        raise mistake(document.place("python", index), f"there is no file {script}")
+                    self._own_types[script], code = block_types(script, self.text(script))
+                    self.add_code(self._own_types[script].values(), code)
+                document.own_types |= self._own_types[script]
             self._documents[file] = document
         return self._documents[file]
+
+
+def _look_for(name: str, folder: Path, is_override: bool) -> Path:
+    return (Path(name) if is_override and os.path.exists(name) else folder / name).resolve()

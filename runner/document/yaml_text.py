@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import PurePath
 from typing import Any
 
@@ -40,14 +41,17 @@ def to_yaml(tree: Mapping[str, Any], path_text: Callable[[Any], str] = str) -> s
     return yaml.serialize(_node(tree, 0, path_text), Dumper=yaml.SafeDumper, width=sys.maxsize, allow_unicode=True)
 
 
-def one_line(value: Any) -> str:
+def one_line(value: Any, single_quotes: bool = False) -> str:
     """A value as it would be typed after a key, in a list or for `--set`."""
-    value = plain(value)
+    value, line = plain(value), partial(one_line, single_quotes=single_quotes)
     if isinstance(value, list | tuple):
-        return f"[{', '.join(map(one_line, value))}]"
+        return f"[{', '.join(map(line, value))}]"
     if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{one_line(key)}: {one_line(item)}" for key, item in value.items()) + "}"
+        return "{" + ", ".join(f"{line(key)}: {line(item)}" for key, item in value.items()) + "}"
     if isinstance(value, float):
         return repr(value).removesuffix(".0").replace("inf", ".inf").replace("nan", ".nan")
-    is_bare = isinstance(value, str) and scalar(value) == value and re.fullmatch(r"[\w./\\][\w./\\-]*", value)
-    return value if is_bare else json.dumps(value, ensure_ascii=False)
+    if isinstance(value, str) and scalar(value) == value and re.fullmatch(r"[\w./\\][\w./\\-]*", value):
+        return value
+    if isinstance(value, str) and single_quotes and value.isprintable():
+        return "'" + value.replace("'", "''") + "'"
+    return json.dumps(value, ensure_ascii=False)

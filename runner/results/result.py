@@ -1,7 +1,7 @@
 """The result of a run."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -35,6 +35,7 @@ class Result(Mapping[str, Trace]):
         aliases: dict[str, str] | None = None,
         end_time: float | None = None,
         status: str = "ok",
+        inputs: Collection[Path] = (),
     ) -> None:
         self.signals: Mapping[str, Trace] = signals
         self.report = report
@@ -44,6 +45,7 @@ class Result(Mapping[str, Trace]):
             end_time = max((float(trace.time[-1]) for trace in signals.values() if len(trace.time)), default=0.0)
         self.end_time = end_time
         self.status = status
+        self._inputs = inputs
 
     def __getitem__(self, name: str) -> Trace:
         if (trace := self._whole(name)) is not None:
@@ -71,10 +73,10 @@ class Result(Mapping[str, Trace]):
         return pd.DataFrame(table_columns(self.signals))
 
     def save(self, path: str | Path) -> None:
-        """Write a .csv, .parquet, .npz or .mat file."""
+        """Write a .csv, .parquet, .npz or .mat file. One that the diagram itself read is refused."""
         from .formats import format_of
 
-        with writing(path, RESULT_SUFFIXES) as temporary:
+        with writing(path, RESULT_SUFFIXES, self._inputs) as temporary:
             format_of(temporary).write(self, temporary)
 
     def plot(self, path: str | Path, signals: Sequence[str] | None = None) -> None:

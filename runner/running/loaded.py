@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..codegen.program import Program, Request
+from ..document.data_files import used_while_running
 from ..document.documents import Files
 from ..errors import Place, Problem, UsageError, expect
 from ..locating import bundled
@@ -31,14 +32,22 @@ class LoadedDiagram:
     """All of `Diagram` but its studies and design tools."""
 
     def __init__(self, file: Path, files: Files, parameters: Mapping[str, Any] | None = None) -> None:
-        self.file, self._files = file, files
-        self.planner = Planner(file, files)
+        self.file = file
         self._overrides: dict[str, Any] = {}
         self._overrides = self.overrides(parameters)
-        self.model = self.planner.plan(self._overrides).model
+        self._loaded = Planner(file, files)
+        self._plan = self._loaded.plan(self._overrides)
+        self.model, self._planner = self._plan.model, self._loaded.copy()
 
     def __repr__(self) -> str:
         return f"<Diagram {self.file.name!r} of {len(self.model.instances)} blocks>"
+
+    @property
+    def planner(self) -> Planner:
+        """It has the diagram's own files as they were loaded, and those that only overrides name as they are now."""
+        if self._planner.files.is_stale(self._loaded.files):
+            self._planner = self._loaded.copy()
+        return self._planner
 
     @property
     def name(self) -> str:
@@ -55,17 +64,18 @@ class LoadedDiagram:
 
     @property
     def parameters(self) -> dict[str, Any]:
-        return self.planner.plan(self._overrides).parameters(self._overrides)
+        return self._plan.parameters(self._overrides)
 
     @property
     def files(self) -> list[Path]:
         """Every file that it was read from: YAML, own blocks, logs and weights."""
-        return [*self._files.texts, *sorted(self._files.data)]
+        files = self._planner.files
+        return [*files.texts, *sorted(each for path, data in files.data.items() for each in data.stamps or [path])]
 
     @property
     def sources(self) -> dict[str, str]:
         """The text of its YAML and Python files, by path from its own folder."""
-        return {_name_from(self.file, file): text for file, text in self._files.texts.items()}
+        return {_name_from(self.file, file): text for file, text in self._planner.files.texts.items()}
 
     @property
     def scope(self) -> dict[str, Any]:
@@ -114,10 +124,11 @@ class LoadedDiagram:
         model, recorded = plan.model, chosen_signals(plan.model, record)
         program = plan.program(Request(recorded, reported_signals(model), 1, substeps, model.time.last))
         rows = expected_rows(model, recorded, program.sheets)
-        started = self._begin(plan, program, overrides, seed, run, list(recorded))
-        started.machine.recorder.expected = rows
-        started.advance(model.time.last, progress)
-        started.machine.finish()
+        with used_while_running(plan.python_files):
+            started = self._begin(plan, program, overrides, seed, run, list(recorded))
+            started.machine.recorder.expected = rows
+            started.advance(model.time.last, progress)
+            started.machine.finish()
         started.raise_any_failure()
         return started.result()
 
@@ -131,11 +142,12 @@ class LoadedDiagram:
     ) -> Simulation:
         """Begin a run at t = 0, to be stepped from your own loop."""
         overrides = self.overrides(parameters)
-        plan = self.planner.plan(overrides)
+        planner = self.planner
+        plan = planner.plan(overrides)
         names = list(chosen_signals(plan.model, record))
-        return Simulation(
-            self.planner, self._begin(plan, stepped_program(plan, record), overrides, seed, run, names), record
-        )
+        with used_while_running(plan.python_files, may_go_on=True):
+            started = self._begin(plan, stepped_program(plan, record), overrides, seed, run, names)
+        return Simulation(planner, started, record)
 
     def _begin(
         self, plan: Plan, program: Program, overrides: dict[str, Any], seed: int | None, run: int, names: list[str]
@@ -143,4 +155,5 @@ class LoadedDiagram:
         seed = plan.model.seed if seed is None else check_seed(seed, Place(self.file))
         run, machine = check_seed(run, Place(self.file), "run number"), Machine(program)
         machine.start(seed, run, plan.variables(overrides), plan.python_blocks_for_run(overrides))
-        return Run(plan, machine, overrides, seed, run, self.sources, names)
+        inputs = [file for each in (self._plan, plan) for data in each.files.values() for file in data.stamps]
+        return Run(plan, machine, overrides, seed, run, self.sources, inputs, names)

@@ -17,6 +17,7 @@ from ...blocks import Block, PythonBlock
 from ...common.arrays import plain
 from ...common.suggest import suggestion
 from ..codegen.program import Program, Request, compile_model, repays_optimising
+from ..document.data_files import DataFile, paths_in
 from ..document.documents import Files
 from ..errors import DiagramError, UsageError
 from ..model.model import Model, build_model
@@ -52,6 +53,8 @@ class Plan:
     """A model and its compiled programs."""
 
     model: Model
+    files: Mapping[Path, DataFile]
+    """The data files that it names."""
     _programs: dict[Hashable, Program] = field(default_factory=dict)
 
     @cached_property
@@ -62,6 +65,12 @@ class Plan:
     @cached_property
     def _python(self) -> dict[str, Block]:
         return {each.path: each.block for each in self.model.instances if isinstance(each.block, PythonBlock)}
+
+    @cached_property
+    def python_files(self) -> list[DataFile]:
+        """The files that plain-Python blocks open as they run."""
+        given = [each.given for each in self.model.instances if each.path in self._python]
+        return [self.files[path] for path in paths_in(given)]
 
     def variables(self, overrides: Mapping[str, Any]) -> dict[str, Any]:
         return {name: overrides[name] for name in self.model.overrides.cells}
@@ -126,11 +135,20 @@ class Plan:
 
 
 class Planner:
+    """It reads each file once, so all its plans agree on what the files hold."""
+
     def __init__(self, file: Path, files: Files) -> None:
         self.file, self.files = file, files
         self._structural: dict[Hashable, frozenset[str]] = {}
         self._plans: OrderedDict[Hashable, list[Plan]] = OrderedDict()
         self._lock = threading.RLock()
+
+    def copy(self) -> "Planner":
+        """A planner that starts with the same files and plans."""
+        planner = Planner(self.file, self.files.copy())
+        planner._structural = dict(self._structural)
+        planner._plans = OrderedDict((key, list(plans)) for key, plans in self._plans.items())
+        return planner
 
     def plan(self, overrides: Mapping[str, Any]) -> Plan:
         numeric = frozenset(name for name, value in overrides.items() if may_vary(value))
@@ -158,7 +176,9 @@ class Planner:
         """A plan in which as many as can of some overrides stay variables."""
         try:
             with _collector_paused():
-                return Plan(build_model(self.files, self.file, Overrides(overrides, variable)))
+                self.files.named.clear()
+                model = build_model(self.files, self.file, Overrides(overrides, variable))
+            return Plan(model, {path: self.files.data[path] for path in self.files.named})
         except Structural as found:
             variable -= found.names
         except DiagramError:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal
 
 from ...common.arrays import plain
@@ -61,6 +62,7 @@ class Run:
     seed: int
     number: int
     sources: dict[str, str]
+    inputs: Sequence[Path]
     names: Sequence[str]
     changes: list[tuple[float, str, Any]] = field(default_factory=list)
 
@@ -113,4 +115,5 @@ class Run:
         traces = machine.traces(0, last)
         signals = {name: traces[name] for name in self.names}
         status = "failed" if ending and ending.failure else status
-        return Result(signals, report, provenance, model.aliases(signals), max(last, 0) * model.time.step, status)
+        end = max(last, 0) * model.time.step
+        return Result(signals, report, provenance, model.aliases(signals), end, status, self.inputs)

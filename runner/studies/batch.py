@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 from math import isinf
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ import numpy as np
 
 from ...common.arrays import plain
 from ..codegen.recording import recording_rate
+from ..document.data_files import used_while_running
 from ..errors import mistake
 from ..model.model import Model
 from ..model.settings import check_seed
@@ -20,13 +22,17 @@ from ..running.loaded import LoadedDiagram
 from ..running.run import MOST_RECORDED, Record, chosen_signals
 from .cases import located
 from .dispatch import Dispatcher
+from .folder import FORMAT, another_study, claimed, trajectory_folders, writing_to
 from .groups import check_cases
-from .saved import describe_cases, fingerprints, save_cases
+from .identity import fingerprints, format_1_fingerprints
+from .saved import describe_cases, save_cases
 from .settings import StudySettings, plan_cases
-from .store import FolderStore, Store, claimed, write_parquet
+from .store import FolderStore, Store, write_parquet
 from .study import Study, StudyInterrupted
 from .work import Outcome
 from .workers import Cluster, Local, core_count
+
+_ROWS_REPEATED = 32
 
 Progress = Callable[[int, int], None]
 """Called with the rows that are done, and all the rows."""
@@ -46,6 +52,17 @@ def _check_size(model: Model, record: Record, rows: int, is_in_memory: bool) -> 
         raise mistake(model.document.place("time"), cause, "Give the study a folder, or set time.record_every.")
 
 
+def _repeats(store: Store, run: Callable[[np.ndarray, Callable[[Outcome], None]], None]) -> bool:
+    """Whether some of the finished rows, spread evenly, give the same report now."""
+    done, again = np.flatnonzero(store.done), Store(len(store.done))
+    run(done[:: len(done) // _ROWS_REPEATED + 1], again.add)
+    rows = again.done
+    return again.failures.keys() == {row for row in store.failures if rows[row]} and all(
+        name in store.report and np.allclose(store.report[name][rows], values[rows], 1e-9, 0, equal_nan=True)
+        for name, values in again.report.items()
+    )
+
+
 def run_study(
     diagram: LoadedDiagram,
     design: StudySettings,
@@ -62,7 +79,9 @@ def run_study(
     fixed = diagram.overrides({name: located(value, design.folder) for name, value in design.parameters.items()})
     fixed = {name: value for name, value in fixed.items() if name not in cases.columns}
     record = [] if design.record is None else design.record
-    models = [plan.model for plan in check_cases(diagram.planner, cases, fixed)]
+    planner = diagram.planner
+    plans = check_cases(planner, cases, fixed)
+    models = [plan.model for plan in plans]
     for model in models:
         _check_size(model, record, len(cases), folder is None)
     recorded = list(dict.fromkeys(name for model in models for name in chosen_signals(model, record)))
@@ -75,17 +94,32 @@ def run_study(
         "recorded": recorded,
         "aliases": diagram.model.aliases(recorded),
     }
+    interrupted = threading.Event()
+
+    def run(rows: np.ndarray, on_outcome: Callable[[Outcome], None]) -> None:
+        pool = Local(workers or core_count()) if client is None else Cluster(client)
+        with on_interrupt(interrupted.set):
+            Dispatcher(planner, cases, fixed, seed, record, pool, on_outcome, interrupted.is_set).run(rows)
+
     with ExitStack() as stack:
+        stack.enter_context(used_while_running([file for plan in plans for file in plan.python_files]))
         store = Store(len(cases))
         if folder:
-            description |= describe_cases(cases) | {"version": installed_version(), "sources": diagram.sources}
-            stack.enter_context(
-                claimed(folder, description | {"fingerprints": fingerprints(diagram.planner.files, cases, description)})
-            )
-            save_cases(cases, folder)
-            store = FolderStore(folder, len(cases))
-            store.remove_unfinished()
-        interrupted, done = threading.Event(), int(store.done.sum())
+            description |= describe_cases(cases) | {
+                "format": FORMAT,
+                "version": installed_version(),
+                "sources": diagram.sources,
+                "trajectories": trajectory_folders(recorded),
+                "fingerprints": fingerprints(planner, cases, fixed, record, description),
+            }
+            earlier = partial(format_1_fingerprints, planner.files, cases, description)
+            held = stack.enter_context(claimed(folder, description, earlier))
+            if held["format"] == 1 and not _repeats(FolderStore(folder, held), run):
+                raise another_study(folder, ["results, on repeating some of its runs"])
+            with writing_to(folder):
+                save_cases(cases, folder)
+                store = FolderStore(folder, held, repair=True)
+        done = int(store.done.sum())
 
         def on_outcome(outcome: Outcome) -> None:
             nonlocal done
@@ -94,15 +128,13 @@ def run_study(
             if progress:
                 progress(done, len(cases))
 
-        pool = Local(workers or core_count()) if client is None else Cluster(client)
-        with on_interrupt(interrupted.set):
-            dispatcher = Dispatcher(diagram.planner, cases, fixed, seed, record, pool, on_outcome, interrupted.is_set)
-            dispatcher.run(np.flatnonzero(~store.done))
+        run(np.flatnonzero(~store.done), on_outcome)
         study = Study(description, cases, store)
         if not store.done.all():
             interruption = StudyInterrupted()
             interruption.study = study
             raise interruption
         if folder:
-            write_parquet(folder / "table.parquet", {name: study.table[name] for name in study.table.columns})
+            with writing_to(folder):
+                write_parquet(folder / "table.parquet", {name: study.table[name] for name in study.table.columns})
         return study

@@ -59,12 +59,13 @@ class Dispatcher:
 
     def run(self, pending: np.ndarray) -> None:
         try:
-            for future, pace in self._submissions(pending):
-                self._running[future] = pace
-                self._collect(until=2 * self._count - 1)
-                if self.is_interrupted():
-                    return
-            self._collect(until=0)
+            with self.workers.explaining_failure():
+                for future, pace in self._submissions(pending):
+                    self._running[future] = pace
+                    self._collect(until=2 * self._count - 1)
+                    if self.is_interrupted():
+                        return
+                self._collect(until=0)
         finally:
             self.workers.close()
 
@@ -74,6 +75,7 @@ class Dispatcher:
                 pace, outcome = self._running.pop(future), future.result()
                 pace.seconds_a_row = max(outcome.seconds / len(outcome.rows), 1e-9)
                 self.on_outcome(outcome)
+            self.workers.while_waiting()
 
     def _submissions(self, pending: np.ndarray) -> Iterator[tuple["Future[Outcome]", _Pace]]:
         began = time.monotonic()

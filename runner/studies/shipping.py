@@ -3,51 +3,34 @@
 Compiled blocks need none of this: their equations, logs and weights are all inside the program.
 """
 
-import os
+import io
+import pickle
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...blocks import Block
+from ..document.data_files import files_at, map_paths, paths_in
 from ..document.documents import Files
-from ..document.own_blocks import block_types
-from ..errors import Place
+from ..document.own_modules import OwnModules, Source
+from ..errors import Place, UsageError
 from ..model.reading.failures import validate
 from ..model.reading.instances import Instance
 from ..model.reading.variables import concrete
+from .module_values import restore, values_of
 
 
 @dataclass(frozen=True)
 class PythonRecipe:
     path: str
     place: Place
-    kind: type[Block] | tuple[Path, str, str]
-    """A class that can be pickled, or the file that defines it, that file's text and the class's name."""
+    kind: type[Block]
     values: Mapping[str, Any]
 
-    @cached_property
-    def _class(self) -> type[Block]:
-        return block_types(*self.kind[:2])[0][self.kind[2]] if isinstance(self.kind, tuple) else self.kind
-
     def block(self, changes: Mapping[str, Any]) -> Block:
-        return validate(self._class, {**self.values, **changes}, self.path, self.place, {})
-
-    def packed(self, files: Files) -> "PythonRecipe":
-        """The recipe with an own block's class as text."""
-        for file, types in files.own_types.items():
-            for name, kind in types.items():
-                if kind is self.kind:
-                    return replace(self, kind=(file, files.texts[file], name))
-        return self
-
-    def moved(self, places: Mapping[Path, Path]) -> "PythonRecipe":
-        kind = (places[self.kind[0]], *self.kind[1:]) if isinstance(self.kind, tuple) else self.kind
-        values = {
-            name: places.get(each, each) if isinstance(each, Path) else each for name, each in self.values.items()
-        }
-        return replace(self, kind=kind, values=values)
+        return validate(self.kind, {**self.values, **changes}, self.path, self.place, {})
 
 
 def recipe_of(instance: Instance, variables: Mapping[str, Any]) -> PythonRecipe:
@@ -55,18 +38,65 @@ def recipe_of(instance: Instance, variables: Mapping[str, Any]) -> PythonRecipe:
     return PythonRecipe(instance.path, instance.place, type(instance.block), values)
 
 
-def needed_files(recipes: Mapping[str, PythonRecipe], files: Files) -> dict[Path, tuple[str, bytes]]:
-    """The Python files, and the files that the blocks' parameters name: each one's relative path and content."""
-    contents = {file: text.encode() for file, text in files.texts.items() if recipes and file.suffix == ".py"}
-    named = [value for recipe in recipes.values() for value in recipe.values.values() if isinstance(value, Path)]
-    contents |= {file: file.read_bytes() for file in named if file.is_file()}
-    root = os.path.commonpath([file.parent for file in contents]) if contents else ""
-    return {file: (file.relative_to(root).as_posix(), content) for file, content in contents.items()}
+def dumps(value: Any) -> bytes:
+    """A pickle that opens on any system. In the usual one, a path from Windows cannot be made on Linux."""
+    import cloudpickle
+
+    class Pickler(cloudpickle.Pickler):
+        def reducer_override(self, obj: Any) -> Any:
+            return (Path, (obj.as_posix(),)) if isinstance(obj, Path) else super().reducer_override(obj)
+
+    file = io.BytesIO()
+    Pickler(file).dump(value)
+    return file.getvalue()
 
 
-def unpack_files(files: Mapping[Path, tuple[str, bytes]], folder: Path) -> dict[Path, Path]:
-    """Write them under a folder, and give where each now lies."""
-    for name, content in files.values():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
-    return {file: folder / name for file, (name, _) in files.items()}
+class Parcel(NamedTuple):
+    """Some recipes, with the user's code as it was loaded."""
+
+    code: list[tuple[dict[str, Source], bytes]]
+    """The text of some modules, and the pickled recipes whose classes they define."""
+    files: dict[Path, dict[str, bytes]]
+    """For each file or folder that a parameter names, the content of each file, by its path from that one's parent."""
+
+    def unpack(self, folder: Path | None) -> dict[str, PythonRecipe]:
+        """Any files are written under `folder`."""
+        places, recipes = {}, []
+        for number, (path, contents) in enumerate(self.files.items()):
+            assert folder
+            places[path] = folder / str(number) / path.name
+            for name, content in contents.items():
+                (file := folder / str(number) / name).parent.mkdir(parents=True, exist_ok=True)
+                file.write_bytes(content)
+        for sources, pickled in self.code:
+            with OwnModules(None, sources).importing():
+                recipes += pickle.loads(pickled)
+        return {
+            each.path: replace(each, values=map_paths(each.values, lambda path: places.get(path, path)))
+            for each in recipes
+        }
+
+
+def pack(recipes: Mapping[str, PythonRecipe], files: Files, with_files: bool) -> Parcel:
+    by_code: dict[OwnModules | None, list[PythonRecipe]] = {}
+    for recipe in recipes.values():
+        by_code.setdefault(files.code.get(recipe.kind), []).append(recipe)
+    named = paths_in([recipe.values for recipe in recipes.values()]) if with_files else []
+    contents = {
+        path: {file.relative_to(path.parent).as_posix(): file.read_bytes() for file in found}
+        for path in dict.fromkeys(named)
+        if (found := files_at(path))
+    }
+    return Parcel([_with_code(code or OwnModules(None), some) for code, some in by_code.items()], contents)
+
+
+def _with_code(code: OwnModules, recipes: list[PythonRecipe]) -> tuple[dict[str, Source], bytes]:
+    sources = dict(code.sources)
+    for name in sources.keys() & code.modules.keys():
+        sources[name] = sources[name]._replace(restore=partial(restore, values_of(code.modules[name], code.modules)))
+    try:
+        with code.importing():
+            return sources, dumps(recipes)
+    except (pickle.PicklingError, TypeError) as error:
+        fix = "Define its class in a file that is listed under `python`, or use one worker."
+        raise UsageError(f"A plain-Python block cannot be sent to another process: {error}. {fix}") from error

@@ -4,9 +4,9 @@ Each chunk becomes one file under `parts/`, written whole or not at all and afte
 only if it is in such a file.
 """
 
+import errno
 import json
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -17,11 +17,8 @@ from ..errors import UsageError
 from ..files import replacing
 from ..results import Trace
 from ..results.table import element_columns
+from .folder import part_notes, study_key, writing_to
 from .work import Outcome
-
-FORMAT = 1
-DESCRIPTION = "study.json"
-_LOCK = ".lock"
 
 
 class Store:
@@ -58,28 +55,53 @@ class Store:
 
 
 class FolderStore(Store):
-    def __init__(self, folder: Path, rows: int) -> None:
-        import pyarrow.parquet
-
-        super().__init__(rows)
-        self.folder = folder
-        self._part_of = np.full(rows, -1)
+    def __init__(self, folder: Path, description: Mapping[str, Any], repair: bool = False) -> None:
+        """With `repair`, rows that have lost a trajectory count as not done, and what is left of them is deleted."""
+        super().__init__(description["rows"])
+        self.folder, self._description = folder, description
+        self._part_of = np.full(len(self.done), -1)
+        self._signals_of: dict[int, list[str]] = {}
         self._last_read: dict[str, tuple[int, dict[int, Trace]]] = {}
         """For each signal, one part's traces, since rows are mostly asked for in order."""
         for file in sorted(folder.glob("parts/[0-9]*.parquet")):
-            with pyarrow.parquet.ParquetFile(file) as part:
-                table = part.read()
-            done, causes = table["row"].to_numpy(), table["failure"].to_pylist()
-            columns = {name.removeprefix("report."): table[name].to_numpy() for name in table.column_names[2:]}
-            self._note(done, columns, {int(row): cause for row, cause in zip(done, causes, strict=True) if cause})
-            self._part_of[done] = done[0]
+            try:
+                self._read_part(file, repair)
+            except (OSError, ValueError, LookupError) as error:
+                if getattr(error, "errno", None) not in (None, errno.ENOENT):  # it is there, but cannot be read now
+                    raise UsageError(f"The study in {folder} cannot be read: {error}") from error
+        if repair:
+            self._remove_unfinished()
+
+    def _read_part(self, file: Path, check_trajectories: bool) -> None:
+        import pyarrow.parquet
+
+        with pyarrow.parquet.ParquetFile(file) as opened:
+            table, notes = opened.read(), part_notes(opened.schema_arrow)
+        done, causes = table["row"].to_numpy(), table["failure"].to_pylist()
+        part = int(done[0])
+        signals = notes["signals"] if notes else self._signals_in_format_1(part, has_ok_row=not all(causes))
+        for name in signals if check_trajectories else ():
+            pyarrow.parquet.ParquetFile(self._trajectory_file(name, part)).close()
+        columns = {name.removeprefix("report."): table[name].to_numpy() for name in table.column_names[2:]}
+        self._note(done, columns, {int(row): cause for row, cause in zip(done, causes, strict=True) if cause})
+        self._part_of[done], self._signals_of[part] = part, signals
+
+    def _signals_in_format_1(self, part: int, has_ok_row: bool) -> list[str]:
+        """Its parts do not list their signals, which may differ where a block's type is varied."""
+        has_all = has_ok_row and not any("labels" in each for each in self._description["varied"].values())
+        return [name for name in self._description["recorded"] if has_all or self._trajectory_file(name, part).exists()]
 
     def _trajectory_file(self, name: str, part: int) -> Path:
-        return self.folder / "trajectories" / quote(name, safe="[]") / f"{part:09}.parquet"
+        folder = self._description.get("trajectories", {}).get(name) or quote(name, safe="[]")
+        return self.folder / "trajectories" / folder / f"{part:09}.parquet"
+
+    def add(self, outcome: Outcome) -> None:
+        with writing_to(self.folder):
+            super().add(outcome)
 
     def _keep(self, outcome: Outcome, columns: Mapping[str, np.ndarray]) -> None:
-        part = int(outcome.rows[0])
-        for name, first in next(iter(outcome.traces.values()), {}).items():
+        part, signals = int(outcome.rows[0]), next(iter(outcome.traces.values()), {})
+        for name, first in signals.items():
             traces = [each[name] for each in outcome.traces.values()]
             samples = {
                 "row": np.repeat(list(outcome.traces), [len(trace.time) for trace in traces]),
@@ -90,32 +112,37 @@ class FolderStore(Store):
             write_parquet(self._trajectory_file(name, part), samples, {"seablocks": json.dumps(described)})
         causes = [outcome.failures.get(row, "") for row in outcome.rows.tolist()]
         table = {"row": outcome.rows, "failure": causes} | {f"report.{name}": each for name, each in columns.items()}
-        write_parquet(self.folder / "parts" / f"{part:09}.parquet", table)
-        self._part_of[outcome.rows] = part
+        notes = {"study": study_key(self._description), "signals": list(signals)}
+        write_parquet(self.folder / "parts" / f"{part:09}.parquet", table, {"seablocks": json.dumps(notes)})
+        self._part_of[outcome.rows], self._signals_of[part] = part, list(signals)
 
     def traces(self, name: str, row: int | None = None) -> Iterator[tuple[int, Trace]]:
         for part in np.unique(self._part_of if row is None else self._part_of[row]).tolist():
+            if name not in self._signals_of.get(part, ()):
+                continue
             if self._last_read.get(name, (None,))[0] != part:
                 self._last_read[name] = part, _read_traces(self._trajectory_file(name, part))
             traces = self._last_read[name][1]
             yield from traces.items() if row is None else [(row, traces[row])] if row in traces else ()
 
-    def remove_unfinished(self) -> None:
-        """Delete what a killed study left half done."""
-        kept = {f"{part:09}.parquet" for part in np.unique(self._part_of).tolist()}
-        for pattern in ("parts/.*.parquet", "trajectories/*/*.parquet", ".*.parquet", ".*.json", ".*.csv"):
+    def _remove_unfinished(self) -> None:
+        """Delete what a killed study left half done, and parts that are damaged."""
+        kept = {f"{part:09}.parquet" for part in self._signals_of}
+        for pattern in ("parts/*.parquet", "trajectories/*/*.parquet", ".*.parquet", ".*.json", ".*.csv"):
             for file in self.folder.glob(pattern):
-                if file.name not in kept:
+                if file.name not in kept and (file.name.startswith(".") or file.stem.isdigit()):
                     file.unlink()
 
 
 def _read_traces(file: Path) -> dict[int, Trace]:
     import pyarrow.parquet
 
-    if not file.is_file():
-        return {}
-    with pyarrow.parquet.ParquetFile(file) as opened:
-        table, described = opened.read(), json.loads(opened.schema_arrow.metadata[b"seablocks"])
+    try:
+        with pyarrow.parquet.ParquetFile(file) as opened:
+            table, described = opened.read(), json.loads(opened.schema_arrow.metadata[b"seablocks"])
+    except (OSError, ValueError) as error:
+        fix = "Delete it, and start the study again in the same folder to redo those runs."
+        raise UsageError(f"{file} is missing or damaged. {fix}") from error
     rows, time, *columns = (column.to_numpy() for column in table.columns)
     values = columns[0] if table.column_names[2] == "value" else np.stack(columns, axis=1)
     like = described["held"], described["unit"], tuple(described["components"])
@@ -132,47 +159,3 @@ def write_parquet(path: Path, columns: Mapping[str, Any], metadata: Mapping[str,
     repeating: Any = ["row", "time"]  # other floats seldom repeat enough for a dictionary
     with replacing(path) as temporary:
         pyarrow.parquet.write_table(pyarrow.table(columns, metadata=metadata), temporary, use_dictionary=repeating)
-
-
-def read_description(folder: Path) -> dict[str, Any]:
-    try:
-        description = json.loads((folder / DESCRIPTION).read_text(encoding="utf-8"))
-        version = description["format"]
-    except (OSError, ValueError, KeyError, TypeError):
-        raise UsageError(f"{folder} does not hold a study: it has no readable {DESCRIPTION}.") from None
-    if version != FORMAT:
-        raise UsageError(f"{folder} holds a study in format {version}, and this seablocks reads {FORMAT}. Upgrade it.")
-    return description
-
-
-@contextmanager
-def claimed(folder: Path, description: Mapping[str, Any]) -> Iterator[None]:
-    """Take an empty folder, or one that holds this same study, and keep other processes out of it."""
-    import filelock
-
-    def refuse_another() -> None:
-        if (folder / DESCRIPTION).exists():
-            theirs = read_description(folder).get("fingerprints", {})
-            if differing := [key for key, each in description["fingerprints"].items() if theirs.get(key) != each]:
-                raise UsageError(
-                    f"{folder} holds a different study (other {', '.join(differing)}). Choose another folder."
-                )
-        elif any(not file.name.startswith((_LOCK, ".study.", ".DS_Store")) for file in folder.iterdir()):
-            raise UsageError(f"{folder} holds other files and no study. Choose a new or an empty folder.")
-
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        refuse_another()  # before the lock too, so that nothing is left in a folder that is not ours
-        with filelock.FileLock(folder / _LOCK, timeout=0):
-            refuse_another()
-            if not (folder / DESCRIPTION).exists():
-                with replacing(folder / DESCRIPTION) as temporary:
-                    temporary.write_text(json.dumps({"format": FORMAT, **description}, indent=1), encoding="utf-8")
-            yield
-    except filelock.Timeout:
-        raise UsageError(f"Another process is running the study in {folder}.") from None
-    except OSError as error:
-        cause = error.strerror or error
-        raise UsageError(
-            f"{folder} could not be written: {cause}. Finished runs are kept; start again to go on."
-        ) from error

@@ -1,6 +1,8 @@
 """The result of a study."""
 
+import re
 import shlex
+import sys
 import warnings
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -22,6 +24,13 @@ if TYPE_CHECKING:
 
 PERCENTILES = (0, 5, 50, 95, 100)
 _MOST_IN_ENVELOPE = 30_000_000
+
+
+def _windows_word(word: str) -> str:
+    """Double quotes are the only ones that cmd.exe knows, and PowerShell takes them too."""
+    if re.fullmatch(r"[\w=:./\\-]+", word):
+        return word
+    return '"' + re.sub(r'(\\+)("|$)', r"\1\1\2", word).replace('"', '""') + '"'
 
 
 class Envelope(NamedTuple):
@@ -78,7 +87,7 @@ class Study:
     @cached_property
     def _reported(self) -> dict[str, np.ndarray]:
         order, taken = self.description["report"], {"run", "status", *self._varied}
-        # Shares come back in any order, and the columns must not depend on it.
+        # Chunks come back in any order, and the columns must not depend on it.
         bases = {name: name if name in order else name.rpartition("[")[0] for name in self._store.report}
         names = sorted(bases, key=lambda name: (order.index(bases[name]), len(name), name))
         return {f"report.{name}" if name in taken else name: self._store.report[name] for name in names}
@@ -102,9 +111,10 @@ class Study:
         """The command that repeats one row alone."""
         words = ["seablocks", "run", self.description["diagram"], "--seed", str(self.seed)]
         words += ["--run", str(self._cases.runs[row])]
+        is_windows = sys.platform == "win32"
         for name, value in self.parameters(row).items():
-            words += ["--set", f"{name}={one_line(value)}"]
-        return shlex.join(words)
+            words += ["--set", f"{name}={one_line(value, single_quotes=is_windows)}"]
+        return " ".join(map(_windows_word if is_windows else shlex.quote, words))
 
     def percentiles(self, levels: Sequence[float] = PERCENTILES) -> "pd.DataFrame":
         """For each reported value, over the runs in which it is a number."""

@@ -1,10 +1,14 @@
 """Where chunks run: on threads, which native code frees from the GIL, in processes, or on a Dask cluster."""
 
+import logging
 import os
+import pickle
 import threading
+import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import lru_cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,12 +17,15 @@ from typing import Any
 from ..document.documents import Files
 from ..errors import UsageError
 from ..extras import require_extra
+from ..model.reading.failures import describe_failure
 from ..results.provenance import installed_version
-from .shipping import needed_files, unpack_files
+from .shipping import dumps, pack
 from .work import Chunk, Job, Outcome, do_chunk
 
 Submit = Callable[[Chunk], "Future[Outcome]"]
 _CLUSTER_PATIENCE = 20
+_SECONDS_BETWEEN_LOOKS = 2
+_KEPT = "With a folder, finished runs are kept, and starting the study again goes on from there."
 _IDLE_SECONDS = 30
 """After this a worker process ends by itself, as it must if the study's own process was killed."""
 _unpacking = threading.Lock()
@@ -37,6 +44,13 @@ class Workers(ABC):
     @abstractmethod
     def take(self, job: Job, files: Files) -> Submit:
         """Get ready for a job, and give the function that submits its chunks."""
+
+    @abstractmethod
+    def explaining_failure(self) -> AbstractContextManager[None]:
+        """Turn the loss of the workers themselves into a message."""
+
+    def while_waiting(self) -> None:  # noqa: B027
+        """Called often while no chunk comes back."""
 
     @abstractmethod
     def close(self) -> None:
@@ -64,6 +78,16 @@ class Local(Workers):
             )
         return partial(self._processes.submit, _do_packed, installed_version(), _packed(job, files, with_files=False))
 
+    @contextmanager
+    def explaining_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except BrokenExecutor as error:
+            raise UsageError(
+                "A worker process ended abruptly: a plain-Python block crashed or left the program, or the system "
+                f"killed it, perhaps for want of memory. {_KEPT}"
+            ) from error
+
     def close(self) -> None:
         self._cancel.set()
         self._threads.shutdown(cancel_futures=True)
@@ -82,18 +106,53 @@ class Cluster(Workers):
             self._client: Any = distributed.Client(client, timeout=_CLUSTER_PATIENCE) if self._is_ours else client
         except (OSError, ValueError) as error:
             raise UsageError(f"No Dask scheduler answers at {client}: {error}") from None
-        self._executor = self._client.get_executor(pure=False)
+        if not isinstance(self._client, distributed.Client) or self._client.status != "running":
+            raise UsageError(f"`client` must be a scheduler's address or an open Dask client, not {client!r:.60}.")
+        self._executor, self._address = self._client.get_executor(pure=False), self._client.scheduler_info()["address"]
+        self._next_look, self._had_workers = time.monotonic() + _SECONDS_BETWEEN_LOOKS, True
+
+    def _threads(self) -> int:
+        if self._client.status != "running":
+            raise ConnectionError("the connection was closed")
+        return sum(self._client.nthreads().values())
 
     def count(self) -> int:
-        return max(1, sum(self._client.nthreads().values()))
+        return max(1, self._threads())
+
+    def while_waiting(self) -> None:
+        if time.monotonic() > self._next_look:
+            has_workers = self._threads() > 0
+            if self._had_workers and not has_workers:
+                logging.getLogger("seablocks").warning(
+                    f"The scheduler has no workers. Waiting for one; start it with `dask worker {self._address}`."
+                )
+            self._next_look, self._had_workers = time.monotonic() + _SECONDS_BETWEEN_LOOKS, has_workers
 
     def take(self, job: Job, files: Files) -> Submit:
         # As a task's result it is sent once to each worker, and unlike scattered data it outlives one that dies.
         shared = self._client.submit(bytes, _packed(job, files, with_files=True), pure=False)
         return partial(self._executor.submit, _do_packed, installed_version(), shared)
 
+    @contextmanager
+    def explaining_failure(self) -> Iterator[None]:
+        from distributed import KilledWorker
+
+        try:
+            yield
+        except KilledWorker as error:
+            cause = "a plain-Python block crashes, or they run out of memory"
+            raise UsageError(f"Several workers died on the same runs. Perhaps {cause}. {_KEPT}") from error
+        except Exception as error:
+            from distributed.comm.core import CommClosedError
+
+            if self._client.status == "running" and not isinstance(error, CommClosedError):
+                raise
+            raise UsageError(f"The connection to the scheduler at {self._address} was lost. {_KEPT}") from error
+
     def close(self) -> None:
-        self._executor.shutdown(wait=False)
+        with suppress(Exception):  # with the scheduler gone, there is nothing to cancel
+            if self._client.status == "running":
+                self._executor.shutdown(wait=False)
         if self._is_ours:
             self._client.close()
 
@@ -105,22 +164,18 @@ def _ignore_interrupts() -> None:
 
 
 def _packed(job: Job, files: Files, with_files: bool) -> bytes:
-    import cloudpickle
-
-    python = {path: recipe.packed(files) for path, recipe in job.python.items()}
-    return cloudpickle.dumps((job._replace(python=python), needed_files(python, files) if with_files else {}))
+    return dumps((job._replace(python={}), pack(job.python, files, with_files)))
 
 
 @lru_cache(maxsize=8)
 def _unpacked(packed: bytes) -> tuple[Job, TemporaryDirectory | None]:
     """The job, compiled for this processor, and the folder of its files, which goes when the job is forgotten."""
-    import cloudpickle
-
-    (job, files), folder = cloudpickle.loads(packed), None
-    if files:
-        folder = TemporaryDirectory(prefix="seablocks-")
-        places = unpack_files(files, Path(folder.name))
-        job = job._replace(python={path: recipe.moved(places) for path, recipe in job.python.items()})
+    job, parcel = pickle.loads(packed)
+    folder = TemporaryDirectory(prefix="seablocks-") if parcel.files else None
+    try:
+        job = job._replace(python=parcel.unpack(Path(folder.name) if folder else None))
+    except Exception as error:
+        raise UsageError(f"A worker could not load a plain-Python block: {describe_failure(error)[0]}") from error
     _ = job.program.kernel
     return job, folder
 

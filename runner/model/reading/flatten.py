@@ -3,7 +3,6 @@
 import os
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from ....blocks import Block
@@ -27,7 +26,6 @@ MOST_NESTED = 50
 _BLOCKS_BEFORE_CENSUS = 1000
 _NAMING_SECTIONS = ("parameters", "inputs", "outputs", "blocks", "connections")
 _NAMING_RULE = "Use letters, digits and _, and start with a letter."
-"""Any block with a state takes this key: all the numbers of its state at t = 0, as a trim gives them."""
 
 Elements = dict[tuple[str, tuple[int, ...]], Binding]
 
@@ -61,7 +59,7 @@ class Flattener:
 
     def overridden(self, owner: str, scope: Scope, place: Place) -> tuple[dict[str, Binding], Elements]:
         """The overrides of one owner: of whole values, and of single elements."""
-        taken = {key: Binding(raw, scope, place, (Path.cwd(),)) for key, raw in self.overrides.take(owner).items()}
+        taken = {key: Binding(raw, scope, place, is_override=True) for key, raw in self.overrides.take(owner).items()}
         whole = {name: binding for (name, index), binding in taken.items() if not index}
         return whole, {key: binding for key, binding in taken.items() if key[1]}
 
@@ -105,7 +103,7 @@ class Flattener:
         return False
 
     def _scope(self, document: Document, part: Part, given: Mapping[str, Binding], elements: Elements) -> Scope:
-        scope, own = Scope(), document.section("parameters")
+        scope, own = Scope(self.files), document.section("parameters")
         scope.bindings = {name: Binding(raw, scope, document.place("parameters", name)) for name, raw in own.items()}
         for name in (name for name in own if not name.isidentifier()):
             fix = STRAY_COMMA if own[name] is None else _NAMING_RULE
@@ -170,10 +168,10 @@ class Flattener:
 
     def _subsystem_file(self, part: Part, kind: Binding) -> Document:
         naming = kind.followed()
-        key = part.type_name, naming.place.file, naming.folders
+        key = part.type_name, naming.place.file, naming.is_override
         if key not in self._found:
             file = kind.path()
-            if not os.path.isfile(file):
+            if file not in self.files.texts and not os.path.isfile(file):
                 beside = [each.name for each in file.parent.glob("*.y*ml")] if os.path.isdir(file.parent) else []
                 raise mistake(kind.place, f"{part.path}: there is no file {file}", suggestion(file.name, beside))
             self._found[key] = self.files.document(file)
@@ -200,7 +198,7 @@ class Flattener:
     ) -> None:
         parameters = {name: binding for name, binding in given.items() if name != START_KEY}
         parameters |= self._with_entries(part, kind, scope, parameters)
-        instance = make_instance(kind, part.path, part.place, parameters, elements, self.overrides)
+        instance = make_instance(kind, part.path, part.place, parameters, elements, self.overrides, self.files)
         if START_KEY in given:
             instance.start = given[START_KEY].number()
         with instance.blamed():
@@ -216,7 +214,6 @@ class Flattener:
             part.outputs[name] = Terminal(f"{part.path}.{name}", Tap(instance, name))
         part.instance = instance
         self.instances.append(instance)
-        self.files.data.update(value for value in instance.given.values() if isinstance(value, Path))
 
     def _with_entries(
         self, part: Part, kind: type[Block], scope: Scope, given: Mapping[str, Binding]

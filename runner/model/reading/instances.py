@@ -9,11 +9,13 @@ from typing import Any, NamedTuple
 
 from ....blocks import Block, Playback, Port, PythonBlock
 from ....blocks.ports import METHODS
+from ...document.documents import Files
 from ...errors import DiagramError, Place, Problem, mistake
 from ...ir.tracing import Untraceable
 from .constraints import assume_checks
 from .failures import describe_failure, validate
 from .kinds import field_kinds
+from .named_files import with_loaded_files
 from .scopes import Binding, NotANumber
 from .variables import (
     Overrides,
@@ -128,6 +130,7 @@ def make_instance(
     bindings: Mapping[str, Binding],
     elements: Mapping[tuple[str, tuple[int, ...]], Binding],
     overrides: Overrides,
+    files: Files,
 ) -> Instance:
     """Check a block's parameters. `elements` replace single elements of them."""
     if isabstract(kind):
@@ -137,6 +140,7 @@ def make_instance(
         raise mistake(place, cause, f"Give it one of the methods {', '.join(METHODS)}.")
     given, problems = _read_parameters(kind, bindings, path)
     places = {name: binding.place for name, binding in bindings.items()}
+    given = with_loaded_files(kind, given, files, lambda name: places.get(name, place))
 
     def checked() -> Block:
         for value in given.values():

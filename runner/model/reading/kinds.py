@@ -1,6 +1,6 @@
 """What each of a block's fields accepts, which decides how the value in a file is read."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -29,6 +29,10 @@ class Kind:
     def of_entry(self, key: str) -> "Kind":
         return (self.fields or {}).get(key) or self.values or Kind()
 
+    def holds_paths(self) -> bool:
+        inner = [self.items, self.values, *(self.fields or {}).values()]
+        return self.path or any(each.holds_paths() for each in inner if each)
+
     def including(self, annotation: Any) -> "Kind":
         origin, arguments = get_origin(annotation), get_args(annotation)
         if origin is Annotated and any(isinstance(argument, Numbers) for argument in arguments):
@@ -39,11 +43,11 @@ class Kind:
         elif origin is Literal:
             for argument in arguments:
                 self.including(type(argument))
-        elif origin in (list, tuple):
+        elif origin in (list, tuple, set, frozenset, Sequence):
             self.items = self.items or Kind()
             for argument in arguments:
                 self.items.including(argument)
-        elif origin is dict:
+        elif origin in (dict, Mapping):
             self.values = (self.values or Kind()).including(arguments[1])
         elif isinstance(annotation, type) and issubclass(annotation, BaseModel):
             self.fields = field_kinds(annotation)

@@ -12,6 +12,7 @@ from ....blocks import Formula
 from ....blocks.formula import parse
 from ....blocks.formula_terms import CONSTANTS, MOST_NUMBERS, FormulaError
 from ....common.budget import spend, spend_on_numbers
+from ...document.documents import Files
 from ...document.yaml_tree import place_of
 from ...errors import DiagramError, Place, Problem, mistake
 from ...ir.tracing import Traced, Untraceable, elements
@@ -32,12 +33,11 @@ class Binding(NamedTuple):
     raw: Any
     scope: "Scope"
     place: Place
-    folders: tuple[Path, ...] = ()
-    """Where else, and first, to look for a file that it names."""
+    is_override: bool = False
 
     def item(self, key: Any) -> "Binding":
         spend(0.5)
-        return Binding(self.raw[key], self.scope, place_of(self.raw, key, self.place), self.folders)
+        return Binding(self.raw[key], self.scope, place_of(self.raw, key, self.place), self.is_override)
 
     def followed(self, bare_names: bool = False) -> "Binding":
         """The binding that `$name` stands for, and a bare name too if those count."""
@@ -73,9 +73,8 @@ class Binding(NamedTuple):
     def path(self) -> Path:
         binding = self.followed()
         name = os.path.expanduser(self.text().replace("\\", "/"))  # so that a diagram from Windows runs anywhere
-        candidates = [folder / name for folder in (*binding.folders, binding.place.file.parent)]
         try:
-            return next((path for path in candidates if path.exists()), candidates[-1]).resolve()
+            return binding.scope.files.find(name, binding.place.file.parent, binding.is_override)
         except (OSError, ValueError) as error:
             raise DiagramError([Problem(self.place, f"this cannot be the name of a file: {error}")]) from None
 
@@ -184,6 +183,7 @@ def _formula_text(raw: Any) -> str:
 class Scope:
     """The parameters of one diagram, or of one use of a subsystem."""
 
+    files: Files = field(default_factory=Files)
     bindings: dict[str, Binding] = field(default_factory=dict)
     known: dict[str, Any] = field(default_factory=dict)
     _computing: list[str] = field(default_factory=list)

@@ -1,8 +1,10 @@
 import errno
+import os
 import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -81,12 +83,93 @@ def test_another_study_is_refused_and_the_folder_untouched(change, decay, tmp_pa
     assert snapshot(tmp_path / "out") == before
 
 
-@pytest.mark.parametrize("edited", ["log.csv", "part.yaml", "own/beside.py"])
-def test_an_edited_file_makes_it_another_study(edited, with_python, tmp_path):
-    with_python.batch(folder=tmp_path / "out", workers=1)
-    (tmp_path / edited).write_text((tmp_path / edited).read_text() + "\n\n")
+@pytest.mark.parametrize(
+    ("edited", "old", "new"),
+    [
+        ("log.csv", "1,5", "1,6"),
+        ("part.yaml", "Twice}", "Gain, gain: 3}"),
+        ("case.yaml", "k: k,", "k: 2 * k,"),
+        ("case.yaml", "std: 1", "std: 2"),
+        ("offset.txt", "100", "101"),
+        ("own/winch.py", "2 * u", "3 * u"),
+        ("own/winch.py", ") + float", ") - float"),
+        ("own/beside.py", "k * u", "k + u"),
+    ],
+)
+def test_an_edit_that_changes_what_runs_makes_it_another_study(edited, old, new, with_python, tmp_path):
+    with_python.batch(vary={"k": [0, 1]}, folder=tmp_path / "out", workers=1)
+    (tmp_path / edited).write_text((tmp_path / edited).read_text().replace(old, new))
     with pytest.raises(UsageError, match="different study"):
-        load(with_python.file).batch(folder=tmp_path / "out", workers=1)
+        load(with_python.file).batch(vary={"k": [0, 1]}, folder=tmp_path / "out", workers=1)
+
+
+def test_it_resumes_in_another_process_after_comments_and_a_move(with_python, command, write, tmp_path):
+    write("study.yaml", "diagram: case.yaml\nvary: {k: [1, 2], noise.period: [0.1, 0.2]}")
+    load(with_python.file).run({"k": 0})
+    with_python.batch(vary={"k": [1, 2], "noise.period": [0.1, 0.2]}, folder=tmp_path / "out", workers=1)
+    files = list(tmp_path.iterdir())
+    (tmp_path / "moved").mkdir()
+    for file in files:
+        file.rename(tmp_path / "moved" / file.name)
+    for name in ("case.yaml", "own/winch.py", "own/beside.py"):
+        write(f"moved/{name}", "# A comment.\n" + (tmp_path / "moved" / name).read_text())
+    done = command("batch", "moved/study.yaml", "-o", "moved/out")
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_a_change_that_only_a_later_value_meets_makes_it_another_study(diagram_from, tmp_path):
+    def study(high):
+        own = f"""
+            from seablocks.blocks import Block
+            class Level(Block):
+                k: float
+                def output(self):
+                    return {high} if self.k > 5 else 0.0
+        """
+        text = "python: [own.py]\ntime: {step: 1, stop: 1}\nblocks: {y: {type: Level, k: 0}}\nreport: {y: y}"
+        return diagram_from(text, {"own.py": own}).batch(vary={"y.k": [1, 9]}, folder=tmp_path / "out")
+
+    assert study(1.0).table["y"].tolist() == [0, 1]
+    with pytest.raises(UsageError, match="other equations"):
+        study(2.0)
+
+
+@pytest.mark.parametrize(
+    "damage", [Path.unlink, lambda file: file.write_bytes(b""), lambda file: os.truncate(file, 99)]
+)
+@pytest.mark.parametrize("pattern", ["parts/*", "trajectories/x/*", "cases.parquet", "table.parquet", "study.json"])
+def test_what_a_folder_loses_is_redone(pattern, damage, decay, tmp_path):
+    whole = decay.batch(**SETTINGS)
+    decay.batch(**SETTINGS, folder=tmp_path / "out")
+    damage(min((tmp_path / "out").glob(pattern)))
+    decay.batch(**SETTINGS, folder=tmp_path / "out")
+    opened = load_study(tmp_path / "out")
+    assert opened.table.equals(whole.table) and pd.read_parquet(tmp_path / "out/table.parquet").equals(whole.table)
+    np.testing.assert_array_equal(opened.stack("x")[1], whole.stack("x")[1])
+    assert len(pd.read_parquet(tmp_path / "out/trajectories/x")) == 50 * 11
+
+
+def test_a_lost_trajectory_is_named_and_the_table_still_opens(decay, tmp_path):
+    table = decay.batch(**SETTINGS, folder=tmp_path / "out").table
+    (tmp_path / "out/trajectories/x/000000000.parquet").unlink()
+    assert load_study(tmp_path / "out").table.equals(table)
+    with pytest.raises(UsageError, match=r"000000000\.parquet is missing"):
+        load_study(tmp_path / "out").stack("x")
+
+
+def test_a_folder_that_lost_its_description_still_refuses_another_study(decay, tmp_path):
+    decay.batch(**SETTINGS, folder=tmp_path / "out")
+    (tmp_path / "out/study.json").write_text("")
+    with pytest.raises(UsageError, match="not this study"):
+        decay.batch(**SETTINGS, seed=1, folder=tmp_path / "out")
+
+
+def test_each_signal_has_a_folder_that_any_disk_takes(diagram_from, tmp_path):
+    names = ["v", "V", "aux", "x" * 300]
+    blocks = ", ".join(f"{name}: {{type: Constant, value: {value}}}" for value, name in enumerate(names))
+    diagram_from(f"time: {{step: 1, stop: 1}}\nblocks: {{{blocks}}}").batch(record=names, folder=tmp_path / "out")
+    assert {each.name for each in (tmp_path / "out/trajectories").iterdir()} == {"v", "V~2", "%61ux", "x" * 200}
+    assert [load_study(tmp_path / "out").stack(name)[1][0, 0] for name in names] == [0, 1, 2, 3]
 
 
 def test_a_folder_of_other_files_is_refused(decay, tmp_path):
