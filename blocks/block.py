@@ -1,7 +1,7 @@
 """The block contract: a block is its parameters and its equations. docs/own-blocks.md is the guide."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Collection, Hashable, Mapping
 from copy import deepcopy
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
@@ -44,6 +44,10 @@ class Surroundings(ABC):
     @abstractmethod
     def upstream(self, port: str, kind: type[AnyBlock]) -> AnyBlock | None:
         """The nearest block of a kind that feeds an input, directly or through `transparent` blocks."""
+
+    @abstractmethod
+    def fused_by(self, port: str) -> Mapping[str, float | None]:
+        """The blocks that take each sample of an output for a new measurement, each with its own period or None."""
 
     @abstractmethod
     def note(self, text: str) -> None:
@@ -169,6 +173,14 @@ class Playback(Block, ABC):
     @abstractmethod
     def tracks(self) -> Mapping[str, Track]:
         """The recording for each output port."""
+
+    def first_moment(self) -> Hashable | None:
+        """When the recording begins, if its times are absolute."""
+        return None
+
+    def on_shared_clock(self, first_moments: Collection[Any]) -> Self:
+        """The block with its times counted from the earliest of the diagram's recordings."""
+        return self
 
     def is_continuous(self) -> bool:
         """Whether to interpolate between samples rather than hold them."""

@@ -1,38 +1,33 @@
 """What the readers of cells need of Arrow."""
 
+from bisect import bisect_left
 from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute
 
+from .errors import CellError
+
 # Arrow generates these functions on import, where a type checker cannot see them.
 pc: Any = pyarrow.compute
 Cells: TypeAlias = pa.ChunkedArray
 
 
-def first_true(flags: Cells) -> int | None:
-    row = pc.index(flags, True).as_py()
-    return row if row >= 0 else None
+def matches(cells: Cells, pattern: str) -> np.ndarray:
+    return pc.match_substring_regex(cells, pattern).fill_null(False).to_numpy()
 
 
-def first_match(cells: Cells, pattern: str) -> int | None:
-    return first_true(pc.match_substring_regex(cells, pattern))
+def cast(cells: Cells, target: pa.DataType, complaint: str) -> Cells:
+    """Arrow does not tell which row made a cast fail, so it is found by bisection."""
 
-
-def first_uncastable(cells: Cells, target: pa.DataType) -> int:
-    """The row that made a cast fail. Arrow does not tell, so halve the column until it is found."""
-    low, high = 0, len(cells)
-    while high - low > 1:
-        middle = (low + high) // 2
+    def fails(rows: int) -> bool:
         try:
-            cells[low:middle].cast(target)
-            low = middle
-        except pa.ArrowInvalid:
-            high = middle
-    return low
+            return cells[: rows + 1].cast(target, safe=False) is None
+        except pa.ArrowException:
+            return True
 
-
-def to_floats(cells: Cells) -> np.ndarray:
-    """Missing cells become NaN."""
-    return cells.cast(pa.float64(), safe=False).to_numpy()
+    try:
+        return cells.cast(target, safe=False)
+    except pa.ArrowException:
+        raise CellError(bisect_left(range(len(cells)), True, key=fails), complaint) from None

@@ -1,92 +1,110 @@
-"""Dates, times of day and durations that are written as text, as seconds."""
+"""Dates, times of day and durations, as seconds."""
 
 import re
+from contextlib import suppress
+from datetime import date
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
 
-from .arrow import Cells, first_uncastable, pc
+from .arrow import Cells, pc
+from .clock import DAY, Moment
 from .errors import CellError
-from .time_units import PER_SECOND
 
-_DATE_OR_CLOCK = re.compile(r"\d+[-/.]\w+[-/.]\d+.*|.*\d:\d\d.*|\d{8}T\d{6}.*")
-_DAY = 86400
-_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
-_REWRITES = (
-    (r"^(\d{4})/(\d\d)/", r"\1-\2-"),
-    (r"^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)", r"\1-\2-\3T\4:\5:"),
-    (r"^(\d\d)-([A-Z][a-z]{2})-(\d{4})", r"\3-\2-\1"),
-    (r" UTC$", "Z"),
-    (r" ([-+]\d\d:?\d\d)$", r"\1"),
+Times: TypeAlias = tuple[np.ndarray, Moment | None]
+"""Seconds, and for absolute times the moment of the first row, from which the seconds then count."""
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_DATE = r"\d{1,4}[-/. ](?:\d\d?|[a-z]{3,9})[-/. ]\d{1,4}|[a-z]{3,9} \d\d?,? \d{4}"
+_FORM = (
+    rf"(?i)^(?:(?P<days>\d{{1,4}}) days?,? |(?P<date>{_DATE})(?:[T_]|,? +|$))?"
+    r"(?:(?P<hours>\d{1,4}):(?P<minutes>[0-5]?\d)(?::(?P<seconds>[0-6]\d)(?:[.,](?P<fraction>\d{1,9}))?)?)?"
+    r"[ \x{202f}]?(?P<half>[ap]m)? ?(?P<zone>z|utc|gmt|(?P<sign>[-+])(?P<zone_hours>\d\d):?(?P<zone_minutes>\d\d)?)?$"
 )
-"""Forms that can be read in only one way, and how to make ISO 8601's usual form of them."""
 
 
 def is_date_or_clock(cell: str) -> bool:
-    return _DATE_OR_CLOCK.fullmatch(cell) is not None and not re.fullmatch(r"[\d.]*e-\d+|\d+(\.\d{3})+(,\d*)?", cell)
+    return re.match(rf"(?i)({_DATE})\b|.*\d:\d\d|\d{{8}}T", cell) is not None and not re.match(r"\d+([. ]\d{3})+", cell)
 
 
-def require_times(present: np.ndarray, name: str) -> None:
-    if not present.all():
-        raise CellError(int(present.argmin()), f"this row has no valid time in column {name!r}. Add one or delete it.")
+def times_from_type(cells: Cells) -> Times:
+    """From Arrow's own time stamps, dates, times of day or durations."""
+    kind, zone = cells.type, getattr(cells.type, "tz", None)
+    if pa.types.is_duration(kind):
+        return cells.cast(pa.duration("ns")).cast(pa.int64()).to_numpy() / 1e9, None
+    if pa.types.is_time(kind):
+        return _times_of_day(cells.cast(pa.time64("ns")).cast(pa.int64()).to_numpy(), has_zone=False)
+    counts = cells.cast(pa.timestamp("ns", zone)).cast(pa.int64()).to_numpy()
+    return (counts - counts[0]) / 1e9, Moment(int(counts[0]), "utc" if zone else "local")
 
 
-def seconds_from_dates(cells: Cells, name: str) -> np.ndarray:
-    require_times(pc.not_equal(cells, "").to_numpy(), name)
+def times_from_hhmmss(numbers: np.ndarray) -> Times:
+    """As a GPS receiver writes them: 123559.5 for 12:35:59.5 UTC."""
+    hours, minutes, seconds = numbers // 10000, numbers // 100 % 100, numbers % 100
+    CellError.at((hours < 0) | (hours >= 24) | (minutes >= 60) | (seconds >= 61), "is not a time of day as hhmmss.")
+    return _times_of_day(((hours * 3600 + minutes * 60 + seconds) * 1e9).round().astype(np.int64), has_zone=True)
+
+
+def times_from_text(cells: Cells, day_first: bool | None) -> Times:
+    for zone in (None, "UTC"):
+        with suppress(pa.ArrowInvalid):  # ISO 8601 is the usual form, and Arrow reads it many times faster
+            return times_from_type(cells.cast(pa.timestamp("ns", zone)))
     first = cells[0].as_py()
-    stamps = pc.replace_substring(cells, ",", ".") if "," in first or "." not in first else cells
-    if re.match(r"(\d+ days? )?\d+:\d\d[:.,]", first):
-        return _seconds_from_clock(stamps, name)
-    for pattern, replacement in _REWRITES:
-        if re.search(pattern, first):
-            stamps = pc.replace_substring_regex(stamps, pattern, replacement)
-    for number, month in enumerate(_MONTHS if re.search("-[A-Z][a-z]{2}-", first) else (), start=1):
-        stamps = pc.replace_substring(stamps, month, f"{number:02}")
-    has_zone = re.search(r"[:T].*(Z|UTC|[-+]\d\d(:?\d\d)?)$", first)
-    target = pa.timestamp("ns", "UTC" if has_zone else None)
-    try:
-        return seconds_from_stamps(stamps.cast(target), name)
-    except pa.ArrowInvalid:
-        raise _unreadable(cells, first_uncastable(stamps, target), name) from None
+    if lacks_hours := re.match(r"\d+:\d\d[.,]", first):  # as a spreadsheet shows times that have a fraction
+        cells = pc.replace_substring_regex(cells, r"^(.+)", r"0:\1")
+    elif re.match(r"\d{8}T", first):
+        cells = pc.replace_substring_regex(cells, r"^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)", r"\1-\2-\3T\4:\5:")
+    parts = pc.extract_regex(cells, _FORM)
+    unlike = "is not a time in the form of the first row. Write it as 2024-01-31T12:00:00.5, or in seconds."
+    CellError.at(parts.is_null().to_numpy(), unlike)
+
+    def has(key: str, pattern: str = ".") -> np.ndarray:
+        return pc.match_substring_regex(pc.struct_field(parts, key), pattern).to_numpy()
+
+    def number(key: str) -> np.ndarray:
+        return pc.utf8_rpad(pc.struct_field(parts, key), 9 if key == "fraction" else 1, "0").cast(pa.int64()).to_numpy()
+
+    dated, zoned, halved, hours = has("date"), has("zone"), has("half"), number("hours")
+    CellError.at(zoned != zoned[0], "differs from the first row. Give a time zone on every row or on none.")
+    CellError.at(~(dated | halved | has("seconds")), "may be hh:mm or mm:ss. Write it as hh:mm:ss.")
+    CellError.at((dated != dated[0]) | (dated & (hours > 24)) | (halved & (hours > 12)), unlike)
+    hours = np.where(halved, hours % 12 + 12 * has("half", "(?i)p"), hours)
+    ahead = np.where(has("sign", "-"), -1, 1) * (number("zone_hours") * 60 + number("zone_minutes"))
+    counts = ((hours * 60 + number("minutes") - ahead) * 60 + number("seconds")) * 10**9 + number("fraction")
+    if has("days").any():
+        return (number("days") * DAY + counts) / 1e9, None
+    if not dated[0]:
+        seconds, start = _times_of_day(counts, zoned[0])
+        return seconds, None if lacks_hours else start
+    counts += _days(pc.struct_field(parts, "date"), day_first) * DAY
+    return times_from_type(pa.chunked_array([counts], pa.timestamp("ns", "UTC" if zoned[0] else None)))
 
 
-def seconds_from_stamps(stamps: Cells, name: str) -> np.ndarray:
-    """From Arrow's own time stamps or durations."""
-    require_times(stamps.is_valid().to_numpy(), name)
-    counts = stamps.cast(pa.int64()).to_numpy()
-    origin = 0 if pa.types.is_duration(stamps.type) else counts[0]
-    return (counts - origin) / PER_SECOND[stamps.type.unit]
+def _times_of_day(counts: np.ndarray, has_zone: bool) -> Times:
+    midnights = np.cumsum(np.diff(counts, prepend=counts[0]) < -DAY // 2)
+    return (counts + midnights * DAY - counts[0]) / 1e9, Moment(int(counts[0]), "utc" if has_zone else "local", False)
 
 
-def _seconds_from_clock(cells: Cells, name: str) -> np.ndarray:
-    """A time of day counts from the first row. With days, as pandas writes it, it is a duration."""
-    first = cells[0].as_py()
-    # A spreadsheet shows times that have a fraction as mm:ss.0.
-    hours = r"(?P<hours>\d{1,4}):" if first.count(":") > 1 else "(?P<hours>)"
-    clock = rf"^(?:(?P<days>\d{{1,4}}) days? )?{hours}(?P<minutes>[0-5]?\d):(?P<seconds>[0-6]\d)"
-    parts = pc.extract_regex(cells, clock + r"(?:\.(?P<fraction>\d{1,9}))?$")
-    if parts.null_count:
-        raise _unreadable(cells, int(parts.is_null().to_numpy().argmax()), name)
-
-    def field(key: str, pad: str, digits: int) -> np.ndarray:
-        return getattr(pc, pad)(pc.struct_field(parts, key), digits, "0").cast(pa.int64()).to_numpy()
-
-    units = {"days": _DAY, "hours": 3600, "minutes": 60, "seconds": 1}
-    whole = sum(field(key, "utf8_lpad", 1) * seconds for key, seconds in units.items())
-    counts = whole * 10**9 + field("fraction", "utf8_rpad", 9)
-    return counts / 1e9 if "day" in first else seconds_from_times_of_day(counts)
+def _days(dates: Cells, day_first: bool | None) -> np.ndarray:
+    """Days since 1970, in the one order of day, month and year that fits every row."""
+    distinct = dates.unique()
+    orders = ("ymd", "dmy", "mdy") if day_first is None or re.match(r"\d{4}", dates[0].as_py()) else ()
+    orders = orders or ("dmy" if day_first else "mdy",)
+    readings = np.array([[_day(text, order) for text in distinct.to_pylist()] for order in orders])
+    rows, misfits = pc.index_in(dates, distinct).to_numpy(), np.isnan(readings).sum(axis=1)
+    best = readings[misfits == misfits.min()]
+    CellError.at(np.isnan(best[0])[rows], "is not a date in the form of the other rows. Write it as 2024-01-31.")
+    fix = "Give `day_first: true` or `day_first: false`, or write the year first and in full, as in 2024-01-31."
+    CellError.at((best != best[0]).any(axis=0)[rows], f"can be read as two dates. {fix}")
+    return best[0].astype(np.int64)[rows]
 
 
-def seconds_from_times_of_day(nanoseconds: np.ndarray) -> np.ndarray:
-    """From the first row, and on across midnight."""
-    midnights = np.cumsum(np.diff(nanoseconds, prepend=nanoseconds[0]) < -_DAY * 10**9 // 2)
-    return (nanoseconds + midnights * _DAY * 10**9 - nanoseconds[0]) / 1e9
-
-
-def _unreadable(cells: Cells, row: int, name: str) -> CellError:
-    return CellError(
-        row,
-        f"{cells[row].as_py()[:60]!r} in column {name!r} is not an ISO 8601 time"
-        f"{' in the form of the first row' if row else ''}. "
-        "Write seconds, or the year first as in 2024-01-31T12:00:00.5, with a time zone on every row or on none.",
-    )
+def _day(text: str, order: str) -> float:
+    year, month, day = (re.findall(r"\w+", text.lower())[order.index(part)] for part in "ymd")
+    with suppress(ValueError):
+        full_year = int(year) + (2000 if int(year) < 69 else 1900) * (len(year) == 2)
+        found = date(full_year, int(month) if month.isdigit() else _MONTHS.index(month[:3]) + 1, int(day))
+        if 1678 < full_year < 2262:  # what 64 bits of nanoseconds hold
+            return (found - date(1970, 1, 1)).days
+    return np.nan

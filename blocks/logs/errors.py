@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import numpy as np
+
 
 class LogError(ValueError):
     """A log or table that cannot be read. The message has the cause and the likely fix."""
@@ -15,8 +17,14 @@ class LogError(ValueError):
 
 
 class CellError(Exception):
-    """A bad cell, known by its row. The reader of each format turns the row into a place in its file."""
+    """What is wrong with a cell. Its table puts the line, the cell and the column's name in front."""
 
     def __init__(self, row: int, message: str) -> None:
         super().__init__(message)
         self.row = row
+
+    @classmethod
+    def at(cls, is_bad: np.ndarray, message: str) -> None:
+        """Raise for the first bad row, if there is one."""
+        if is_bad.any():
+            raise cls(int(is_bad.argmax()), message)

@@ -1,105 +1,98 @@
-"""Finding columns by name, whatever their letter case, spacing or unit."""
+"""Finding columns by position, or by name whatever their letter case, spacing or unit."""
 
 import re
 import unicodedata
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import count, takewhile
 from pathlib import Path
+from typing import TypeAlias
 
 from ...common.suggest import nearest
 from .errors import LogError
 
+Column: TypeAlias = str | int
 TIME_NAMES = ("time", "t")
 # A number in brackets is an element of a vector, not a unit.
 _UNIT = re.compile(r"\s*[\[(](?!\d+\])([^\[\]()]*)[\])]$")
-_NAMES_LISTED = 20
+_NAMES_LISTED = 40
 
 
 def unit_of(name: str) -> str:
     """The unit that ends a name such as `Time [ms]`, or nothing."""
-    match = _UNIT.search(name)
-    return match[1].strip() if match else ""
-
-
-def _folded(name: str) -> str:
-    return re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", name).casefold()).lstrip("%#")
+    return match[1].strip() if (match := _UNIT.search(name)) else ""
 
 
 def without_unit(name: str) -> str:
     return _UNIT.sub("", name)
 
 
-def spellings(name: str) -> tuple[str, str, str, str]:
-    """What a column answers to, from the strictest to the loosest."""
-    return name, without_unit(name), _folded(name), _folded(without_unit(name))
+def _folded(name: str) -> str:
+    return re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", name).casefold()).lstrip("%#")
+
+
+def loosest(name: str) -> str:
+    return _folded(without_unit(name))
 
 
 @dataclass
 class Header:
-    """The names of a file's columns."""
+    """The names of a file's columns. A column with no name has an empty one."""
 
     path: Path
     line: int | None
     names: Sequence[str]
+    groups: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
-    def time_column(self, name: str | None) -> int:
-        for candidate in TIME_NAMES if name is None else [name]:
-            index = self.find(candidate)
-            if index is not None and (name or not self._may_be_temperature(index)):
-                return index
-        if name is not None:
-            raise self._unknown(name)
-        raise self._error(f"no column is called 'time' or 't'. Name the time column with `time`. {self._listing()}")
+    def default_time(self) -> int | None:
+        index = next((index for name in TIME_NAMES if (index := self._named(name)) is not None), None)
+        may_be_temperature = index is not None and self.names[index] == "T" and "time" in " ".join(self.names).lower()
+        return None if may_be_temperature else index
 
-    def _may_be_temperature(self, index: int) -> bool:
-        return self.names[index] == "T" and any("time" in name.casefold() for name in self.names)
+    def find(self, column: Column) -> list[int]:
+        """A column's index, or those of a vector's `name[0]`, `name[1]`, ... or of its `name.x`, `name.y`, `name.z`."""
+        if isinstance(column, str) and (index := self._named(column)) is not None:
+            return [index]
+        if group := self.groups.get(str(column).lower()):
+            return [self.names.index(name) for name in group]
+        if str(column).isdecimal():
+            return [int(column)] if int(column) < len(self.names) else []
+        elements = takewhile(lambda index: index is not None, (self._named(f"{column}[{n}]") for n in count()))
+        *axes, scalar = (self._named(f"{column}.{axis}") for axis in "xyzw")
+        # A quaternion's parts must be named one by one, since their order is a matter of convention.
+        return [index for index in (elements if None in axes or scalar is not None else axes) if index is not None]
 
-    def value_columns(self, names: Sequence[str]) -> list[int]:
-        """The columns with these names. A vector's name stands for its columns `name[0]`, `name[1]`, ..."""
-        indices = []
-        for name in names:
-            index = self.find(name)
-            found = self._elements(name) if index is None else [index]
-            if not found:
-                raise self._unknown(name)
-            indices += found
-        return indices
+    def require(self, column: Column) -> list[int]:
+        if found := self.find(column):
+            return found
+        similar = nearest(str(column), (re.sub(r"\[\d+\]$", "", name) for name in (*self.names, *self.groups)), loosest)
+        raise self.error(f"there is no column {column!r}. {f'Did you mean {similar!r}? ' if similar else ''}")
+
+    def error(self, message: str) -> LogError:
+        """The message, followed by the columns that there are."""
+        if not (names := [repr(name[:60]) for name in self.names if name]):
+            listing = f"have no names: add a row of names, or give their positions, from 0 to {len(self.names) - 1}"
+        else:
+            rest = f" and {len(names) - _NAMES_LISTED} more" if len(names) > _NAMES_LISTED else ""
+            listing = f"are {', '.join(names[:_NAMES_LISTED])}{rest}"
+        return LogError(self.path, self.line, f"{message}The columns {listing}.")
 
     @cached_property
     def _lookups(self) -> list[dict[str, list[int]]]:
+        """What each column answers to, from the strictest spelling to the loosest."""
         lookups: list[dict[str, list[int]]] = [{}, {}, {}, {}]
         for index, name in enumerate(self.names):
-            for lookup, spelling in zip(lookups, spellings(name), strict=True):
+            for lookup, spelling in zip(lookups, (name, without_unit(name), _folded(name), loosest(name)), strict=True):
                 lookup.setdefault(spelling, []).append(index)
         return lookups
 
-    def find(self, name: str) -> int | None:
+    def _named(self, name: str) -> int | None:
         # A unit that is asked for is never dropped: `depth [m]` must not find `depth [ft]`.
         for lookup, spelling in zip(self._lookups, (name, name, _folded(name), _folded(name)), strict=True):
-            matches = lookup.get(spelling, [])
-            if len(matches) > 1:
-                rivals = " or ".join(f"column {index + 1} ({self.names[index]!r})" for index in matches)
-                raise self._error(f"{name!r} could mean {rivals}. Use the exact name, or rename one of them.")
+            if len(matches := lookup.get(spelling, [])) > 1:
+                rivals = " or ".join(f"position {index} ({self.names[index]!r})" for index in matches)
+                raise LogError(self.path, self.line, f"{name!r} could mean {rivals}. Give the exact name or position.")
             if matches:
                 return matches[0]
         return None
-
-    def _elements(self, name: str) -> list[int]:
-        indices = []
-        while (index := self.find(f"{name}[{len(indices)}]")) is not None:
-            indices.append(index)
-        return indices
-
-    def _unknown(self, name: str) -> LogError:
-        found = nearest(name, self.names, lambda each: spellings(each)[-1])
-        hint = f"Did you mean {found!r}? " if found else ""
-        return self._error(f"there is no column {name!r}. {hint}{self._listing()}")
-
-    def _listing(self) -> str:
-        names = [repr(name[:60]) for name in self.names if name]
-        rest = f" and {len(names) - _NAMES_LISTED} more" if len(names) > _NAMES_LISTED else ""
-        return f"The columns are {', '.join(names[:_NAMES_LISTED])}{rest}."
-
-    def _error(self, message: str) -> LogError:
-        return LogError(self.path, self.line, message)

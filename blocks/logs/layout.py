@@ -5,11 +5,9 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice, repeat, takewhile
-from pathlib import Path
 from typing import NamedTuple
 
-from .errors import LogError
-from .header import spellings, unit_of
+from .header import loosest, unit_of
 from .time_units import unit_named
 
 # The comma comes late because it may be a decimal mark; the first of equally good delimiters wins.
@@ -17,6 +15,7 @@ _DELIMITERS = "\t;,|"
 _ROWS_SAMPLED, _CHARACTERS_SAMPLED = 500, 100_000
 _NUMBER = re.compile(r"[-+\u2212]?[.,]?\d[\d.,:\s]*([eE][-+]?\d+)?")
 COMMENT = r"^(#(\s|$)|%\s)"  # With the space, so that a spreadsheet's #N/A or #DIV/0! is not taken for one.
+MISSING = r"(?i)^(-*|-+[.,]-+|nan?|#?n/a|<na>|null|none)$"
 
 
 class Row(NamedTuple):
@@ -60,25 +59,19 @@ def data_rows(text: str, delimiter: str, header: Row) -> Iterator[Row]:
     return (row for row in split_rows(text, delimiter, header.end) if not re.match(COMMENT, row.cells[0]))
 
 
-def find_layout(path: Path, text: str, expected: Sequence[str], has_units: UnitTest) -> Layout:
+def find_layout(text: str, expected: Sequence[str], has_units: UnitTest, delimiters: str | None) -> Layout | None:
     """Try each delimiter. The best one finds the most `expected` names, then gives the most even rows."""
-    wanted = {spellings(name)[-1] for name in expected}
+    wanted = set(map(loosest, expected))
     # Spaces also occur inside names and text, so they count as delimiters only where names can confirm it.
-    delimiters = _DELIMITERS + " " if wanted else _DELIMITERS
-    delimiters = [each for each in delimiters if each in text or each == delimiters[0]]
-    layouts = [layout for delimiter in delimiters if (layout := _layout_with(delimiter, text, wanted))]
-    if not layouts:
-        raise LogError(path, None, "the file is empty. It needs a row of column names and rows of values.")
+    tried = delimiters or [each for each in _DELIMITERS + " " * bool(wanted) if each in text or each == "\t"]
 
-    def merit(layout: Layout) -> tuple[int, bool, int]:
+    def merit(layout: Layout) -> tuple[int, bool, int, bool]:
         width = len(layout.header.cells)
         even_rows = sum(len(row.cells) == width for row in layout.sample)
-        return _names_found(layout.header, wanted), width > 1 and layout.delimiter != " ", even_rows
+        return _names_found(layout.header, wanted), width > 1 and layout.delimiter != " ", even_rows, width > 1
 
-    layout = max(layouts, key=merit)
-    if all(_NUMBER.fullmatch(cell) for cell in layout.header.cells if cell):
-        raise LogError(path, layout.header.line, "the columns have no names. Add a row of names above this line.")
-    return _with_units(layout, text, has_units)
+    layout = max(filter(None, (_layout_with(each, text, wanted) for each in tried)), key=merit, default=None)
+    return _with_units(layout, text, has_units) if layout and layout.sample and any(layout.header.cells) else layout
 
 
 def usual_width(rows: Sequence[Row]) -> int:
@@ -96,16 +89,22 @@ def _head(rows: Iterator[Row]) -> list[Row]:
 
 
 def _layout_with(delimiter: str, text: str, wanted: set[str]) -> Layout | None:
-    rows = [
-        _with_bracketed_units(_uncommented(row, delimiter), delimiter) for row in _head(split_rows(text, delimiter))
-    ]
-    if not rows:
+    if not (rows := [_as_names(row, delimiter) for row in _head(split_rows(text, delimiter))]):
         return None
-    found = [_names_found(row, wanted) for row in rows]
+    found, width = [_names_found(row, wanted) for row in rows], usual_width(rows)
     best = max(found)
-    candidates = [row for row, count in zip(rows, found, strict=True) if count == best]
-    header = _likeliest_header(candidates, usual_width(rows))
-    return Layout(delimiter, header, _head(data_rows(text, delimiter, header)))
+    header = _likeliest_header([row for row, count in zip(rows, found, strict=True) if count == best], width)
+    sample = _head(data_rows(text, delimiter, header))
+    if not best and _is_data(header, sample[0] if sample else header):
+        above = "".join(text.splitlines(keepends=True)[: header.line - 1])
+        return Layout(delimiter, Row(header.line, len(above), [""] * width), [header, *sample])
+    return Layout(delimiter, header, sample)
+
+
+def _is_data(row: Row, below: Row) -> bool:
+    """Whether a row has values, and no word where the row below has a value."""
+    pairs = [(cell, under) for cell, under in zip(row.cells, below.cells, strict=False) if not re.match(MISSING, cell)]
+    return any(map(_is_value, row.cells)) and all(_is_value(cell) or not _is_value(under) for cell, under in pairs)
 
 
 def _likeliest_header(rows: list[Row], width: int) -> Row:
@@ -119,7 +118,7 @@ def _likeliest_header(rows: list[Row], width: int) -> Row:
     wordy = list(takewhile(lambda row: not any(map(_NUMBER.fullmatch, row.cells)), full))
     if not wordy:
         above = [row for row in rows if row.line < full[0].line]
-        return above[-1] if above else full[0]
+        return above[-1] if above and 1 + len(above[-1].cells) >= max(width, 3) else full[0]
     if len(wordy) < len(full) and full[len(wordy)].line == wordy[-1].line + 1:
         for upper, lower in zip(wordy[-2::-1], wordy[::-1], strict=False):
             if lower.line > upper.line + 1:
@@ -130,9 +129,7 @@ def _likeliest_header(rows: list[Row], width: int) -> Row:
 def _with_units(layout: Layout, text: str, has_units: UnitTest) -> Layout:
     """A row of units under the names, be it a comment or not, becomes part of them, as in `time [ms]`."""
     delimiter, header, sample = layout
-    if not sample:
-        return layout
-    row = _uncommented(next(split_rows(text, delimiter, header.end)), delimiter)
+    row = _as_names(next(split_rows(text, delimiter, header.end)), delimiter)
     is_comment, below = row.line < sample[0].line, [each for each in sample if each.line > row.line]
     # A comment may well start with "Day" or "min", so it counts only with a unit that is no word.
     if is_comment and (len(row.cells) != len(header.cells) or _time_unit(header, row) not in ("ms", "us", "ns")):
@@ -158,21 +155,17 @@ def _time_unit(header: Row, row: Row) -> str | None:
 
 
 def _is_value(cell: str) -> bool:
-    return bool(_NUMBER.fullmatch(cell) or re.search(r"\d\d", cell))
+    return bool(_NUMBER.fullmatch(cell) or re.search(r"^\d[\d.,]* ?[a-z]+$|\d[-/.:]\d|^\d\d\W\w{3}\W\d|^\d{8}", cell))
 
 
-def _uncommented(row: Row, delimiter: str) -> Row:
-    """NumPy and MATLAB write the header as a comment."""
+def _as_names(row: Row, delimiter: str) -> Row:
+    """NumPy and MATLAB write the header as a comment. Between spaces, `Time [ms]` is one name."""
     first, *rest = row.cells
-    if first in ("#", "%") and delimiter == " " and rest:
-        return row._replace(cells=rest)
-    return row._replace(cells=[first.lstrip("#% "), *rest])
-
-
-def _with_bracketed_units(row: Row, delimiter: str) -> Row:
-    """Between spaces, `Time [ms]` is one name."""
-    return row._replace(cells=re.split(r" (?![\[(])", " ".join(row.cells))) if delimiter == " " else row
+    if delimiter == " ":
+        first, *rest = re.split(r"(?<![-\])]) (?![\[(])|(?<=[-\])]) ", " ".join(row.cells).lstrip("#% "))
+    is_rostopic = first == "%time" and "".join(rest).startswith("field")
+    return row._replace(cells=["time [ns]" if is_rostopic else first.lstrip("#% "), *rest])
 
 
 def _names_found(row: Row, wanted: set[str]) -> int:
-    return len(wanted.intersection(spellings(cell)[-1] for cell in row.cells if not _NUMBER.fullmatch(cell)))
+    return len(wanted.intersection(loosest(cell) for cell in row.cells if not _NUMBER.fullmatch(cell)))

@@ -28,13 +28,13 @@ def unpacked_rows(packed: str | None, count: int) -> np.ndarray:
     return np.unpackbits(np.frombuffer(bits, np.uint8), count=count).astype(bool)
 
 
-def sampled_rows(description: bytes, columns: Collection[str], count: int) -> np.ndarray | slice:
-    """The rows in which any of some columns has a sample. All, if the table is no longer the one described."""
+def sampled_rows(description: bytes, columns: Collection[str], count: int) -> np.ndarray | None:
+    """The rows in which any of some columns has a sample. None, if the table is no longer the one described."""
     parsed = json.loads(description)
     stored = [signal["stored"] for signal in parsed["signals"].values()]
     clocks = {column: each["clock"] for each in stored for column in each["columns"]}
     if parsed.get("rows", count) != count or not columns or not clocks.keys() >= set(columns):
-        return slice(None)
+        return None
     return np.any(
         [unpacked_rows(parsed["clocks"][clock], count) for clock in {clocks[each] for each in columns}], axis=0
     )

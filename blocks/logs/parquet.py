@@ -1,59 +1,65 @@
 """Logs in Parquet files, such as the results of earlier runs."""
 
-import zlib
-from collections.abc import Sequence
-from json import JSONDecodeError
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet
 
-from .arrow import Cells, to_floats
-from .dates import is_date_or_clock, seconds_from_dates, seconds_from_stamps
-from .errors import CellError, LogError
+from .arrow import Cells
+from .errors import LogError
+from .files import MAX_VALUES, reporting
+from .formats import Hints, Topics
 from .header import Header
 from .own_rows import KEY, sampled_rows
-from .times import check_order, seconds_from_numbers
-
-# Parquet compresses so well that the size of the file does not bound the memory that it needs.
-MAX_VALUES = 250_000_000
+from .table import Table
 
 
-def read_parquet(
-    path: Path, time: str | None, columns: Sequence[str], unit: str | None
-) -> tuple[np.ndarray, list[np.ndarray]]:
-    try:
+@contextmanager
+def topics(path: Path, _hints: Hints) -> Iterator[Topics]:
+    yield {"": lambda: _Parquet(path)}
+
+
+class _Parquet(Table):
+    """Each column is read when it is first asked for."""
+
+    def __init__(self, path: Path) -> None:
         with pyarrow.parquet.ParquetFile(path) as file:
-            header = Header(path, None, file.schema_arrow.names)
-            names = [header.names[index] for index in (header.time_column(time), *header.value_columns(columns))]
-            if not file.metadata.num_rows:
-                raise LogError(path, None, "there are no rows. Is the file complete?")
-            if file.metadata.num_rows * len(names) > MAX_VALUES:
-                raise LogError(path, None, f"these columns hold more than {MAX_VALUES:,} values. Split the log.")
-            table = file.read(list(dict.fromkeys(names)))
-            description = (file.schema_arrow.metadata or {}).get(KEY.encode())
-        rows = sampled_rows(description, names[1:], len(table)) if description else slice(None)
-    except (pa.ArrowException, OSError, JSONDecodeError, LookupError, zlib.error) as error:
-        raise LogError(path, None, f"this is not a readable Parquet file. Is it complete? ({error})") from None
-    try:
-        times = _seconds(path, table[names[0]], names[0], unit or (description and "s"))
-        check_order(times)
-    except CellError as error:
-        raise LogError(path, None, f"row {error.row + 1}: {error}") from None
-    return times[rows], [_numbers(path, table[name], name)[rows] for name in names[1:]]
+            schema, self._length = file.schema_arrow, file.metadata.num_rows
+        self._description = (schema.metadata or {}).get(KEY.encode())
+        self._read: dict[str, Cells] = {}
+        # pandas stores an evenly spaced index only as its start and step.
+        indices = (schema.pandas_metadata or {}).get("index_columns", [])
+        self._ranges = {str(each["name"]): each for each in indices if isinstance(each, dict) and each["name"]}
+        super().__init__(Header(path, None, list(dict.fromkeys([*schema.names, *self._ranges]))))
+        dated = [each for each in indices if isinstance(each, str) and pa.types.is_temporal(schema.field(each).type)]
+        if dated and self.header.default_time() is None:
+            self.own_time = schema.names.index(dated[0])
 
+    def cells(self, index: int) -> Cells:
+        name = self.header.names[index]
+        if name not in self._read:
+            if self._length * (len(self._read) + 1) > MAX_VALUES:
+                cause = f"these columns hold more than {MAX_VALUES:,} values"
+                raise LogError(self.header.path, None, f"{cause}. Split the log.")
+            with reporting(self.header.path):
+                self._read[name] = self._column(name)
+        return self._read[name]
 
-def _seconds(path: Path, cells: Cells, name: str, unit: str | None) -> np.ndarray:
-    if pa.types.is_timestamp(cells.type) or pa.types.is_duration(cells.type):
-        return seconds_from_stamps(cells, name)
-    if isinstance(first := cells[0].as_py(), str) and is_date_or_clock(first):
-        return seconds_from_dates(cells.cast(pa.string()).fill_null(""), name)
-    return seconds_from_numbers(cells, _numbers(path, cells, name), name, unit)
+    def sampled_rows(self, indices: Sequence[int]) -> np.ndarray | None:
+        names = [self.header.names[index] for index in indices]
+        with reporting(self.header.path):
+            return sampled_rows(self._description, names, self._length) if self._description else None
 
-
-def _numbers(path: Path, cells: Cells, name: str) -> np.ndarray:
-    try:
-        return to_floats(cells)
-    except pa.ArrowException:
-        raise LogError(path, None, f"column {name!r} holds {cells.type}, not numbers. Choose another.") from None
+    def _column(self, name: str) -> Cells:
+        with pyarrow.parquet.ParquetFile(self.header.path) as file:
+            if name not in file.schema_arrow.names:
+                start, stop, step = (self._ranges[name][key] for key in ("start", "stop", "step"))
+                if len(range(start, stop, step)) != self._length:
+                    raise ValueError(f"the index {name!r} does not fit the rows")
+                return pa.chunked_array([np.arange(start, stop, step)])
+            cells = file.read([name])[name]
+        kind = cells.type.value_type if pa.types.is_dictionary(cells.type) else cells.type
+        return cells.cast(pa.string() if pa.types.is_large_string(kind) else kind)

@@ -1,159 +1,157 @@
-"""Delimited text, split into columns of cells."""
+"""A table in delimited text."""
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from functools import cached_property, reduce
+from contextlib import suppress
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.csv
 
-from .arrow import Cells, pc
-from .errors import CellError, LogError
-from .files import has_byte_below, read_text
+from .arrow import Cells, matches, pc
+from .errors import LogError
+from .files import read_text
 from .header import Header
 from .layout import COMMENT, Row, UnitTest, data_rows, find_layout, has_log_units, usual_width
+from .numbers import decimal_mark, plain_numbers, trusted_marks
 from .quotes import stray_quote_line
+from .table import Table
 
 _HEAD_LINES = 3000
+_PLAIN_NUMBER = re.compile(
+    r"(-?\d{1,8}([.,]\d*)?([eE]-\d+|[eE]\+?0[0-7])?)?"
+)  # A time stamp stays text, to lose no digit.
 
 
-class Sheet:
-    """A table in a text file. `expected` names help to tell its header from a title."""
+class Sheet(Table):
+    """`expected` names help to tell the header from a title. Given `text`, with commas, the file is not read."""
 
-    def __init__(self, path: Path, expected: Sequence[str] = (), has_units: UnitTest = has_log_units) -> None:
-        self.path = path
-        head = read_text(path, _HEAD_LINES)
-        self.delimiter, self._header_row, self.sample = find_layout(path, head, expected, has_units)
+    totals = r"(?i)^((grand )?totals?|sum):?$"  # A row of means goes back in time, and is refused for that.
+
+    def __init__(
+        self,
+        path: Path,
+        expected: Sequence[str],
+        encoding: str | None = None,
+        decimal: str | None = None,
+        has_units: UnitTest = has_log_units,
+        text: str | None = None,
+    ) -> None:
+        self.path, self._encoding, self._decimal, self._given_text = path, encoding, decimal, text
+        head = read_text(path, encoding, _HEAD_LINES) if text is None else text
+        if not (layout := find_layout(head, expected, has_units, text and ",")):
+            raise LogError(path, None, "the file is empty. It needs a row of column names and rows of values.")
+        self._delimiter, self._header_row, self._sample = layout
         self._head_lines = head.count("\n", 0, self._header_row.end)
+        self._trusted = trusted_marks([row.cells for row in self._sample], self._delimiter)
         names = list(self._header_row.cells)
-        while names and not names[-1]:
+        while any(names) and not names[-1]:
             names.pop()
-        self.header = Header(path, self._header_row.line, names)
-        if not self.sample:
-            raise LogError(path, self.header.line, "there are no rows under the column names. Is the file complete?")
-        # Some loggers end each row with a delimiter, but not the header.
-        self._width = len(names) if self.delimiter == " " else max(len(names), usual_width(self.sample))
+        super().__init__(Header(path, self._header_row.line, names))
 
-    def columns(self) -> list[Cells]:
-        """Each column's cells as trimmed text, without the empty rows and comments."""
-        columns = [pc.utf8_trim_whitespace(column) for column in self._parse().columns]
-        if pc.any(pc.or_(pc.starts_with(columns[0], "#"), pc.starts_with(columns[0], "%"))).as_py():
-            keep = pc.invert(pc.match_substring_regex(columns[0], COMMENT))
-            columns = [column.filter(keep) for column in columns]
-        if pc.any(pc.equal(columns[0], "")).as_py():
-            keep = reduce(pc.or_, (pc.not_equal(column, "") for column in columns))
-            columns = [column.filter(keep) for column in columns]
-        named = len(self.header.names)
-        if any(pc.any(pc.not_equal(column, "")).as_py() for column in columns[named:]):
-            raise self._misfit(next(row for row in self.rows() if any(row.cells[named:])))
-        return columns[:named]
+    def cells(self, index: int) -> Cells:
+        """Floats or trimmed text, without the empty rows and comments."""
+        if index >= len(self._parsed):
+            raise self._misfit(next(row for row in self._rows() if len(row.cells) <= index))
+        return self._parsed[index]
 
-    def plain_columns(self, time: int, numbers: Sequence[int], decimal: str) -> dict[int, Cells] | None:
-        """The short way for a tidy file, in which Arrow reads it directly. None if `columns` is needed.
-
-        The first column and `time` come as text, unless they are among the `numbers`.
-        """
-        if (
-            self._width != len(self.header.names)
-            or self.delimiter == " "
-            or has_byte_below(self.path, self._head_lines, b'"')
-        ):
-            return None
-        types = dict.fromkeys([0, time], pa.string()) | dict.fromkeys(numbers, pa.float64())
-        try:
-            with pa.OSFile(str(self.path)) as file:
-                table = self._read(file, self._head_lines, types, decimal, {})
-        except (pa.ArrowInvalid, OSError):
-            return None
-        columns = dict(zip(types, table.columns, strict=True))
-        for index in {0, time}.difference(numbers):
-            columns[index] = cells = pc.utf8_trim_whitespace(columns[index])
-            marks = pa.array(["#", "%", ""] if index == time else ["#", "%"])
-            if pc.any(pc.is_in(pc.utf8_slice_codeunits(cells, 0, 1), marks)).as_py():
-                return None
-        return None if columns[time].null_count else columns
-
-    @contextmanager
-    def locating_errors(self) -> Iterator[None]:
-        """Give a mistake in a cell its file and line."""
-        try:
-            yield
-        except CellError as error:
-            raise LogError(self.path, self.line_of(error.row), str(error)) from None
+    def parse(self, cells: Cells) -> tuple[Cells, Cells]:
+        if pa.types.is_floating(cells.type):
+            return cells, cells
+        return plain_numbers(cells, self._decimal or decimal_mark(cells, self._trusted))
 
     def line_of(self, row: int) -> int | None:
-        return next((each.line for each in islice(self.rows(), row, None)), None)
+        return next((each.line for each in islice(self._rows(), row, None)), None)
 
-    @cached_property
+    def error(self, row: int, message: str) -> LogError:
+        return LogError(self.path, self.line_of(row), message)
+
     def _text(self) -> str:
-        return read_text(self.path)
+        return self._given_text or read_text(self.path, self._encoding)
 
-    def rows(self) -> Iterator[Row]:
-        return data_rows(self._text, self.delimiter, self._header_row)
+    def _rows(self) -> Iterator[Row]:
+        return data_rows(self._text(), self._delimiter, self._header_row)
 
     @cached_property
-    def _body(self) -> bytes:
-        """The text under the header, without the spaces that Arrow would take for cells or parts of them."""
-        body = self._text[self._header_row.end :]
-        if self.delimiter == " ":
-            body = "\n".join(" ".join(line.split()) for line in body.split("\n"))
-        if '"' in body:
-            if line := stray_quote_line(self._text, self.delimiter, self._header_row):
-                cause = "a quote is opened here and never closed on its line, so it takes in the rows below"
-                raise LogError(self.path, line, f"{cause}. Close or remove it.")
-            body = re.sub(f'{re.escape(self.delimiter)} +"', f'{self.delimiter}"', body)
-        return body.encode()
+    def _parsed(self) -> list[Cells]:
+        """The columns that every row has, by the quickest of three ways that suits the file."""
+        if not self._sample:
+            raise LogError(self.path, self.header.line, "there are no rows under the names. Is the file complete?")
+        columns = self._read_directly() or self._read_tidied() or self._read_by_rows()
+        for cells in columns:
+            # A column that has such a word all the way down is data.
+            if (
+                re.match(self.totals, str(cells[-1]))
+                and (rows := matches(cells, self.totals)).sum() <= 3
+                and not rows[0]
+            ):
+                raise self.error(int(rows.argmax()), "this row holds totals, and is not a sample. Delete it.")
+        return columns
 
-    def _parse(self) -> pa.Table:
-        types = dict.fromkeys(range(self._width), pa.string())
-        for on_misfit in (None, self._skip_filler):  # A handler costs Arrow its threads.
-            with suppress(pa.ArrowInvalid):
-                parsing = {"newlines_in_values": b'"' in self._body, "invalid_row_handler": on_misfit}
-                return self._read(pa.BufferReader(self._body), 0, types, ".", parsing)
-        return self._parse_ragged()
+    def _read_directly(self) -> list[Cells]:
+        """For a tidy file, whose numbers Arrow converts as it reads."""
+        if self._given_text or self._encoding or self._delimiter == " " or not (self._decimal or self._trusted):
+            return []
+        sample = zip(*(row.cells for row in self._sample), strict=False)
+        numbers = [index for index, cells in enumerate(sample) if all(map(_PLAIN_NUMBER.fullmatch, cells))]
+        with pa.OSFile(str(self.path)) as file:
+            columns = self._read(file, self._head_lines, numbers, quote=False)
+        has_quotes = any(pa.types.is_string(each.type) and matches(each, '"').any() for each in columns)
+        return [] if not columns or has_quotes or columns[0].null_count else columns
 
-    def _skip_filler(self, row: Any) -> str:
-        is_filler = not row.text.replace(self.delimiter, "").strip() or re.match(COMMENT, row.text.strip())
-        return "skip" if is_filler else "error"
+    def _read_tidied(self) -> list[Cells]:
+        """Without the comments, empty rows and spaces that Arrow would take for cells or parts of them."""
+        text, delimiter = self._text(), re.escape(self._delimiter)
+        if '"' in text and (line := stray_quote_line(text, self._delimiter, self._header_row)):
+            cause = "a quote is opened here and never closed on its line, so it takes in the rows below"
+            raise LogError(self.path, line, f"{cause}. Close or remove it.")
+        text = re.sub(rf'\n(?:[ \t{delimiter}]*| *[#%][ \t][^"\n]*)(?=\n)', "", f"\n{text[self._header_row.end :]}\n")
+        if self._delimiter == " ":
+            text = "\n".join(" ".join(line.split()) for line in text.split("\n"))
+        text = re.sub(f'{delimiter} +"', f'{self._delimiter}"', text) if ' "' in text else text
+        return self._read(pa.BufferReader(text.encode()), 0, [], quote='"' in text)
 
-    def _parse_ragged(self) -> pa.Table:
-        """Row by row, for files with a delimiter at the end of only some rows, or to find the row at fault."""
+    def _read(self, source: pa.NativeFile, skipped: int, numbers: Sequence[int], quote: bool) -> list[Cells]:
+        """From below some lines, with some columns as floats. Nothing, if the rows are uneven or have comments."""
         named = len(self.header.names)
-        rows = []
-        for row in self.rows():
-            if len(row.cells) < named or any(row.cells[named:]):
-                raise self._misfit(row)
-            rows.append(row.cells[:named])
-        return pa.table({str(index): cells for index, cells in enumerate(zip(*rows, strict=True))})
+        width = named if self._delimiter == " " else usual_width(self._sample)
+        # Some loggers end each row with a delimiter, but not the header.
+        types = {
+            str(n): pa.null() if n >= named else pa.float64() if n in numbers else pa.string() for n in range(width)
+        }
+        mark = self._decimal or min(self._trusted, default=".")  # what can be read with it has no other reading
+        with suppress(pa.ArrowInvalid):
+            table = pyarrow.csv.read_csv(
+                source,
+                pyarrow.csv.ReadOptions(column_names=list(types), skip_rows=skipped),
+                pyarrow.csv.ParseOptions(delimiter=self._delimiter, quote_char=quote and '"', newlines_in_values=quote),
+                pyarrow.csv.ConvertOptions(
+                    column_types=types, null_values=[""], strings_can_be_null=True, decimal_point=mark
+                ),
+            )
+            columns = [pc.utf8_trim_whitespace(each) if each.type == "string" else each for each in table.columns]
+            return [] if 0 not in numbers and matches(columns[0], COMMENT).any() else columns[:named]
+        return []
 
-    def _read(
-        self, source: pa.NativeFile, skipped: int, types: dict[int, pa.DataType], decimal: str, parsing: dict[str, Any]
-    ) -> pa.Table:
-        """The columns with these indices, as these types, from below some lines."""
-        named_types, names = {str(index): kind for index, kind in types.items()}, list(map(str, range(self._width)))
-        use_threads = not parsing.get("invalid_row_handler")
-        return pyarrow.csv.read_csv(
-            source,
-            pyarrow.csv.ReadOptions(column_names=names, skip_rows=skipped, use_threads=use_threads),
-            pyarrow.csv.ParseOptions(delimiter=self.delimiter, **parsing),
-            pyarrow.csv.ConvertOptions(
-                column_types=named_types, include_columns=list(named_types), null_values=[""], decimal_point=decimal
-            ),
-        )
+    def _read_by_rows(self) -> list[Cells]:
+        """Rows may leave out their last columns, but not between spaces, where the gap could be anywhere."""
+        named, rows = len(self.header.names), list(self._rows())
+        for row in rows:
+            if any(row.cells[named:]) or (self._delimiter == " " and len(row.cells) < named):
+                raise self._misfit(row)
+        if len(rows[-1].cells) < min(named, len(rows[-2:][0].cells)) and not self._text().endswith("\n"):
+            raise self._misfit(rows[-1])  # cut off, perhaps inside a number
+        return [pa.chunked_array([cells]) for cells in zip(*(row.cells[:named] for row in rows), strict=False)]
 
     def _misfit(self, row: Row) -> LogError:
-        named = len(self.header.names)
-        if len(row.cells) < named:
+        named, count = len(self.header.names), len(row.cells)
+        if count < named:
             fix = "If the row was cut off or is a note, delete it; a missing value needs an empty cell."
-        elif self.delimiter == ",":
+        elif self._delimiter == ",":
             fix = "If the numbers have decimal commas, separate the cells with semicolons; else name every column."
         else:
             fix = "Name every column, and put quotes around text that holds the delimiter."
-        cells = f"{len(row.cells)} cell{'s' * (len(row.cells) != 1)}"
-        return LogError(
-            self.path, row.line, f"this row has {cells}, but the header on line {self.header.line} has {named}. {fix}"
-        )
+        cause = f"this row has {count} cell{'s' * (count != 1)}, but the header on line {self.header.line} has {named}"
+        return LogError(self.path, row.line, f"{cause}. {fix}")

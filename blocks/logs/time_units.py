@@ -4,10 +4,10 @@ import re
 from itertools import takewhile
 from typing import Literal
 
-from .header import unit_of
+from .header import loosest, unit_of
 
 TimeUnit = Literal["s", "ms", "us", "ns", "min", "h", "days", "hhmmss"]
-PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9, "min": 1 / 60, "h": 1 / 3600, "days": 1 / 86400}
+PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9, "min": 1 / 60, "h": 1 / 3600, "days": 1 / 86400}
 
 _SECONDS = "s|secs?|seconds?"
 _SPELLINGS = {
@@ -20,7 +20,6 @@ _SPELLINGS = {
     "days": "d|days?",
     "hhmmss": "hhmmss",
 }
-_CLOCKS = re.compile(r"(?i)\b(utc|gmt|unix|posix|epoch)\b")
 _WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
 
 
@@ -44,6 +43,7 @@ def stated_unit(name: str) -> str | None:
     return unit_named(last) if len(words) > 1 or len(last) > 1 else None
 
 
-def unknown_unit(name: str) -> str:
-    """What a name has in brackets, if that is neither a unit of time nor the name of a clock."""
-    return "" if stated_unit(name) or _CLOCKS.search(unit_of(name)) else unit_of(name).strip("-")
+def means_seconds(name: str) -> bool:
+    """Whether it is `time`, `t`, no name, or Simulink's or LabVIEW's name for seconds, and has no other unit."""
+    is_usual = re.fullmatch(r"(.*\.)?(time|t|tout|xvalue)|", loosest(name))
+    return bool(is_usual and re.fullmatch("(?i)-?|utc|gmt", unit_of(name)))

@@ -1,104 +1,71 @@
-"""A time column of numbers as seconds: plain times as they are, time stamps from the first row."""
+"""A time column as seconds. Its name, its type or an option gives the unit, and Unix time is known by its range."""
 
 import re
+from collections.abc import Callable
+from fractions import Fraction
 
 import numpy as np
 import pyarrow as pa
 
-from .arrow import Cells, first_uncastable, pc, to_floats
-from .dates import require_times
+from .arrow import Cells, cast, pc
+from .clock import Moment
+from .dates import Times, is_date_or_clock, times_from_hhmmss, times_from_text, times_from_type
 from .errors import CellError
-from .hhmmss import refuse_unstated_hhmmss, seconds_from_hhmmss
-from .time_units import PER_SECOND, stated_unit, unknown_unit
+from .time_units import PER_SECOND, means_seconds, stated_unit, unit_named
 
 # The years 1989 to 2128. The range is narrow enough to tell the units apart, and to exclude 20240131120000.
 UNIX_FROM, _UNIX_UNTIL = 6e8, 5e9
-# The years 2000 to 2099 as a spreadsheet and as MATLAB count them. As seconds, such rows would come faster than 1 kHz.
-_DAY_NUMBERS, _DAY_STEP = (range(36526, 73051), range(730486, 767011)), 9e-4
-_LONGEST_PLAIN_STEP = 1000
-"""Whole numbers that lie this far apart are more likely a logger's milliseconds or microseconds than seconds."""
 _GIVE_UNIT = "Put the unit in the column's name, as in 'time [ms]', or give `time_unit`."
+_NO_TIME = "is no valid time. Add one, or delete the row."
 
 
-def seconds_from_numbers(exact: Cells, numbers: np.ndarray, name: str, unit: str | None) -> np.ndarray:
-    """`exact` is the same column as `numbers`, as text or integers: a float64 cannot hold a stamp's every digit."""
-    require_times(np.isfinite(numbers), name)
-    unit = unit or stated_unit(name)
+def read_times(
+    cells: Cells, name: str, parse: Callable[[Cells], tuple[Cells, Cells]], unit: str | None, day_first: bool | None
+) -> Times:
+    """`parse` gives a column's numbers with every digit, which a float64 cannot hold of a stamp, and as floats."""
+    CellError.at(cells.is_null().to_numpy(), _NO_TIME)
+    if pa.types.is_temporal(cells.type):
+        return times_from_type(cells)
+    if is_date_or_clock(first := str(cells[0])):
+        return times_from_text(cells, day_first)
+    if (found := re.fullmatch(r".*\d( ?([^\W\d]+))", first)) and unit_named(found[2]):  # as in MATLAB's `0.1 sec`
+        cells, unit = pc.replace_substring_regex(cells, f"{found[1]}$", ""), unit_named(found[2])
+    exact, floats = parse(cells)
+    CellError.at(~np.isfinite(numbers := floats.to_numpy()), _NO_TIME)
+    unit = unit or stated_unit(name) or _unstated_unit(numbers, means_seconds(name))
     if unit == "hhmmss":
-        return seconds_from_hhmmss(numbers, name)
-    per_second = PER_SECOND[unit] if unit else _guessed_unit(numbers, name)
-    if numbers[0] / per_second >= UNIX_FROM:
-        elapsed = _since_first(exact, numbers, name)
-        seconds = _without_float_dust(elapsed, numbers[-1]) if per_second == 1 else elapsed / per_second
-    elif (jumps := np.diff(seconds := numbers / per_second) >= UNIX_FROM).any():
-        cause = "time jumps to a Unix time stamp here, as when a clock is set. Delete the rows before this one."
-        raise CellError(int(jumps.argmax()) + 1, cause)
-    if not unit:
-        _check_step(seconds, name)
-    return seconds
+        return times_from_hhmmss(numbers)
+    if numbers[0] / PER_SECOND[unit] >= UNIX_FROM:
+        return _from_stamps(exact, numbers, unit)
+    seconds = numbers / PER_SECOND[unit]
+    jump = "is a jump to a Unix time stamp, as when a clock is set. Delete the rows before this one."
+    CellError.at(np.diff(seconds, prepend=seconds[0]) >= UNIX_FROM, jump)
+    return seconds, None
 
 
-def _since_first(exact: Cells, numbers: np.ndarray, name: str) -> np.ndarray:
-    if pa.types.is_floating(exact.type):
-        return numbers - numbers[0]
-    first, digits = str(exact[0]), pa.decimal128(37, 15)
-    if re.fullmatch(r"\d\.\d{1,5}E\+\d\d", first):
-        cause = f"{first} in column {name!r} is a time stamp that a spreadsheet has rounded"
-        raise CellError(0, f"{cause}. Use the original file, or format the column as whole numbers.")
-    if pa.types.is_string(exact.type) and pc.max(pc.binary_length(exact)).as_py() > 26:
-        exact = pc.replace_substring_regex(exact, r"(\.\d{15})\d+$", r"\1")
-    try:
-        stamps = exact.cast(digits)
-    except pa.ArrowInvalid:
-        row = first_uncastable(exact, digits)
-        raise CellError(row, f"{exact[row]} in column {name!r} is not a time stamp. Correct it.") from None
-    return to_floats(pc.subtract(stamps, stamps[0]))
+def _unstated_unit(numbers: np.ndarray, is_seconds: bool) -> str:
+    if numbers[0] < UNIX_FROM and is_seconds:
+        return "s"
+    for unit in ("s", "ms", "us", "ns"):
+        if UNIX_FROM <= numbers[0] / PER_SECOND[unit] < _UNIX_UNTIL:
+            # Microseconds since boot pass through this range too. Their rows then seem far apart, at an odd interval.
+            step = round(np.median(np.diff(numbers)) / PER_SECOND[unit]) if len(numbers) > 1 else 0
+            if is_seconds or step < 60 or (step % 60 == 0 and 0 in (86400 % step, step % 86400)):
+                return unit
+    raise CellError(0, f"is a time with no known unit. {_GIVE_UNIT}")
 
 
-def check_order(seconds: np.ndarray) -> None:
-    backwards = np.flatnonzero(seconds[1:] < seconds[:-1])
-    if backwards.size:
-        row = int(backwards[0]) + 1
-        raise CellError(
-            row,
-            f"time goes backwards, from {seconds[row - 1]:.12g} s to {seconds[row]:.12g} s. "
-            "Sort the rows by time, or split the log where the clock was reset.",
-        )
-
-
-def _guessed_unit(numbers: np.ndarray, name: str) -> float:
-    first = numbers[0]
-    if unit := unknown_unit(name):
-        raise CellError(0, f"{unit!r}, in the name of column {name!r}, is not a known unit of time. {_GIVE_UNIT}")
-    if any(int(first) in days for days in _DAY_NUMBERS) and 0 < numbers[-1] - first < _DAY_STEP * (len(numbers) - 1):
-        raise CellError(
-            0,
-            f"{first} in column {name!r} looks like a spreadsheet's date, counted in days. Format the column as "
-            "yyyy-mm-dd hh:mm:ss.000, or give `time_unit`.",
-        )
-    if first < UNIX_FROM:
-        refuse_unstated_hhmmss(numbers, name)
-        return 1
-    for per_second in (1, 1e3, 1e6, 1e9):
-        if UNIX_FROM <= first / per_second < _UNIX_UNTIL:
-            return per_second
-    raise CellError(
-        0, f"{first:.0f} in column {name!r} is neither a time in seconds nor a Unix time stamp. {_GIVE_UNIT}"
-    )
-
-
-def _check_step(seconds: np.ndarray, name: str) -> None:
-    """A tide gauge does log that seldom, but in whole minutes or days."""
-    if len(seconds) > 1 and seconds[-1] - seconds[0] >= _LONGEST_PLAIN_STEP and not (seconds[:1000] % 1).any():
-        step = np.median(np.diff(seconds))
-        if step >= _LONGEST_PLAIN_STEP and step % (60 if step < 86400 else 86400):
-            cause = f"column {name!r} has no unit, and as seconds its rows would be {step:,.0f} s apart"
-            raise CellError(0, f"{cause}. {_GIVE_UNIT}")
-
-
-def _without_float_dust(elapsed: np.ndarray, stamp: float) -> np.ndarray:
-    """A logger that keeps Unix seconds in a float64 is off by up to 0.2 us, enough to put a row on the next tick."""
-    rounded = elapsed.round(4)
-    only_dust = np.abs(rounded - elapsed).max() <= 2 * np.spacing(stamp)
-    keeps_rows_apart = np.array_equal(np.diff(rounded) == 0, np.diff(elapsed) == 0)
-    return rounded if only_dust and keeps_rows_apart else elapsed
+def _from_stamps(exact: Cells, numbers: np.ndarray, unit: str) -> Times:
+    if exact.type == "string" and all(re.fullmatch(r"\d\.\d{1,5}[eE]\+\d\d", str(exact[row])) for row in (0, -1)):
+        fix = "Use the original file, or format the column as whole numbers."
+        raise CellError(0, f"is a time stamp that a spreadsheet has rounded. {fix}")
+    elapsed = numbers - numbers[0]
+    if not pa.types.is_floating(exact.type):
+        stamps = cast(exact, pa.decimal128(37, 15), "is not a time stamp. Correct it.")
+        elapsed = pc.subtract(stamps, stamps[0]).cast(pa.float64(), safe=False).to_numpy()
+    start = round(Fraction(str(exact[0])) * 10**9 / PER_SECOND[unit])
+    if unit == "s":  # kept in a float64, they are off by up to 0.2 us, enough to put a row on the next tick
+        rounded, dust = elapsed.round(4), 2 * np.spacing(numbers[-1])
+        if np.abs(rounded - elapsed).max() <= dust and np.array_equal(np.diff(rounded) == 0, np.diff(elapsed) == 0):
+            elapsed, start = rounded, round(start, -5) if abs(round(start, -5) - start) <= dust * 1e9 else start
+    return elapsed / PER_SECOND[unit], Moment(start, "utc")

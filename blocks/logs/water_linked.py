@@ -1,39 +1,58 @@
 """Logs of a Water Linked DVL: one JSON report a line."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from contextlib import contextmanager
 from math import inf, nan
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from .errors import LogError
 from .files import read_text
+from .formats import Hints, Topics
 from .header import Header
+from .table import Table
 
 _VELOCITY = ["vx", "vy", "vz"]
-_BEAMS = ["beam1", "beam2", "beam3", "beam4"]
-_COLUMNS = [*_VELOCITY, "fom", "altitude", *_BEAMS]
-_CHOICES = {name: [name] for name in _COLUMNS} | {"velocity": _VELOCITY, "beams": _BEAMS}
+_GROUPS = {
+    "velocity": _VELOCITY,
+    "beams": ["beam1", "beam2", "beam3", "beam4"],
+    "water_velocity": [f"water_{name}" for name in _VELOCITY],
+}
+_COLUMNS = [*_VELOCITY, "fom", "altitude", *_GROUPS["beams"], *_GROUPS["water_velocity"]]
 
 
-def read_water_linked(path: Path, time: str | None, columns: Sequence[str]) -> tuple[np.ndarray, list[np.ndarray]]:
-    if time is not None and time.strip().casefold() != "time":
-        raise LogError(path, None, f"a Water Linked log has its own time, and no column {time!r}. Leave `time` out.")
-    choices = list(_CHOICES)
-    chosen = [name for index in Header(path, None, choices).value_columns(columns) for name in _CHOICES[choices[index]]]
-    rows = np.array(list(_rows(path)))
-    if not len(rows):
-        raise LogError(path, None, "there are no velocity reports. Is this the log of a Water Linked DVL?")
-    # The first interval reaches back to a report from before the log began.
-    times = np.concatenate([[0.0], np.cumsum(rows[1:, 0])]) / 1000
-    return times, [rows[:, 1 + _COLUMNS.index(name)] for name in chosen]
+@contextmanager
+def topics(path: Path, hints: Hints) -> Iterator[Topics]:
+    yield {"": lambda: _Reports(path, hints.encoding)}
 
 
-def _rows(path: Path) -> Iterator[list[float]]:
+class _Reports(Table):
+    def __init__(self, path: Path, encoding: str | None) -> None:
+        rows = dict(_rows(path, encoding))
+        if not rows:
+            raise LogError(path, None, "there are no velocity reports. Is this the log of a Water Linked DVL?")
+        self._lines = list(rows)
+        stamps, intervals, *columns = np.array(list(rows.values())).T
+        if np.isnan(stamps).all():
+            # The first interval reaches back to a report from before the log began.
+            times = pa.array(np.concatenate([[0.0], np.cumsum(intervals[1:])]) / 1000)
+        else:
+            times = pa.array(stamps, from_pandas=True).cast(pa.int64(), safe=False).cast(pa.timestamp("us", "UTC"))
+        cells = [pa.chunked_array([column]) for column in (times, *columns)]
+        super().__init__(Header(path, None, ["time", *_COLUMNS], _GROUPS), cells)
+
+    def error(self, row: int, message: str) -> LogError:
+        return LogError(self.header.path, self._lines[row], message)
+
+
+def _rows(path: Path, encoding: str | None) -> Iterator[tuple[int, list[float]]]:
+    """The line and the numbers of each velocity report."""
     previous = None
-    for line, text in enumerate(read_text(path).split("\n"), start=1):
+    for line, text in enumerate(read_text(path, encoding).split("\n"), start=1):
         if not text.strip():
             continue
         try:
@@ -45,7 +64,7 @@ def _rows(path: Path) -> Iterator[list[float]]:
             # The same stream carries dead-reckoning reports and replies to commands.
             if report == previous or not report.get("type", "velocity").startswith("velocity"):
                 continue
-            yield _row(report)
+            yield line, _row(report)
         except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
             cause = f"it has no {error}" if isinstance(error, KeyError) else str(error)
             fix = "Correct or delete the line, or save other kinds of log as CSV."
@@ -54,19 +73,23 @@ def _rows(path: Path) -> Iterator[list[float]]:
 
 
 def _row(report: dict[str, Any]) -> list[float]:
-    """The interval in milliseconds, then `_COLUMNS`. Without lock the instrument writes zeros and -1."""
+    """The stamp in microseconds, the interval in milliseconds, then `_COLUMNS`. Without lock it writes zeros and -1."""
     interval, altitude = _number(report, "time"), _number(report, "altitude")
     if not 0 <= interval < inf:
         raise ValueError(f"'time' is {interval}, but must be the milliseconds since the previous report")
+    stamp = _number(report, "time_of_validity") if "time_of_validity" in report else nan
     valid = _flag(report, "velocity_valid")
-    beams = dict.fromkeys(range(len(_BEAMS)), nan)
+    beams = dict.fromkeys(range(4), nan)
     for beam in report["transducers"]:
         if (index := _number(beam, "id")) not in beams:
             raise ValueError(f"a transducer's 'id' is {beam['id']!r}, but must be 0 to 3")
         # Without lock it may still mark beams valid, though it has rejected the ping.
         beams[int(index)] = _number(beam, "velocity") if _flag(beam, "beam_valid") and valid else nan
     velocity = [_number(report, name) if valid else nan for name in _VELOCITY]
-    return [interval, *velocity, _number(report, "fom"), altitude if altitude >= 0 else nan, *beams.values()]
+    bottom = [*velocity, _number(report, "fom"), altitude if altitude >= 0 else nan, *beams.values()]
+    if report.get("type", "velocity") != "velocity" or report.get("tracking_mode") == "water":
+        return [stamp, interval, *[nan] * len(bottom), *velocity]
+    return [stamp, interval, *bottom, nan, nan, nan]
 
 
 def _number(fields: dict[str, Any], key: str) -> float:

@@ -13,6 +13,7 @@ from .clocks import CONSTANT, CONTINUOUS, EVERY_TICK, Listed, Rate, first_ticks_
 from .graphs import groups_in_order, is_circle
 from .reading.gates import trigger_of
 from .reading.instances import Instance, Tap
+from .recordings import first_moments, fusing
 
 
 @dataclass
@@ -22,12 +23,13 @@ class Rates:
     blocks: dict[Instance, Rate] = field(default_factory=dict)
     tracks: dict[Instance, Mapping[str, Track]] = field(default_factory=dict)
     _logs: dict[tuple[Instance, str], Rate] = field(default_factory=dict)
+    _first_moments: set[object] = field(default_factory=set)
 
     def of(self, tap: Tap) -> Rate:
         return self._logs.get(tap[:2]) or self.blocks.get(tap.instance, CONSTANT)
 
     def infer(self, instances: list[Instance]) -> None:
-        followed = {}
+        followed, self._first_moments = {}, first_moments(instances)
         for instance in instances:
             try:
                 with instance.blamed():
@@ -69,6 +71,7 @@ class Rates:
             raise DiagramError([instance.problem(str(error), key=name)]) from None
 
     def _start_playback(self, instance: Instance, block: Playback) -> None:
+        block = instance.block = block.on_shared_clock(self._first_moments)
         tracks = self.tracks[instance] = block.tracks()
         for port, track in tracks.items():
             if len(track.times) == 0:
@@ -139,6 +142,10 @@ class Neighbourhood(Surroundings):
             seen.add(source)
             pending += source.sources.values() if source.block.transparent else ()
         return None
+
+    def fused_by(self, port: str) -> Mapping[str, float | None]:
+        samplings = {each.path: each.block.sampling() for each in fusing(self.instance, port, self.rates.blocks)}
+        return {path: sampling.period for path, sampling in samplings.items() if sampling}
 
     def note(self, text: str) -> None:
         self.notes.append(self.instance.problem(text))

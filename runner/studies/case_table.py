@@ -4,11 +4,18 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
 
 from ...blocks.logs.errors import CellError, LogError
-from ...blocks.logs.header import spellings, unit_of, without_unit
+from ...blocks.logs.files import reporting
+from ...blocks.logs.header import loosest, unit_of, without_unit
 from ...blocks.logs.layout import Row
+
+if TYPE_CHECKING:
+    from ...blocks.logs.arrow import Cells
+    from ...blocks.logs.sheet import Sheet
 
 _NUMBER = re.compile("[-+\u2212]?[.,]?[0-9]([0-9.,'\u2019]|[ \u00a0\u202f][0-9]{3})*([eE][-+]?[0-9]+)?")
 _FALSE_EXPRESSIONS = {
@@ -35,49 +42,51 @@ class Table(NamedTuple):
 
 def read_table(path: Path, known: Collection[str] = ()) -> Table:
     """Each column's cells by its name, which takes the spelling of a `known` one. No cell may be empty."""
-    from ...blocks.logs.arrow import first_match, pc
-    from ...blocks.logs.numbers import NumberReader
     from ...blocks.logs.sheet import Sheet
 
-    sheet = Sheet(Path(path), list(known), partial(_has_units, Path(path), known))
-    numbers = NumberReader(sheet, None, "Write it without the separator, or with one more decimal.")
+    with reporting(path := Path(path)):
+        sheet = Sheet(path, list(known), has_units=partial(_has_units, path, known))
+    sheet.totals = r"(?i)^(grand )?totals?:?$"  # Sum is a type of block
     table = Table({}, sheet.header.line, sheet.line_of)
     by_spelling: dict[str, list[str]] = {}
     for each in dict.fromkeys(known):
-        by_spelling.setdefault(spellings(each)[-1], []).append(each)
-    with sheet.locating_errors():
-        for position, (heading, cells) in enumerate(zip(sheet.header.names, sheet.columns(), strict=True), start=1):
-            texts: list[str] = cells.to_pylist()
-            if not heading and (not any(texts) or (position == 1 and all(map(str.isdigit, texts)))):
+        by_spelling.setdefault(loosest(each), []).append(each)
+    for index, heading in enumerate(sheet.header.names):
+        name = _known_spelling(without_unit(heading), by_spelling)
+        if name not in known and _REMARKS.fullmatch(name):
+            continue
+        if not heading and any(sheet.header.names):
+            cells = [str(cell) for cell in sheet.cells(index).to_pylist() if cell not in (None, "")]
+            if not cells or (index == 0 and all(cell.removesuffix(".0").isdigit() for cell in cells)):
                 continue  # pandas and R put row numbers there
-            name = _known_spelling(without_unit(heading), by_spelling)
-            if name not in known and _REMARKS.fullmatch(name):
-                continue
-            if not name or name in table.columns:
-                cause = f"repeats the name {name!r}" if name else "has no name"
-                raise LogError(sheet.path, table.header_line, f"column {position} {cause}. Name it anew or delete it.")
-            if not _SI_UNIT.fullmatch(unit_of(heading)):
-                fix = "Convert the values and drop the unit, or write each as an expression such as 10 * deg."
-                raise LogError(sheet.path, table.header_line, f"{heading!r} is not in SI units and radians. {fix}")
-            if "" in texts:
-                raise CellError(texts.index(""), f"column {name!r} is empty in this row. Every case needs a value.")
-            for pattern, cause in _FALSE_EXPRESSIONS.items():
-                if (row := first_match(cells, f"^({pattern})$")) is not None:
-                    raise CellError(row, f"{texts[row]!r} in column {name!r} {cause}")
-            is_number = pc.match_substring_regex(cells, f"^({_NUMBER.pattern})$")
-            values = numbers.floats(pc.if_else(is_number, cells, ""), name).tolist()
-            table.columns[name] = [
-                value if number else _FLAGS.get(text.lower(), text)
-                for value, text, number in zip(values, texts, is_number.to_numpy().tolist(), strict=True)
-            ]
+        if not name or name in table.columns:
+            cause = f"repeats the name {name!r}" if name else "has no name"
+            raise LogError(path, table.header_line, f"column {index + 1} {cause}. Name it anew or delete it.")
+        if not _SI_UNIT.fullmatch(unit_of(heading)):
+            fix = "Convert the values and drop the unit, or write each as an expression such as 10 * deg."
+            raise LogError(path, table.header_line, f"{heading!r} is not in SI units and radians. {fix}")
+        table.columns[name] = sheet.convert(index, None, partial(_values, sheet))
     if not table.columns:
-        raise LogError(sheet.path, table.header_line, "no column holds a parameter. Name each as `--set` would.")
+        raise LogError(path, table.header_line, "no column holds a parameter. Name each as `--set` would.")
     return table
+
+
+def _values(sheet: "Sheet", cells: "Cells") -> list[float | bool | str]:
+    from ...blocks.logs.arrow import matches, pc
+
+    values: list[Any] = cells.to_pylist()
+    CellError.at(np.array([value in (None, "") for value in values]), "needs a value, as every case does.")
+    if not isinstance(values[0], str):
+        return values
+    for pattern, cause in _FALSE_EXPRESSIONS.items():
+        CellError.at(matches(cells, f"^({pattern})$"), cause)
+    numbers = sheet.parse(pc.if_else(matches(cells, f"^({_NUMBER.pattern})$"), cells, None))[1].to_pylist()
+    return [_FLAGS.get(text.lower(), text) if n is None else n for text, n in zip(values, numbers, strict=True)]
 
 
 def _known_spelling(name: str, by_spelling: dict[str, list[str]]) -> str:
     stem, bracket, index = name.partition("[")
-    matches = by_spelling.get(spellings(stem)[-1], [])
+    matches = by_spelling.get(loosest(stem), [])
     return matches[0] + bracket + index if len(matches) == 1 else name
 
 

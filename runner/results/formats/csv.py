@@ -9,7 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from ....blocks.logs import read_header, read_log
+from ....blocks.logs import read_log
+from ....blocks.logs.formats import Hints, open_table
 from ....blocks.logs.header import unit_of, without_unit
 from ..provenance import Provenance
 from ..result import Result
@@ -33,10 +34,12 @@ def write(result: Result, path: Path) -> None:
 
 
 def read(path: Path) -> Result:
-    header = read_header(path)
+    header = open_table(path, None, Hints()).header
     # pandas and R put a column of row numbers first.
     names = [name for name in header.names if name and not re.fullmatch(r"Unnamed: \d+", name)]
-    time_name = names[0] if (index := header.find(TIME)) is None else header.names[index]
+    if not names:
+        raise header.error("")
+    time_name = header.names[found[0]] if (found := header.find(TIME)) else names[0]
     names.remove(time_name)
     log = read_log(path, time_name, names, time_unit="s" if time_name == TIME else None)
     values, bare = log.values.copy(), [without_unit(name) for name in names]

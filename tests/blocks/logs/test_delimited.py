@@ -55,6 +55,10 @@ SAME_LOG = {
     "cells that look like units": "unit,time,depth,gear,mode\n%,0,1.5,D,raw\n%,0.5,,1,raw\nV,2,-1250.25,2,avg\n",
     "a note of two lines": 'time,depth,note\n0,1.5,"hello\nwell, yes, more"\n0.5,,\n2,-1250.25,\n',
     "a column of words": "time,depth,mode\n0,1.5,sum\n0.5,,sum\n2,-1250.25,sum\n",
+    "marks for no value": "time,depth\n0,1.5\n0.5,--.--\n2,-1250.25\n",
+    "a last column that no row has": "time,depth,note\n0,1.5\n0.5,\n2,-1250.25",
+    "a last column that some rows have": "time,depth,x\n0,1.5\n0.5,,7\n2,-1250.25\n",
+    "rostopic": "%time,field.seq,depth\n0,1,1.5\n500000000,2,\n2000000000,3,-1250.25\n",
     "other columns": ',note,depth,t\n0,"a,\nb",1.5,0\n1,é;è,,0.5\n2,5" pipe,-1250.25,2\n',
 }
 
@@ -89,6 +93,13 @@ def test_a_log_reads_the_same_however_it_was_saved(read, text):
         ("20240131T120000Z 20240131T120001.5Z", [0, 1.5]),
         ("2024-01-31~12:00:00~+0100 2024-01-31~12:00:00~+0000", [0, 3600]),
         ("1700000000.125000000000000000 1700000000.250000000000000001", [0, 0.125]),
+        ("03/25/2022~08:00:00.100 03/25/2022~08:00:00.300", [0, 0.2]),
+        ("12.03.2022~23:59:59,5 13.03.2022~00:00:01", [0, 1.5]),
+        ("3/31/22~11:59:59~AM 3/31/22~12:00:00~PM 3/31/22~1:00~PM 4/1/22~12:00:00~AM", [0, 1, 3601, 43201]),
+        ("2024/1/2~9:00 2024/1/3~9:00", [0, 86400]),
+        ("Jan~31,~2024~12:00:00 February~1,~2024~12:00:00", [0, 86400]),
+        ("31.12.1999 01.01.2000", [0, 86400]),
+        ("2024-01-31~12:00:00~-03:30 2024-01-31~16:00:00~UTC", [0, 1800]),
         ("0 3600 7200", [0, 3600, 7200]),
     ],
 )
@@ -102,7 +113,7 @@ def test_times(read, stamps, seconds):
     [
         ("Dive\n\ntime,dept\n0,1\n", 3, "Did you mean 'dept'?"),
         ("Dive\n\nsecs;level\n0;1\n", 3, "Name the time column with `time`. The columns are 'secs', 'level'."),
-        ("time,depth,depth\n0,1,2\n", 1, "column 2 ('depth') or column 3"),
+        ("time,depth,depth\n0,1,2\n", 1, "position 1 ('depth') or position 2"),
         ("0,1\n1,2\n", 1, "no names"),
         ("time,depth\n", 1, "no rows"),
         ('time,depth,note\n0,1,"a\nb"\n\n,,\n# c\n2,1,\n1,1,\n', 8, "backwards, from 2 s to 1 s"),
@@ -118,13 +129,10 @@ def test_times(read, stamps, seconds):
         ('time,note,a,depth\n0,n,1,2\n1,"a,b",1\n2,n,1,2\n', 3, "3 cells"),
         ("run,time,depth\nA,0,1\nA,1,2\n\nTotal,1,3\n", 5, "totals"),
         ("timestamp,T,depth\n0,20,1\n", 1, "Name the time column"),
-        ("time,depth\n35123456,1\n35223456,2\n", 2, "100,000 s apart"),
-        ("%time,depth\n1200000000,1\n1300000000,2\n", 2, "`time_unit`"),
-        ("time (ticks),depth\n0,1\n", 2, "'ticks', in the name"),
-        ("time (10 ms),depth\n0,1\n", 2, "not a known unit"),
+        ("time (ticks),depth\n0,1\n", 2, "'time (ticks)' is a time with no known unit"),
+        ("time (10 ms),depth\n0,1\n", 2, "no known unit"),
         ("time,depth\n1.70674E+18,1\n1.70674E+18,2\n", 2, "has rounded"),
         ("time,depth\n0,1\n1700000000,1\n1700000001,1\n", 3, "clock is set"),
-        ("time,depth\n739282.5,1\n739282.500011574,1\n", 2, "counted in days"),
         ("time,depth\n12:00:00,1\nnoon,1\n", 3, "form of the first row"),
         ("time\tdepth\n0\t998\n1\t1.010\n", 3, "ambiguous"),
         ("time;depth\n0;1\n1;1,234\n", 3, "ambiguous"),
@@ -133,8 +141,15 @@ def test_times(read, stamps, seconds):
         ("time;depth\n0;1,5\n1;2.5\n", 2, "one decimal mark"),
         ("time,depth\n01/02/2024 10:00,1\n", 2, "year first"),
         ("time,depth\n2024-01-01T10:00:00Z,1\n2024-01-01T10:00:01,1\n", 3, "time zone"),
-        ("time,depth\n20240131120000,1\n", 2, "neither a time in seconds nor"),
-        ("time,depth\n45356.5,1\n45356.5000115741,1\n", 2, "spreadsheet's date"),
+        ("time,depth\n20240131120000,1\n", 2, "no known unit"),
+        ("time,depth\n1.7E+09,1\n1.7E+09,2\n", 2, "has rounded"),
+        ("time,depth\n25/03/22 10:00,1\n", 2, "two dates"),
+        ("time,depth\n25/03/2022 10:00,1\n26/03/2022 10:00,1\n03/27/2022 10:00,1\n", 4, "not a date in the form"),
+        ("time,depth\n2023-02-28,1\n2023-02-29,1\n", 3, "not a date"),
+        ("time,depth\n10:00,1\n10:01,1\n", 2, "hh:mm or mm:ss"),
+        ("time,note,depth\n0,a,1\n1,b\n2,c,3\n", 3, "has 2 cells"),
+        ("time,depth,x\n0,1.25,7\n1,1.2", 3, "cut off"),
+        ("time depth x\n0 1 7\n1 8\n2 3 9\n", 3, "has 2 cells"),
         ("time,depth,note\n0,1,é\n".encode("cp1252"), 2, "UTF-8"),
         ("time,depth\n0,1\n".encode("utf-16-le"), 1, "UTF-8"),
     ],
@@ -157,13 +172,79 @@ def test_a_mistake_is_named_with_its_line(read, content, line, words):
         ("t [min.]|t (mins)", 120),
         ("Time (hr)|t [hour]", 7200),
         ("t (d)", 172800),
-        ("h|times|Time (UTC)|stamp_sec", 2),
-        ("seconds_of_day|TimeOfDay|sec_in_hour|t (seconds of day)", 2),
+        ("Time (UTC)|stamp_sec|TIME|T|time [-]|X_Value|tout", 2),
+        ("seconds_of_day|sec_in_hour|t (seconds of day)", 2),
     ],
 )
 def test_the_unit_of_time_is_taken_from_the_name(read, names, seconds):
     for name in names.split("|"):
         assert read(f"{name},depth\n0,1\n2,1\n", name).times[1] == pytest.approx(seconds), name
+
+
+@pytest.mark.parametrize("first", [50_000_003, 700_000_003, 1_700_000_003, 900_000_000_003])
+def test_any_other_name_asks_for_its_unit_even_when_microseconds_since_boot_look_like_unix_time(read, first):
+    step = 20_040 if first < 10**10 else 10_000_000
+    with pytest.raises(LogError, match="give `time_unit`"):
+        read("timestamp,depth\n" + "".join(f"{first + row * step},1\n" for row in range(5)), "timestamp")
+
+
+@pytest.mark.parametrize(("step", "scale"), [(1, 1), (3600, 1), (0.25, 1000), (0.02, 10**6), (30, 10**9)])
+def test_unix_time_needs_no_unit_under_any_name(read, step, scale):
+    log = read(f"stamp,depth\n{1700000000 * scale},1\n{1700000000 * scale + round(step * scale)},1\n", "stamp")
+    assert (log.times.tolist(), log.start.nanoseconds) == ([0, step], 1700000000 * 10**9)
+
+
+def test_the_order_of_day_and_month_can_be_given(read):
+    text = "time,depth\n01/02/2024,1\n02/02/2024,1\n"
+    assert [read(text, day_first=each).times[1] / 86400 for each in (True, False)] == [1, 31]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le", "utf-8-sig"])
+def test_the_encoding_can_be_given(read, encoding):
+    assert read("time;Höhe [°]\r\n0;1,5\r\n".encode(encoding), columns=["Höhe"], encoding=encoding).values == 1.5
+
+
+def test_an_unknown_encoding_is_named(read):
+    with pytest.raises(LogError, match="unknown encoding: ansii"):
+        read(SAME_LOG["clean"], encoding="ansii")
+
+
+@pytest.mark.parametrize("content", [b"PK\x03\x04\x14\0\0\0\x08\0\xe9", b"\xa3\x95\x80\x80YFMT\0BBnNZ\0\0\0\0"])
+@pytest.mark.parametrize("name", ["log.csv", "model.slx", "log.xls", "log.bin", "log.ulg", "log.tlog", "log.mat"])
+def test_a_binary_file_is_not_told_to_be_saved_as_text(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(LogError) as caught:
+        read_log(tmp_path / name, None, ["x"])
+    assert "UTF" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0,9,1\n0.5,9,2\n",
+        "\ufeff0;9;1\r\n0,5;9;2",
+        "0 9 1\n0.5 9 2\n",
+        "0,NaN,1\n0.5,9,2\n",
+        "0,idle,1\n0.5,busy,2\n",
+        "Scope export\n\n0,9,1\n0.5,9,2\n",
+        "# channel 2, probe A\n# x10\n0,9,1\n0.5,9,2\n",
+        "2024-01-31 10:00:00.0,9,1\n2024-01-31 10:00:00.5,9,2\n",
+        "time,ch10,ch11\n0,9,1\n0.5,9,2\n",
+        "x [s],10,11\n0,9,1\n0.5,9,2\n",
+    ],
+)
+def test_columns_by_position(read, text):
+    times, values = read(text, 0, [2])
+    assert (times.tolist(), values.tolist()) == ([0, 0.5], [[1], [2]])
+
+
+def test_rows_are_chosen_by_their_values(read):
+    text = "time,id,kind,depth\n0,1,a,5\n0,2,b,off\n1,1,b,6\n0.5,2,b,off\n2,1,b,bad\n"
+    assert read(text, where={"id": 1, "kind": "a"}).values.tolist() == [[5]]
+    with pytest.raises(LogError, match=":6: 'bad'"):
+        read(text, where={"id": 1})
+    with pytest.raises(LogError, match=r"no row has kind = 'c'. Its values are 'a', 'b'"):
+        read(text, where={"kind": "c"})
 
 
 def test_the_unit_of_time_can_be_given(read):
@@ -186,19 +267,20 @@ def gps_log(start, step, rows, name="time"):
         ("00:00:00", 10, 20),
     ],
 )
-def test_a_gps_time_of_day_is_never_taken_for_seconds(read, start, step, rows):
+def test_a_gps_time_of_day(read, start, step, rows):
     expected = (np.arange(rows) * step).round(1)
     assert_array_equal(read(gps_log(start, step, rows), time_unit="hhmmss").times, expected)
     for name in ("hhmmss", "utc_hhmmss", "UTC (hhmmss.ss)"):
         assert_array_equal(read(gps_log(start, step, rows, name), name).times, expected)
-    with pytest.raises(LogError, match="time_unit: hhmmss"):
-        read(gps_log(start, step, rows))
 
 
 @pytest.mark.parametrize(
     "times",
     [
         [0, 30, 100],
+        [*range(0, 60, 10), *range(100, 160, 10), 200],
+        [*range(0, 12000, 1000)],
+        [45356.5, 45356.5001, 45356.5002],
         [0, 10, 20, 30, 40, 50, 100],
         [*range(0, 2000, 50)],
         [*range(0, 5000, 100)],
@@ -208,12 +290,12 @@ def test_a_gps_time_of_day_is_never_taken_for_seconds(read, start, step, rows):
         [0, 50, 100, 200, 250, 300, 400, 450, 500, 600],
     ],
 )
-def test_seconds_with_gaps_stay_seconds(read, times):
+def test_plain_seconds_stay_seconds(read, times):
     assert read("time,depth\n" + "".join(f"{time},1\n" for time in times)).times.tolist() == times
 
 
 def test_an_impossible_time_of_day_names_its_line(read):
-    with pytest.raises(LogError, match=":3: 123575 in column 'time' is not a time of day"):
+    with pytest.raises(LogError, match=":3: '123575' in column 'time' is not a time of day"):
         read("time,depth\n123559,1\n123575,1\n", time_unit="hhmmss")
 
 
@@ -227,7 +309,7 @@ def test_a_doubtful_number_is_settled_by_the_option_or_by_other_cells(read):
 
 
 def test_columns_come_in_the_order_asked_for(read):
-    text = "stamp,v[0],v[1],V,Höhe_Max,ok\n3,1,2,3,4,TRUE\n"
+    text = "stamp [s],v[0],v[1],V,Höhe_Max,ok\n3,1,2,3,4,TRUE\n"
     assert read(text, "Stamp", ["ho\u0308he max", "V", "v[1]", "ok"]).values.tolist() == [[4, 3, 2, 1]]
     assert read("t,v[0],v[1]\n3,1,2\n", None, ["v"]).values.tolist() == [[1, 2]]
 

@@ -11,11 +11,12 @@ from seablocks.blocks.logs import LogError, read_log
 NAN = np.nan
 
 
-def report(interval, lost=()):
+def report(interval, lost=(), **more):
     valid = len(lost) < 2
     beams = [{"id": i, "velocity": 0 if i in lost else i + 1, "beam_valid": i not in lost} for i in (3, 2, 1, 0)]
     velocity = {"vx": 0.1 * valid, "vy": 0.2 * valid, "vz": 0.3 * valid, "velocity_valid": valid}
-    return json.dumps({"time": interval, "fom": 0.01, "altitude": 2 if valid else -1, "transducers": beams} | velocity)
+    fields = {"time": interval, "fom": 0.01, "altitude": 2 if valid else -1, "transducers": beams}
+    return json.dumps(fields | velocity | more)
 
 
 def write(folder, *lines):
@@ -31,6 +32,21 @@ def test_reports_become_rows(tmp_path):
     assert_array_equal(times, [0, 0.25, 0.75])
     assert_array_equal(values[:, :4], [[1, 2, 3, 4], [1, NAN, 3, 4], [NAN] * 4])
     assert_array_equal(values[1:, 4:], [[2, 0.1, 0.2, 0.3, 0.01], [NAN, NAN, NAN, NAN, 0.01]])
+
+
+def test_lost_reports_leave_a_gap_where_there_are_stamps(tmp_path):
+    lines = [report(200, time_of_validity=1_700_000_000_000_001 + at) for at in (0, 200_000, 800_003)]
+    log = read_log(write(tmp_path, *lines), None, ["vx"])
+    assert (log.times.tolist(), log.start.nanoseconds) == ([0, 0.2, 0.800003], 1_700_000_000_000_001_000)
+    with pytest.raises(LogError, match=r":5: .* no valid time"):
+        read_log(write(tmp_path, *lines, "", report(200)), None, ["vx"])
+
+
+@pytest.mark.parametrize("mark", [{"type": "velocity_water"}, {"type": "velocity", "tracking_mode": "water"}])
+def test_water_track_is_kept_apart_from_bottom_track(tmp_path, mark):
+    path = write(tmp_path, report(90), report(250, **mark)).rename(tmp_path / "out.txt")
+    assert_array_equal(read_log(path, None, ["vx", "beam1", "altitude"]).values, [[0.1, 1, 2], [NAN] * 3])
+    assert_array_equal(read_log(path, None, ["water_velocity"]).values, [[NAN] * 3, [0.1, 0.2, 0.3]])
 
 
 @pytest.mark.parametrize(

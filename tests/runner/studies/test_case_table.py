@@ -35,6 +35,7 @@ def test_cells_are_numbers_or_text(read, text):
         "kp,rov.mass,wrap\nN s/m,kg,-\n1,2,true\n3,4,false\n",
         ",kp,rov.mass,wrap\n0,1,2,True\n1,3,4,False\n",
         "Case,kp,rov.mass,wrap,Remarks\nA,1,2,true,as built\nB,3,4,false,\n",
+        "kp,rov.mass,wrap,Remarks\n1,2,true,as built\n3,4,false\n",
         "Gains,Vehicle,Flags\nkp,rov.mass,wrap\n1,2,true\n3,4,false\n",
     ],
 )
@@ -68,12 +69,14 @@ def test_empty_rows_do_not_turn_a_case_into_the_header(read):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("kp,ki\n1,2\n\n3,\n", ":4: column 'ki' is empty"),
+        ("kp,ki\n1,2\n\n3,\n", ":4: the empty cell in column 'ki' needs a value"),
         ("name,notes\na,b\n", ":1: no column holds a parameter"),
         ("kp\n1\n(4)\n", r":3: '\(4\)' in column 'kp' may be a spreadsheet's negative"),
         ("kp;ki\n(1.250,50);1\n", ":2: .* negative number"),
         ("kp\n1\n1/2/2024\n", ":3: .* looks like a date"),
         ("kp\n2024-11-12\n", ":2: .* looks like a date"),
+        ("case,kp\nA,1\nB,2\nTotal,3\n", ":4: this row holds totals"),
+        ("1,2\n3,4\n", ":1: column 1 has no name"),
         ("kp,kp\n1,2\n", ":1: column 2 repeats"),
         (",kp\n0.5,2\n", ":1: column 1 has no name"),
         ("angle,L\ndeg,m\n10,1\n", r":1: 'angle \[deg\]' is not in SI units"),
