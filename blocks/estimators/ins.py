@@ -1,36 +1,47 @@
 """The aided inertial navigation system."""
 
-from collections.abc import Iterator
-from typing import Annotated, NamedTuple, Self
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Annotated, NamedTuple
 
 import numpy as np
-from pydantic import NonNegativeFloat, PositiveFloat
 
-from ..block import Surroundings
-from ..marine.dvl import DVL, BeamReader
-from ..marine.imu import IMU
-from ..marine.sensors import Compass, DepthSensor
-from ..maths import cross, linear, wrap_angle
-from ..parameters import NonNegative3, Positive, Vector3
+from ..maths import cross, linear
 from ..ports import Port, Signal
-from ..quantities import Acceleration, Attitude, BodyVelocity, Position, Quaternion, Rates
+from ..quantities import BODY_AXES, WORLD_AXES, Acceleration, Attitude, BodyVelocity, Position, Quaternion, Rates
 from ..rotations import euler_from_quaternion, quaternion_from_euler, rotation_matrix
 from ..streams import Stream
-from .kalman import SMALLEST_BEAM_NOISE, Belief, fuse, pack, sigmas, unpack, with_defaults
+from . import aiding
+from .aiding import Measurement
+from .ins_settings import INSSettings
+from .kalman import Belief, pack, sigmas, unpack
+from .monitor import Monitor
 from .strapdown import (
     ATTITUDE,
+    CALIBRATION,
     ERRORS,
     POSITION,
     VELOCITY,
+    Earth,
     Solution,
     advance,
+    body_rates,
+    calibration_transition,
     corrected,
+    earth_rotation,
     error_transition,
     euler_sensitivity,
+    miscalibration,
+    position_of,
+    true_velocity_rows,
+    world_velocity,
 )
+from .trail import Trail
 
 _Depth = Annotated[Stream | None, Port(1, "m")]
 _Heading = Annotated[Stream | None, Port(1, "rad")]
+_Velocity = Annotated[Stream | None, Port(3, "m/s", BODY_AXES)]
+_Fix = Annotated[Stream | None, Port(3, "m", WORLD_AXES)]
 _ZERO3 = np.zeros(3)
 
 
@@ -40,6 +51,8 @@ class State(NamedTuple):
     accel: Signal  # the latest readings, which stand in for a missing one
     gyro: Signal
     time: Signal
+    monitors: dict[str, Monitor]  # by input
+    trail: Trail | tuple[()]
 
 
 class Navigation(NamedTuple):
@@ -51,89 +64,70 @@ class Navigation(NamedTuple):
     position_sigma: Position
     velocity_sigma: BodyVelocity
     attitude_sigma: Attitude
+    innovations: Signal
+    rejections: Signal
+    noise_factors: Signal
 
 
-class INS(BeamReader):
-    """An error-state Kalman filter that integrates the IMU, and corrects it with DVL beams, depth and heading.
+def _unpacked(triangle: Signal) -> Signal:
+    known = unpack(triangle)
+    covariance = np.zeros_like(known, shape=(ERRORS, ERRORS))
+    covariance[: len(known), : len(known)] = known
+    return covariance
+
+
+class INS(INSSettings):
+    """An error-state Kalman filter that integrates the IMU, and corrects it with a DVL, depth, heading and fixes.
 
     It runs at the IMU's rate, fuses each new sample of the other inputs once, and skips any that is NaN. It also
-    learns the IMU's biases and the DVL's scale factor. The outputs are those of the body's origin, as an ROV's are.
+    learns the IMU's biases and the DVL's calibration. The outputs are those of the body's origin, as an ROV's are.
+    For each measured number, `innovations` is its latest distance from the prediction in sigmas, `rejections` counts
+    those beyond the `gate`, and `noise_factors` is how many times noisier than stated the filter has found it to be.
     """
 
-    initial_position: Vector3 = _ZERO3
-    """North, east, down."""
-    initial_velocity: Vector3 = _ZERO3
-    """In the body frame."""
-    initial_attitude: Vector3 = _ZERO3
-    """Roll, pitch, yaw."""
-    initial_position_sigma: NonNegative3 = np.full(3, 0.1)
-    """In m."""
-    initial_velocity_sigma: NonNegative3 = np.full(3, 0.5)
-    """In m/s."""
-    initial_attitude_sigma: NonNegative3 = np.full(3, 0.05)
-    """In radians."""
-    accel_noise: NonNegative3 = np.full(3, 0.02)
-    """Standard deviation of a sample, in m/s². Left out, that of the IMU that feeds it, if there is one."""
-    gyro_noise: NonNegative3 = np.full(3, 0.002)
-    """Standard deviation of a sample, in rad/s. Left out, the IMU's."""
-    accel_bias_sigma: NonNegative3 = np.full(3, 0.05)
-    """How large the accelerometer's bias may be at the start, in m/s²."""
-    gyro_bias_sigma: NonNegative3 = np.full(3, 0.002)
-    """How large the gyro's bias may be at the start, in rad/s."""
-    accel_drift: NonNegative3 = np.full(3, 1e-4)
-    """Random walk of the accelerometer's bias, in m/s² per root second. Left out, the IMU's."""
-    gyro_drift: NonNegative3 = np.full(3, 1e-6)
-    """Random walk of the gyro's bias, in rad/s per root second. Left out, the IMU's."""
-    imu_position: Vector3 = _ZERO3
-    """In the body frame. Left out, the IMU's."""
-    beam_noise: Positive = 0.01
-    """Standard deviation of a beam, in m/s. Left out, that of the DVL that feeds it, if there is one."""
-    scale_factor_sigma: NonNegativeFloat = 0.01
-    """How large the DVL's relative error may be."""
-    dvl_position: Vector3 = _ZERO3
-    """In the body frame. Left out, the DVL's."""
-    depth_noise: PositiveFloat = 0.02
-    """Standard deviation of a sample of `depth`, in m. Left out, that of the DepthSensor that feeds it."""
-    heading_noise: PositiveFloat = 0.02
-    """Standard deviation of a sample of `heading`, in radians. Left out, that of the Compass that feeds it."""
-    gate: PositiveFloat = 5.0
-    """A measurement more than this many sigmas off counts for less."""
-    gravity: NonNegativeFloat = 9.81
-    """In m/s²."""
+    @property
+    def _measured(self) -> dict[str, tuple[str, ...]]:
+        """The numbers that each aiding input measures."""
+        beams = tuple(f"beam{number}" for number in range(1, len(self.azimuths) + 1))
+        return {
+            "beams": beams,
+            "dvl_velocity": BODY_AXES,
+            "depth": ("depth",),
+            "heading": ("heading",),
+            "fix": WORLD_AXES,
+        }
+
+    def input_ports(self) -> Mapping[str, Port]:
+        ports = super().input_ports()
+        return {**ports, "beams": replace(ports["beams"], optional=True)}
+
+    def output_ports(self) -> Mapping[str, Port]:
+        names = sum(self._measured.values(), ())
+        monitored = dict.fromkeys(("innovations", "rejections", "noise_factors"), Port(len(names), "", names))
+        return {**super().output_ports(), **monitored}
 
     def main_input(self) -> str:
         return "accel"
 
-    def connect(self, surroundings: Surroundings) -> Self:
-        block = super().connect(surroundings)
-        if dvl := surroundings.upstream("beams", DVL):
-            noise = np.maximum(dvl.noise, SMALLEST_BEAM_NOISE)
-            block = with_defaults(block, beam_noise=noise, dvl_position=dvl.position)
-        if imu := surroundings.upstream("accel", IMU):
-            # The floors stand for the errors of integrating in steps, which even a perfect IMU leaves.
-            accel, gyro = imu.sample_noise(surroundings.period("accel") or surroundings.step)
-            block = with_defaults(
-                block,
-                accel_noise=np.maximum(accel, np.full(3, 1e-3)),
-                gyro_noise=np.maximum(gyro, np.full(3, 1e-4)),
-                accel_drift=imu.accel_drift + _ZERO3,
-                gyro_drift=imu.gyro_drift + _ZERO3,
-                imu_position=imu.position,
-            )
-        for port, kind in (("depth", DepthSensor), ("heading", Compass)):
-            if surroundings.is_connected(port) and (sensor := surroundings.upstream(port, kind)):
-                block = with_defaults(block, **{f"{port}_noise": np.maximum(sensor.noise, 1e-3)})
-        return block
+    @property
+    def _earth(self) -> Earth:
+        rotation = _ZERO3 if self.latitude is None else earth_rotation(self.latitude)
+        return Earth(np.hstack([0.0, 0.0, self.gravity]), rotation)
 
     def initial_state(self) -> State:
         quaternion = quaternion_from_euler(self.initial_attitude)
         rotation = rotation_matrix(quaternion)
         motion = [self.initial_position_sigma, self.initial_velocity_sigma, self.initial_attitude_sigma]
-        sensors = [self.accel_bias_sigma, self.gyro_bias_sigma, self.scale_factor_sigma]
-        covariance = pack(np.diag(np.hstack([*motion, *sensors]) ** 2))
-        position, at_rest = self.initial_position + rotation @ self.imu_position, -self.gravity * rotation[2]
-        solution = Solution(position, self.initial_velocity, quaternion, _ZERO3, _ZERO3, 0.0)
-        return State(solution, covariance, at_rest, _ZERO3, 0.0)
+        sensors = [self.accel_bias_sigma, self.gyro_bias_sigma, self.scale_factor_sigma, self.alignment_sigma]
+        position = self.initial_position + rotation @ self.imu_position
+        solution = Solution(position, self.initial_velocity, quaternion, _ZERO3, _ZERO3, np.zeros(4))
+        as_seen = np.zeros_like(rotation, shape=(ERRORS, ERRORS)) + np.eye(ERRORS)
+        as_seen[VELOCITY, CALIBRATION] = miscalibration(self.initial_velocity)
+        covariance = self._packed(linear(as_seen * np.hstack([*motion, *sensors]) ** 2, as_seen.T))
+        at_rest = -self.gravity * rotation[2], linear(self._earth.rotation, rotation)
+        monitors = {port: Monitor.fresh(len(names)) for port, names in self._measured.items()}
+        trail = Trail.at_start(self._antenna(solution), self.fix_latency) if self.fix_latency > 0 else ()
+        return State(solution, covariance, *at_rest, 0.0, monitors, trail)
 
     def update(
         self,
@@ -141,43 +135,74 @@ class INS(BeamReader):
         t: Signal,
         accel: Acceleration,
         gyro: Rates,
-        beams: Stream,
+        beams: Stream | None = None,
         depth: _Depth = None,
         heading: _Heading = None,
+        dvl_velocity: _Velocity = None,
+        fix: _Fix = None,
     ) -> State:
         accel, gyro = np.where(np.isfinite(accel), accel, x.accel), np.where(np.isfinite(gyro), gyro, x.gyro)
-        seconds, gravity = t - x.time, np.hstack([0.0, 0.0, self.gravity])
-        solution = advance(x.solution, accel, gyro, gravity, seconds)
-        transition = error_transition(solution, gyro, gravity, seconds)
+        solution, covariance = self._predict(x, accel, gyro, t - x.time)
+
+        measurements: dict[str, Measurement] = {}
+        if beams is not None:
+            measurements["beams"] = self._along(self.directions, self.beam_noise, beams, solution, gyro)
+        if dvl_velocity is not None:
+            measurements["dvl_velocity"] = self._along(np.eye(3), self.velocity_noise, dvl_velocity, solution, gyro)
+        if depth is not None:
+            arm = self.depth_position - self.imu_position
+            measurements["depth"] = aiding.depth(depth, self.depth_noise, solution, arm)
+        if heading is not None:
+            measurements["heading"] = aiding.heading(heading, self.heading_noise, solution)
+        if fix is not None:
+            measurements["fix"] = self._fix(fix, solution, x.trail, t)
+
+        belief, monitors = Belief(np.zeros(ERRORS), covariance), dict(x.monitors)
+        for port, measurement in measurements.items():
+            belief, monitors[port] = aiding.correct(belief, measurement, monitors[port], t, self.gate)
+        after, trail = corrected(solution, belief.mean), x.trail
+        if isinstance(trail, Trail):
+            moved = self._antenna(after) - self._antenna(solution)
+            trail = trail.corrected(t, moved, world_velocity(after) - world_velocity(solution))
+            trail = trail.extended(t, self._antenna(after), self.fix_latency)
+        return State(after, self._packed(belief.covariance), accel, gyro, t, monitors, trail)
+
+    def _packed(self, covariance: Signal) -> Signal:
+        """Without the misalignment if there is none, which shortens it by a quarter."""
+        size = ERRORS if np.any(self.alignment_sigma > 0) else ERRORS - 3
+        return pack(covariance[:size, :size])
+
+    def _predict(self, x: State, accel: Signal, gyro: Signal, seconds: Signal) -> tuple[Solution, Signal]:
+        solution = advance(x.solution, accel, gyro, self._earth, seconds)
+        transition = error_transition(solution, gyro, self._earth, seconds)
+        if self.synchronized:
+            disagree = np.any(np.hstack([x.monitors[port].variance_factor for port in ("beams", "dvl_velocity")]) > 1)
+            transition[VELOCITY, CALIBRATION] = np.where(disagree, 0.0, calibration_transition(x.solution, solution))
+        else:  # in waves, a DVL that is out of step with the depth would seem to read low
+            transition[POSITION.stop - 1, CALIBRATION.start] = 0.0
         noise = np.hstack([self.accel_noise, self.gyro_noise]) * seconds
         drift = np.hstack([self.accel_drift, self.gyro_drift])
-        growth = np.diag(np.hstack([_ZERO3, noise**2, drift**2 * seconds, 0.0]))
-        belief = Belief(np.zeros(ERRORS), linear(linear(transition, unpack(x.covariance)), transition.T) + growth)
-        for measurement in self._measurements(solution, gyro, beams, depth, heading):
-            belief = fuse(belief, *measurement, self.gate)
-        return State(corrected(solution, belief.mean), pack(belief.covariance), accel, gyro, t)
+        growth = np.diag(np.hstack([_ZERO3, noise**2, drift**2 * seconds, np.zeros(4)]))
+        return solution, linear(linear(transition, _unpacked(x.covariance)), transition.T) + growth
 
-    def _measurements(
-        self, solution: Solution, gyro: Signal, beams: Stream, depth: Stream | None, heading: Stream | None
-    ) -> Iterator[tuple[Signal, Signal, Signal, Signal]]:
-        """For each: how it depends on the errors, what the solution leaves unexplained, its variance, if it is new."""
-        arm, scale = self.dvl_position - self.imu_position, 1 + solution.scale_factor
-        at_dvl = solution.velocity - cross(arm, gyro - solution.gyro_bias)
-        variances = np.ones(len(self.azimuths)) * self.beam_noise**2
-        for direction, beam, variance in zip(self.directions, beams.value, variances, strict=True):
-            lever, along = cross(arm, direction), direction @ at_dvl
-            row = np.hstack([_ZERO3, scale * direction, _ZERO3, _ZERO3, -lever, along])
-            yield row, beam - scale * along, variance + np.sum((lever * self.gyro_noise) ** 2), beams.is_new
-        if depth is not None:
-            expected = self._origin(solution.position, solution.quaternion)[2]
-            yield np.eye(ERRORS)[POSITION][2], np.sum(depth.value) - expected, self.depth_noise**2, depth.is_new
-        if heading is not None:
-            row = linear(euler_sensitivity(solution.quaternion)[2], np.eye(ERRORS)[ATTITUDE])
-            unexplained = wrap_angle(np.sum(heading.value) - euler_from_quaternion(solution.quaternion)[2])
-            yield row, unexplained, self.heading_noise**2, heading.is_new
+    def _along(
+        self, directions: Signal, noise: Signal, speeds: Stream, solution: Solution, gyro: Signal
+    ) -> Measurement:
+        arm, rates = self.dvl_position - self.imu_position, body_rates(solution, gyro, self._earth)
+        return aiding.doppler(speeds, noise, solution, arm, directions, rates, self.gyro_noise)
 
-    def _origin(self, imu_position: Signal, quaternion: Signal) -> Signal:
-        return imu_position - linear(rotation_matrix(quaternion), self.imu_position)
+    def _antenna(self, solution: Solution) -> Signal:
+        return position_of(solution, self.fix_position - self.imu_position)
+
+    def _fix(self, fix: Stream, solution: Solution, trail: Trail | tuple[()], t: Signal) -> Measurement:
+        measurement = aiding.fix(fix, self.fix_noise, solution, self.fix_position - self.imu_position)
+        if not isinstance(trail, Trail):
+            return measurement
+        now = self._antenna(solution)
+        travelled = now - trail.at(t - self.fix_latency, t, now)
+        # A fix from before the start is what a Delay puts out while it is still empty.
+        is_new = measurement.is_new & (t >= self.fix_latency * (1 - 1e-9))
+        return aiding.backdated(measurement, solution, travelled, self.fix_latency)._replace(is_new=is_new)
 
     def output(
         self,
@@ -185,21 +210,27 @@ class INS(BeamReader):
         t: Signal,
         accel: Acceleration,
         gyro: Rates,
-        beams: Stream,
+        beams: Stream | None = None,
         depth: _Depth = None,
         heading: _Heading = None,
+        dvl_velocity: _Velocity = None,
+        fix: _Fix = None,
     ) -> Navigation:
-        state = self.update(x, t, accel, gyro, beams, depth, heading)
-        now = state.solution
-        covariance, rates = unpack(state.covariance), state.gyro - now.gyro_bias
-        to_euler = euler_sensitivity(now.quaternion)
+        state = self.update(x, t, accel, gyro, beams, depth, heading, dvl_velocity, fix)
+        now, covariance = state.solution, _unpacked(state.covariance)
+        rates, to_euler = body_rates(now, state.gyro, self._earth), euler_sensitivity(now.quaternion)
+        to_velocity = true_velocity_rows(now)
+        monitor = Monitor._make(map(np.hstack, zip(*(state.monitors[port] for port in self._measured), strict=True)))
         return Navigation(
-            self._origin(now.position, now.quaternion),
+            position_of(now, -self.imu_position),
             now.velocity + cross(self.imu_position, rates),
             euler_from_quaternion(now.quaternion),
             now.quaternion,
             rates,
             sigmas(covariance[POSITION, POSITION]),
-            sigmas(covariance[VELOCITY, VELOCITY]),
+            sigmas(linear(linear(to_velocity, covariance), to_velocity.T)),
             sigmas(to_euler @ covariance[ATTITUDE, ATTITUDE] @ to_euler.T),
+            np.where(monitor.time >= 0, monitor.normalized, np.nan),
+            monitor.rejections,
+            np.sqrt(monitor.variance_factor),
         )

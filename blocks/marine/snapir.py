@@ -7,14 +7,17 @@ from pydantic import Field
 
 from ..block import Playback, Track
 from ..ports import Port
-from ..quantities import BODY_AXES, TURN_AXES
+from ..quantities import BODY_AXES, TURN_AXES, WORLD_AXES
 from .snapir_data import load_mission
 
-_PERIODS = {"velocity": 1.0, "accel": 0.01, "gyro": 0.01, "attitude": 1.0}
+_PERIODS = {"velocity": 1.0, "accel": 0.01, "gyro": 0.01, "attitude": 1.0, "position": 1.0}
 
 
 class Snapir(Playback):
-    """One real mission of the Snapir AUV, from t = 0 to 399: `velocity` and `attitude` at 1 Hz, the IMU at 100 Hz."""
+    """One real mission of the Snapir AUV, from t = 0 to 399: the IMU at 100 Hz, and the rest at 1 Hz.
+
+    `velocity` is the DVL's. `attitude` and `position` are those that the vehicle's own navigation system logged.
+    """
 
     mission: int = Field(ge=1, le=13)
     """Missions 12 and 13 are the test set."""
@@ -25,6 +28,7 @@ class Snapir(Playback):
             "accel": Port(3, "m/s²", BODY_AXES),
             "gyro": Port(3, "rad/s", TURN_AXES),
             "attitude": Port(3, "rad", TURN_AXES),
+            "position": Port(3, "m", WORLD_AXES),
         }
 
     def tracks(self) -> Mapping[str, Track]:

@@ -10,10 +10,12 @@ import numpy as np
 MISSIONS = range(1, 14)
 PINGS = 400
 IMU_SAMPLES_PER_PING = 100
+LATITUDE = np.radians(32.86)
 
 # The IMU row that lines up with the first ping of each mission, fitted against the logged attitude.
 _IMU_OFFSETS = dict(zip(MISSIONS, (-42, -46, -47, -43, 49, 43, -44, -42, -41, -46, 44, 47, -46), strict=True))
 _TO_FORWARD_RIGHT_DOWN = np.array([1.0, -1.0, 1.0])
+_EQUATORIAL_RADIUS, _ECCENTRICITY_SQUARED = 6378137.0, 6.69437999014e-3
 
 
 class Mission(NamedTuple):
@@ -23,6 +25,7 @@ class Mission(NamedTuple):
     accel: np.ndarray  # (39901, 3) at 100 Hz
     gyro: np.ndarray  # (39901, 3) at 100 Hz
     attitude: np.ndarray  # (400, 3) at 1 Hz
+    position: np.ndarray  # (400, 3) at 1 Hz: north and east of the start, and depth
 
 
 def snapir_folder() -> Path:
@@ -51,15 +54,25 @@ def _read_mission(folder: Path, number: int) -> Mission:
     # The files' time columns are stretched to end at 400 s, so rows are counted instead.
     samples = (PINGS - 1) * IMU_SAMPLES_PER_PING + 1
     velocity = read("DVL", [f"DVL {axis} [m/s]" for axis in "XYZ"], PINGS)
-    attitude = read("GT", [f"{angle} [rad]" for angle in ("Roll", "Pitch", "Yaw")], PINGS)
+    angles = [f"{angle} [rad]" for angle in ("Roll", "Pitch", "Yaw", "Latitude", "Longitude")]
+    pose = read("GT", [*angles, "Altitude [m]"], PINGS)[:PINGS]
     imu = read("IMU", [f"ACC {axis} [m/s^2]" for axis in "XYZ"] + [f"GYRO {axis} [rad/s]" for axis in "XYZ"], samples)
     imu = imu.take(np.arange(samples) + _IMU_OFFSETS[number], axis=0, mode="clip")
-    mission = Mission(
-        velocity[:PINGS], imu[:, :3] * _TO_FORWARD_RIGHT_DOWN, imu[:, 3:] * _TO_FORWARD_RIGHT_DOWN, attitude[:PINGS]
-    )
+    accel, gyro = imu[:, :3] * _TO_FORWARD_RIGHT_DOWN, imu[:, 3:] * _TO_FORWARD_RIGHT_DOWN
+    mission = Mission(velocity[:PINGS], accel, gyro, pose[:, :3], _local_position(*pose[:, 3:].T))
     for array in mission:
         array.flags.writeable = False
     return mission
+
+
+def _local_position(latitude: np.ndarray, longitude: np.ndarray, altitude: np.ndarray) -> np.ndarray:
+    """On the plane that touches the WGS 84 ellipsoid at the first point."""
+    shortening = 1 - _ECCENTRICITY_SQUARED * np.sin(latitude[0]) ** 2
+    normal_radius = _EQUATORIAL_RADIUS / np.sqrt(shortening)
+    meridian_radius = normal_radius * (1 - _ECCENTRICITY_SQUARED) / shortening
+    north = (latitude - latitude[0]) * meridian_radius
+    east = (longitude - longitude[0]) * normal_radius * np.cos(latitude[0])
+    return np.column_stack([north, east, -altitude])
 
 
 def _read_columns(file: Path, columns: list[str], least_rows: int) -> np.ndarray:

@@ -2,6 +2,7 @@ description: A BlueROV2 that hovers, cruises and turns at random, in a current t
 outputs:
   position: rov.position
   attitude: rov.attitude
+  quaternion: rov.quaternion
   velocity: rov.velocity
   rates: rov.rates
   specific_force: rov.specific_force

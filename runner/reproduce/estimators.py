@@ -21,10 +21,12 @@ from ..training.data import split
 from ..training.sources import TEST_MISSIONS, TRAINING_MISSIONS
 from .estimators_figures import save_figures
 from .estimators_kalman import fit_kalman
+from .estimators_navigation import navigation_table
 
 METRICS = ("RMSE", "MAE", "R2", "VAF")
 FOLDS = 3
 _TIMED_PINGS = 20_000
+_ROW_LABELS = {"navigation": "mission", "unfamiliar": "motion"}
 
 
 class Contender(NamedTuple):
@@ -155,10 +157,11 @@ def reproduce_estimators(folder: Path, seeds: int, say: Callable[[str], object])
     tables = {
         "paper": (f"Missions 12 and 13, the mean of {seeds} seeds", pd.DataFrame(paper).T),
         "by_axis": ("RMSE in m/s, with missions 1 to 11 held out in folds", pd.DataFrame(by_axis, columns).T),
+        "navigation": ("INS at the end of each mission", navigation_table()),
         "costs": ("Size and speed", pd.DataFrame(cost, dtype=object).T.map("{:g}".format, na_action="ignore")),
     }
     for name, (_, table) in tables.items():
         with writing(folder / f"{name}.csv", [".csv"]) as temporary:
-            table.to_csv(temporary, index_label="estimator")
+            table.to_csv(temporary, index_label=_ROW_LABELS.get(name, "estimator"))
     save_figures(folder, speed_errors)
     return dict(tables.values())

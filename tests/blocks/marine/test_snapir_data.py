@@ -10,7 +10,7 @@ needs_snapir = pytest.mark.skipif(not snapir_folder().is_dir(), reason="needs `s
 @pytest.mark.parametrize("number", [1, 5])
 def test_the_gyro_integrates_to_the_logged_attitude(number):
     mission = load_mission(number)
-    assert [array.shape for array in mission] == [(400, 3), (39901, 3), (39901, 3), (400, 3)]
+    assert [array.shape for array in mission] == [(400, 3), (39901, 3), (39901, 3), (400, 3), (400, 3)]
     roll, pitch, _ = (mission.attitude[1:] + mission.attitude[:-1]).T / 2
     p, q, r = mission.gyro[1:].reshape(399, 100, 3).mean(axis=1).T
     turn = q * np.sin(roll) + r * np.cos(roll)

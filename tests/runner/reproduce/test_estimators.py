@@ -35,6 +35,13 @@ def test_the_command_writes_the_tables_and_figures(command, tmp_path):
     assert errors.loc["BeamKalman", "held-out RMSE"] < 0.14
     assert errors.loc["VelocityNet, beams", "held-out RMSE"] <= 0.118
     assert errors.loc["VelocityNet, IMU", "held-out RMSE"] <= 0.110
+    navigation = pd.read_csv(tmp_path / "out/navigation.csv", index_col=0)
+    # Worked out apart from this code, so they also check the logged positions.
+    reckoned = [4.3, 1.9, 2.4, 6.8, 3.2, 1.1, 2.9, 7.5, 5.3, 5.4, 0.8, 2.7, 2.9]
+    assert list(navigation["dead reckoning, m"][:13]) == pytest.approx(reckoned, abs=0.06)
+    assert navigation["INS, m"].max() < 10 and navigation.loc["median", "INS, m"] < 3.5
+    assert navigation["worst axis, sigmas"].max() < 4
+    assert navigation.loc["median", "no compass, deg"] < 0.2
     assert sorted(file.name for file in tmp_path.glob("out/*.png")) == ["error_density.png", "error_over_time.png"]
 
 
