@@ -30,6 +30,10 @@ class Estimate(NamedTuple):
     velocity: BodyVelocity
 
 
+def _agree(first: Signal, second: Signal) -> bool:
+    return not np.any(np.abs(first - second) > 1e-6)
+
+
 class LearnedEstimator(BeamReader):
     """Base of the blocks that run weights from `seablocks train`."""
 
@@ -54,16 +58,26 @@ class LearnedEstimator(BeamReader):
 
     def connect(self, surroundings: Surroundings) -> Self:
         training = self.trained.training
-        expected = BeamGeometry(tilt=training.tilt, azimuths=training.azimuths)
+        expected = self._trained_geometry
         if surroundings.upstream("beams", DVL) is None and not {"tilt", "azimuths"} & self.model_fields_set:
-            surroundings.note(f"no DVL feeds it, so it trusts the beams to have {describe_geometry(expected)}")
+            mounting = self.mounting if "mounting" in self.model_fields_set else expected.mounting
+            actual = self.replace(tilt=expected.tilt, azimuths=expected.azimuths, mounting=mounting)
+            surroundings.note(f"no DVL feeds it, so it trusts the beams to have {describe_geometry(actual)}")
         else:
             actual = super().connect(surroundings)
-            if len(actual.azimuths) != 4 or np.any(np.abs(actual.directions - expected.directions) > 1e-6):
-                raise self._mismatch(describe_geometry(expected), f"the beams have {describe_geometry(actual)}")
+        if len(actual.azimuths) != 4 or not self._can_take(actual.directions):
+            raise self._mismatch(describe_geometry(expected), f"the beams have {describe_geometry(actual)}")
         self._check_rates(surroundings)
         surroundings.note("its weights know speeds from {:.2f} to {:.2f} m/s".format(*training.speed_range))
-        return self.replace(tilt=expected.tilt, azimuths=expected.azimuths)
+        return actual
+
+    @cached_property
+    def _trained_geometry(self) -> BeamGeometry:
+        training = self.trained.training
+        return BeamGeometry(tilt=training.tilt, azimuths=training.azimuths, mounting=training.mounting)
+
+    def _can_take(self, directions: Signal) -> bool:
+        return _agree(directions, self._trained_geometry.directions)
 
     def _check_rates(self, surroundings: Surroundings) -> None:
         training = self.trained.training
@@ -98,6 +112,8 @@ class LearnedEstimator(BeamReader):
         if accel is not None and gyro is not None:
             imu = np.hstack([self._pooled(accel), self._pooled(gyro)])
         beams, usable = complete_ping(beams, self.directions)
+        if not _agree(self.directions, known := self._trained_geometry.directions):
+            beams = known @ np.linalg.pinv(self.directions) @ beams
         after = State(*graph(beams, usable, imu, x.memory))
         return after if training.coasts else State(*(np.where(usable, *pair) for pair in zip(after, x, strict=True)))
 
@@ -128,7 +144,10 @@ class SNMNN(PublishedEstimator):
 
 
 class VelocityNet(LearnedEstimator):
-    """Velocity from a running mean that an LSTM steers. With fewer than three beams it coasts."""
+    """Velocity from a running mean that an LSTM steers, with a fallback for motions unlike its training data.
+
+    The DVL may be turned about the vertical, by its `mounting`. With fewer than three beams it coasts.
+    """
 
     imu: bool = True
     """Whether it takes `accel` and `gyro` too."""
@@ -136,3 +155,8 @@ class VelocityNet(LearnedEstimator):
     @property
     def uses_imu(self) -> bool:
         return self.imu
+
+    def _can_take(self, directions: Signal) -> bool:
+        """It sees only the least-squares velocity, so any beams will do that give it the same noise."""
+        known = self._trained_geometry.directions
+        return _agree(directions.T @ directions, known.T @ known)

@@ -17,6 +17,7 @@ class Training(BaseModel):
     variant: str  # such as beamsnet_v1 or velocitynet_imu
     tilt: float
     azimuths: list[float]
+    mounting: list[float] = [0.0, 0.0, 0.0]
     period: float
     speed_range: tuple[float, float]
     imu_seconds: float  # how far back the network looks in the IMU's samples; 0 without IMU

@@ -56,6 +56,7 @@ def _train(recipe: Recipe, file: Path, output: Path, folds: int, progress: Progr
         variant=variant_name(recipe.network.type, recipe.network.uses_imu),
         tilt=recipe.dvl.tilt,
         azimuths=recipe.dvl.azimuths.tolist(),
+        mounting=recipe.dvl.mounting.tolist(),
         period=sensor.period,
         speed_range=(np.nanmin(speeds), np.nanmax(speeds)),
         imu_seconds=imu_seconds,

@@ -121,7 +121,7 @@ def test_the_rov_weights_know_a_hover(diagram_from, network):
     ("dvl", "words"),
     [
         ("tilt: 30 * deg", "trained for tilt 20 deg and azimuths 45, 135, 225, 315 deg, but the beams have tilt 30"),
-        ("azimuths: [135 * deg, 225 * deg, 315 * deg, 45 * deg]", "beams have tilt 20 deg and azimuths 135, 225"),
+        ("mounting: [0, 10 * deg, 0]", "225, 315 deg, mounted at 0, 10, 0 deg"),
         ("period: 0.2", "trained for a ping every 1 s, but it gets one every 0.2 s"),
     ],
 )
@@ -130,6 +130,22 @@ def test_another_dvl_is_refused_with_the_way_to_retrain(refusal, dvl, words):
     assert message.startswith("/case.yaml:6: it:")
     assert words in message
     assert "snapir_velocitynet_beams.yaml" in message and "`seablocks train`" in message
+
+
+@pytest.mark.parametrize(
+    "geometry", ["mounting: [0, 0, 45 * deg]", "azimuths: [135 * deg, 225 * deg, 315 * deg, 45 * deg]"]
+)
+def test_only_velocitynet_takes_a_dvl_that_is_turned_about_the_vertical(diagram_from, refusal, geometry):
+    straight, turned = (diagram_from(on_a_dvl(keys)).run()["it"].values for keys in ("period: 1", geometry))
+    np.testing.assert_allclose(turned, straight, atol=1e-9)
+    assert "were trained for" in refusal(on_a_dvl(geometry, "SNMNN, version: 2, weights: snapir"))
+
+
+def test_a_logged_dvl_is_turned_by_the_blocks_own_mounting(replayed, directions):
+    beams = np.tile([2 / np.sqrt(2), -2 / np.sqrt(2), 0] @ directions.T, (30, 1))
+    settings = {"imu": False, "weights": "snapir", "mounting": [0, 0, np.pi / 4]}
+    velocity = replayed("VelocityNet", settings, beams=(1, beams)).run()["it"].values[-1]
+    np.testing.assert_allclose(velocity, [2, 0, 0], atol=0.05)
 
 
 def test_an_imu_too_slow_for_the_window_is_refused(replayed):
