@@ -95,17 +95,18 @@ def _read_table(file: Path) -> tuple[np.ndarray, np.ndarray]:
     """The three columns, and the line of each row."""
     import pandas as pd
 
-    options = {"header": None, "dtype": str, "encoding": "utf-8-sig", "skipinitialspace": True}
+    options = {"header": None, "dtype": str, "na_filter": False, "encoding": "utf-8-sig", "skipinitialspace": True}
     try:
         cells = pd.read_csv(file, sep=None, engine="python", skip_blank_lines=False, nrows=MOST_NODES + 2, **options)
     except (OSError, ValueError, csv.Error) as error:
         raise LogError(file, None, f"it cannot be read as a UTF-8 table that starts with its header: {error}") from None
     if len(cells) > MOST_NODES + 1:
         raise LogError(file, None, f"a grid may have at most {MOST_NODES:,} nodes. Crop or thin it.")
+    cells = cells.fillna("")
     names = [re.sub(r"[\s_]*(\(m\)|\[m\]|_m)$", "", str(name).strip().lower()) for name in cells.iloc[0]]
     if any(names.count(name) != 1 for name in _COLUMNS):
-        raise LogError(file, 1, f"the header must name north, east and depth once each, in m. It has {names[:8]}.")
-    rows = cells.iloc[1:].dropna(how="all").iloc[:, [names.index(name) for name in _COLUMNS]]
+        raise LogError(file, 1, f"the first line must name north, east and depth once each, in m. It has {names[:8]}.")
+    rows = cells[(cells != "").any(axis=1)].iloc[1:, [names.index(name) for name in _COLUMNS]]
     table, lines = rows.apply(pd.to_numeric, errors="coerce").to_numpy(float), rows.index.to_numpy() + 1
     if not len(table):
         raise LogError(file, None, "it has no rows")

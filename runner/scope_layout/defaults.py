@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from ...blocks.marine.auv import AUV
+from ...blocks.marine.seabed import Seabed
 from ...blocks.quantities import WORLD_AXES
 from ..codegen.recording import describe
 from ..diagram import Diagram
@@ -15,7 +17,7 @@ from ..document.yaml_tree import parse
 from ..errors import DiagramError, Place, UsageError, mistake
 from ..model.reading.instances import Tap
 from ..results import Result
-from .layout import ScopeLayout, SectionReader, Slider, Vehicle
+from .layout import Scenery, ScopeLayout, SectionReader, Slider, Vehicle
 
 _FIRST_PLOTS = 4
 _COMPARED_INPUTS = (("setpoint", "measurement"), ("truth", "estimate"))
@@ -38,7 +40,7 @@ def diagram_layout(diagram: Diagram) -> ScopeLayout:
         "speed": next((each for each in _SPEEDS if stop <= each * _SECONDS_TO_WATCH or math.isinf(stop)), math.inf),
     } | given
     values = {name: names.number(name, Place(diagram.file)) for name in chosen["sliders"]} | values
-    return ScopeLayout(**chosen, values=values, problems=reader.problems)
+    return ScopeLayout(**chosen, values=values, problems=reader.problems, scenery=names.scenery(vehicle))
 
 
 def result_layout(result: Result) -> ScopeLayout:
@@ -50,6 +52,7 @@ def result_layout(result: Result) -> ScopeLayout:
         return text, result[text].width or 1
 
     file, reader, given = Path(result.provenance.diagram), SectionReader(signal, lambda *_: None), {}
+    tree: Any = None
     with suppress(DiagramError):
         tree = parse(result.provenance.sources.get(file.name, ""), file, [])
         if isinstance(tree, dict) and isinstance(tree.get("scope"), dict):
@@ -59,7 +62,27 @@ def result_layout(result: Result) -> ScopeLayout:
     if not plots or reader.problems:
         shown = {name.partition("[")[0] for plot in plots for name in plot}
         plots += [[name] for name in result if name not in shown][: max(_FIRST_PLOTS - len(plots), 0)]
-    return ScopeLayout(plots, given.get("track") or _track_of(vehicle), vehicle)
+    scenery = _scenery_among(result)._replace(hull="AUV" if _declared_type(tree, vehicle) == "AUV" else "ROV")
+    return ScopeLayout(plots, given.get("track") or _track_of(vehicle), vehicle, scenery=scenery)
+
+
+def _scenery_among(names: Collection[str]) -> Scenery:
+    """By the names of the ports of Waves, Seabed and Tether."""
+
+    def first(port: str, beside: str) -> str:
+        blocks = (name.removesuffix(port) for name in names if name.endswith(f".{port}"))
+        return next((block + port for block in blocks if block + beside in names), "")
+
+    return Scenery(
+        first("surface", "surface"), first("depth", "slope"), first("slope", "depth"), first("nodes", "nodes")
+    )
+
+
+def _declared_type(tree: Any, vehicle: Vehicle | None) -> Any:
+    """The type that a diagram's text gives to the block of a vehicle."""
+    for key in ("blocks", vehicle and vehicle.position.rpartition(".")[0], "type"):
+        tree = tree.get(key) if isinstance(tree, dict) else None
+    return tree
 
 
 def _vehicle_among(names: Collection[str], components: Callable[[str], tuple[str, ...]]) -> Vehicle | None:
@@ -135,6 +158,19 @@ class _Names:
                 for key, tap in wired.items()
                 if tap and self.model.widths.signal(tap).size == 3
             }
+        )
+
+    def scenery(self, vehicle: Vehicle | None) -> Scenery:
+        """From the vehicle's own block, and those that its position feeds."""
+        if vehicle is None or (position := self.model.signals.get(vehicle.position)) is None:
+            return Scenery()
+        around = [each for each in self.blocks if each.sources.get("position") == position]
+        found = _scenery_among([self.model.name_of(Tap(each, port)) for each in around for port in each.outputs])
+        surface = position.instance.sources.get("surface")
+        return found._replace(
+            surface=self.model.name_of(surface) if surface else found.surface,
+            hull="AUV" if isinstance(position.instance.block, AUV) else "ROV",
+            grid=next((each.block.grid for each in around if isinstance(each.block, Seabed)), None),
         )
 
     def plots(self) -> list[list[str]]:

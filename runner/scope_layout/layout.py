@@ -3,8 +3,9 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from math import inf
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+from ...blocks.marine.bathymetry import Grid
 from ..document.documents import unknown_keys
 from ..document.yaml_tree import place_of
 from ..errors import Place, Problem, gathering, mistake
@@ -20,6 +21,19 @@ class Vehicle(NamedTuple):
     attitude: str = ""
     reference: str = ""
     current: str = ""
+
+
+class Scenery(NamedTuple):
+    """What the 3-D view shows around the vehicle. The first four are signals, each empty if there is none."""
+
+    surface: str = ""
+    seabed: str = ""
+    """The depth of the seabed beneath the vehicle."""
+    slope: str = ""
+    tether: str = ""
+    hull: Literal["ROV", "AUV"] = "ROV"
+    grid: Grid | None = None
+    """The whole seabed, where that is not a plane."""
 
 
 class Slider(NamedTuple):
@@ -43,6 +57,7 @@ class ScopeLayout:
     """The value of each parameter that can be tuned."""
     problems: list[Problem] = field(default_factory=list)
     """The section's mistakes. The entries that have them are left out."""
+    scenery: Scenery = field(default=Scenery(), compare=False)
 
 
 _VEHICLE_WIDTHS = {"position": (3,), "attitude": (3, 4), "reference": (3,), "current": (3,)}

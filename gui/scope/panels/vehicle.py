@@ -1,7 +1,5 @@
 """The vehicle in three dimensions. It is projected here and drawn with QPainter, so it needs no GPU."""
 
-from itertools import product
-
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -14,16 +12,11 @@ from ..data.recording import Recording
 from ..strokes import Stroke, stroke_for
 from ..view import View
 from .camera import Camera
-from .hull import PARTS
+from .hull import HULLS
+from .stage import DepthMap, Stage, mean_plane
 
 _LIGHT = np.array([0.3, -0.35, -0.89])
-_SMALLEST_SCENE = 2.0
 _MARGIN = 16
-
-
-def _round_step(length: float) -> float:
-    power = 10 ** np.floor(np.log10(length))
-    return float(power * next(digit for digit in (1, 2, 5, 10) if digit * power >= length))
 
 
 class VehicleView(QWidget):
@@ -65,14 +58,20 @@ class VehicleView(QWidget):
             self._path(session.current, name) for name in (vehicle.position, vehicle.reference)
         )
         others = {run: self._path(run, vehicle.position)[1] for run in session.compared}
-        points = np.vstack([path, wanted, *others.values()])
+        nodes = self.now(session.layout.scenery.tether)
+        tether = np.where(np.abs(nodes) < 1e100, nodes, np.nan)[: len(nodes) // 3 * 3].reshape(-1, 3)
+        points = np.vstack([path, wanted, tether, *others.values()])
         if not len(points := points[np.isfinite(points).all(axis=1)]):
             return
         here = self.now(vehicle.position)
         is_placed = len(here) == 3 and bool((np.abs(here) < 1e100).all())
-        floor, step = self._paint_floor(painter, points, here if is_placed else points[-1])
+        stage = Stage(points, self._seabed(time, path), self._mean_surface(time))
+        room = self.width() - 2 * _MARGIN, self.height() - 4 * _MARGIN
+        self.camera.aim(stage.outline, here if is_placed else points[-1], *room)
+        painter.translate(_MARGIN, 2.4 * _MARGIN)
+        stage.paint(painter, self.camera, theme)
         ratio, own = self.devicePixelRatioF(), theme.line(0)
-        self._stroke(painter, path * (1, 1, 0) + (0, 0, floor), Stroke(theme.faded(theme.inks.faint, 0.5), False))
+        self._stroke(painter, stage.beneath(path), Stroke(theme.faded(theme.inks.faint, 0.5), False))
         for run, other in others.items():
             self._stroke(painter, other, stroke_for(view.look(run), own, theme))
         self._stroke(painter, wanted, Stroke(theme.line(1)))
@@ -83,32 +82,46 @@ class VehicleView(QWidget):
             painter.setPen(pen(theme.line(1), 1.5 * ratio))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawEllipse(QPointF(*self.camera.project(goal)), 4, 4)
+        self._paint_tether(painter, tether)
         if is_placed:
-            self._stroke(
-                painter,
-                np.array([here, (*here[:2], floor)]),
-                Stroke(QColor(theme.inks.text), False, Qt.PenStyle.DotLine),
-            )
+            self._paint_plumb_line(painter, here, stage)
             self._paint_hull(painter, here, rotation_of(self.now(vehicle.attitude)))
-        self._paint_notes(painter, here, self.now(vehicle.current), step)
+        self._paint_notes(painter, here, self.now(vehicle.current), stage.step)
 
-    def _paint_floor(self, painter: QPainter, points: np.ndarray, subject: np.ndarray) -> tuple[float, float]:
-        """Aim the camera, and draw a grid below everything. Gives the grid's depth and spacing."""
-        low, high = points.min(axis=0), points.max(axis=0)
-        size = max(float((high - low).max()), _SMALLEST_SCENE, 1e-9 * float(np.abs(points).max()))
-        step, spare = _round_step(size / 12), np.maximum(0.6 * size - (high - low), 0.08 * size) / 2
-        floor, top = high[2] + 0.12 * size, low[2] - 0.05 * size
-        low, high = np.floor((low - spare) / step) * step, np.ceil((high + spare) / step) * step
-        corners = np.array([*product((low[0], high[0]), (low[1], high[1]), [floor])])
-        sample = points[:: len(points) // 100 + 1] * (1, 1, 0) + (0, 0, top)
-        self.camera.aim(np.vstack([corners, sample]), subject, self.width() - 2 * _MARGIN, self.height() - 4 * _MARGIN)
-        painter.translate(_MARGIN, 2.4 * _MARGIN)
-        north, east = (np.arange(low[axis], high[axis] + step / 2, step) for axis in (0, 1))
-        ends = [[(each, low[1], floor), (each, high[1], floor)] for each in north]
-        ends += [[(low[0], each, floor), (high[0], each, floor)] for each in east]
-        painter.setPen(pen(self._view.theme.faded(self._view.theme.accent, 0.3)))
-        painter.drawLines([QLineF(*each.ravel()) for each in self.camera.project(np.array(ends))])
-        return floor, step
+    def _seabed(self, time: np.ndarray, path: np.ndarray) -> DepthMap | None:
+        session = self._view.session
+        scenery = session.layout.scenery
+        if scenery.grid:
+            return scenery.grid.depth_at
+        lines = [*session.current.lines(scenery.seabed), *session.current.lines(scenery.slope)]
+        return mean_plane(path, np.column_stack([line.at(time) for line in lines])) if len(lines) == 3 else None
+
+    def _mean_surface(self, time: np.ndarray) -> float | None:
+        lines = self._view.session.current.lines(self._view.session.layout.scenery.surface)
+        if len(lines) != 1 or not len(time):
+            return None
+        levels = lines[0].at(time)
+        # Waves go about zero, and the sheet should not wander while the first few of them are averaged.
+        level = 0.0 if np.ptp(levels) > 0 else float(levels[0])
+        return level if abs(level) < 1e100 else None
+
+    def _paint_tether(self, painter: QPainter, nodes: np.ndarray) -> None:
+        if len(nodes) > 1 and np.isfinite(nodes).all():
+            colour = self._view.theme.line(3)
+            self._stroke(painter, nodes, Stroke(colour))
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(colour)
+            painter.drawEllipse(QPointF(*self.camera.project(nodes[0])), 3.5, 3.5)
+
+    def _paint_plumb_line(self, painter: QPainter, here: np.ndarray, stage: Stage) -> None:
+        """Down to the floor, and up to a ring that rides on the waves above the vehicle."""
+        theme, top = self._view.theme, here
+        if len(level := self.now(self._view.session.layout.scenery.surface)) == 1 and abs(level[0]) < 1e100:
+            top, angles = np.array([*here[:2], level[0]]), np.linspace(0, 2 * np.pi, 25)
+            ring = np.column_stack([np.cos(angles), np.sin(angles), 0 * angles])
+            self._stroke(painter, top + 0.4 * stage.step * ring, Stroke(QColor(theme.accent), False))
+        dotted = Stroke(QColor(theme.inks.text), False, Qt.PenStyle.DotLine)
+        self._stroke(painter, np.array([top, stage.beneath(here)]), dotted)
 
     def _stroke(self, painter: QPainter, points: np.ndarray, stroke: Stroke) -> None:
         if len(points) > 1:
@@ -118,11 +131,12 @@ class VehicleView(QWidget):
         """It is drawn larger than life where it would be too small to read its attitude from."""
         camera = self.camera
         length = 0.14 * min(self.width(), 1.3 * self.height()) * camera.zoom**0.6 / camera.pixels_a_metre
-        parts = [(colour, here + length * faces @ rotation.T) for colour, faces in PARTS]
-        # The float lies wholly above the other parts, so it covers them or they it.
+        hull = HULLS[self._view.session.layout.scenery.hull]
+        parts = [(colour, here + length * faces @ rotation.T) for colour, faces in hull.parts]
         is_from_above = camera.depth(here + rotation[:, 2]) > camera.depth(here)
         order = [
-            ((number < 2) == is_from_above, -camera.depth(faces).mean()) for number, (_, faces) in enumerate(parts)
+            ((number < hull.upper) == is_from_above, -camera.depth(faces).mean())
+            for number, (_, faces) in enumerate(parts)
         ]
         for _, (colour, faces) in sorted(zip(order, parts, strict=True), key=lambda pair: pair[0]):
             outward = faces.mean(axis=1) - faces.mean(axis=(0, 1))
@@ -144,6 +158,9 @@ class VehicleView(QWidget):
             north, east, _ = rotation_of(self.now(vehicle.attitude))[:, 0]
             facts.append(f"heading {round(np.degrees(np.arctan2(east, north))) % 360}°")
         painter.drawText(text_area, Qt.AlignmentFlag.AlignLeft, "    ".join(facts))
+        if len(here) == 3 and len(seabed := self.now(self._view.session.layout.scenery.seabed)) == 1:
+            altitude = f"altitude {seabed[0] - here[2]:.2f} m"
+            painter.drawText(text_area.adjusted(0, 17, 0, 0), Qt.AlignmentFlag.AlignLeft, altitude)
         painter.setPen(QColor(theme.inks.faint))
         painter.drawText(text_area, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom, f"grid {step:g} m")
         for name, axis in zip("NED", np.eye(3), strict=True):

@@ -107,9 +107,10 @@ def test_a_grid_is_bilinear_and_level_beyond_its_edges(driven, tmp_path, text):
         (SMALL.replace("2,0,11\n", ""), "no depth at north 2, east 0"),
         (SMALL + "\n0,4,3\n", "bed.csv:7: .* given a depth already"),
         (SMALL.replace("12", "deep"), "bed.csv:3: depth is 'deep'"),
+        (SMALL.replace("12", ""), "bed.csv:3: depth is ''"),
         (SMALL + "9,0,1\n9,4,1\n", "north must take two or more evenly spaced"),
         (SMALL.replace(",1", ",-1"), "change the sign"),
-        (SMALL.replace("depth", "depth (ft)"), "bed.csv:1: the header must name"),
+        (SMALL.replace("depth", "depth (ft)"), "bed.csv:1: the first line must name"),
         ("", "cannot be read"),
     ],
 )
