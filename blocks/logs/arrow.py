@@ -18,6 +18,12 @@ def matches(cells: Cells, pattern: str) -> np.ndarray:
     return pc.match_substring_regex(cells, pattern).fill_null(False).to_numpy()
 
 
+def contains(cells: Cells, text: str) -> bool:
+    # Searching the raw bytes is many times faster than asking cell by cell. A slice shares its parent's
+    # bytes, so this may say yes in vain.
+    return any((data := chunk.buffers()[2]) and text.encode() in data.to_pybytes() for chunk in cells.chunks)
+
+
 def cast(cells: Cells, target: pa.DataType, complaint: str) -> Cells:
     """Arrow does not tell which row made a cast fail, so it is found by bisection."""
 

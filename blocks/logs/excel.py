@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import timedelta
@@ -27,8 +28,13 @@ def topics(path: Path, hints: Hints) -> Iterator[Topics]:
     with catch_warnings(action="ignore"), closing(load_workbook(path, read_only=True)) as book:
         for sheet in book.worksheets:
             sheet.reset_dimensions()  # some programs state them wrongly
-        filled = [each for each in book.worksheets if any(cell is not None for row in each.values for cell in row)]
-        yield {each.title: partial(_table, path, hints, each) for each in filled}
+        sheets = [each for each in book.worksheets if any(map(_has_data, each.values))]
+        yield {each.title: partial(_table, path, hints, each) for each in sheets}
+
+
+def _has_data(row: tuple[Any, ...]) -> bool:
+    """A sheet of notes has no row with a number or a formula."""
+    return any(re.fullmatch(r"[-+\d.,:eE ]*\d|=.+", str(cell)) for cell in row)
 
 
 def _table(path: Path, hints: Hints, sheet: Any) -> Sheet:

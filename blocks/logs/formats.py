@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from ...common.file_cache import cached_by_file
+from ...common.file_cache import cached_by_file, file_stamp
 from ...common.suggest import nearest
 from .errors import LogError
 from .files import read_text, reporting
@@ -15,6 +16,7 @@ from .header import TIME_NAMES
 if TYPE_CHECKING:
     from .table import Table
 
+_LARGE_BYTES = 20_000_000
 BAG_INDEX = "metadata.yaml"
 _READERS = {
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), "water_linked"),
@@ -51,8 +53,15 @@ def is_text(path: Path) -> bool:
     return _reader(path) in (None, "excel")
 
 
-@cached_by_file
 def open_table(path: Path, topic: str | None, hints: Hints) -> "Table":
+    """A table holds all of its columns, so few of those from large files are kept."""
+    is_large = path.is_file() and path.stat().st_size > _LARGE_BYTES
+    return (
+        _large_table(path.absolute(), topic, hints, file_stamp(path)) if is_large else _small_table(path, topic, hints)
+    )
+
+
+def _table(path: Path, topic: str | None, hints: Hints, _version: object = None) -> "Table":
     with opened(path, hints) as topics:
         if topic is None and len(topics) == 1:
             return next(iter(topics.values()))()
@@ -64,6 +73,9 @@ def open_table(path: Path, topic: str | None, hints: Hints) -> "Table":
         cause = f"there is no topic {topic!r}." if topic else "this file holds several tables. Name one with `topic`."
         hint = f" Did you mean {similar!r}?" if similar else ""
         raise LogError(path, None, f"{cause}{hint} The topics are {', '.join(filter(None, topics))}.")
+
+
+_small_table, _large_table = cached_by_file(_table), lru_cache(maxsize=2)(_table)
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import pyarrow as pa
 
-from .arrow import Cells, cast, matches, pc
+from .arrow import Cells, cast, contains, matches, pc
 from .errors import CellError
 from .layout import MISSING
 
@@ -43,15 +43,16 @@ def trusted_marks(rows: Sequence[Sequence[str]], delimiter: str) -> set[str]:
 
 def decimal_mark(cells: Cells, trusted: set[str]) -> str:
     """A column's own cells decide it, and failing that the rest of the file."""
-    for part in (cells[:_CELLS_SAMPLED], cells):
+    marks = [mark for mark in ".," if contains(cells, mark)]
+    for part in (cells[:_CELLS_SAMPLED], cells) if marks else ():
         for mark in ".,":
             if _proves(part, mark):
                 return mark
     fix = 'Write one more decimal or no separator, or give a Replay `decimal: ","` or `decimal: "."`.'
-    for mark in sorted(_OTHER.keys() - trusted):
+    for mark in sorted({*marks} - trusted):
         cause = f"is ambiguous: {mark!r} may be a decimal mark or separate thousands"
         CellError.at(matches(cells, _doubtful(mark)), f"{cause}. {fix}")
-    return "," if "," in trusted and matches(cells, _doubtful(",")).any() else "."
+    return "," if "," in marks and matches(cells, _doubtful(",")).any() else "."
 
 
 def plain_numbers(cells: Cells, mark: str) -> tuple[Cells, Cells]:

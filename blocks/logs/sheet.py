@@ -10,7 +10,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.csv
 
-from .arrow import Cells, matches, pc
+from .arrow import Cells, contains, matches, pc
 from .errors import LogError
 from .files import read_text
 from .header import Header
@@ -98,7 +98,7 @@ class Sheet(Table):
         numbers = [index for index, cells in enumerate(sample) if all(map(_PLAIN_NUMBER.fullmatch, cells))]
         with pa.OSFile(str(self.path)) as file:
             columns = self._read(file, self._head_lines, numbers, quote=False)
-        has_quotes = any(pa.types.is_string(each.type) and matches(each, '"').any() for each in columns)
+        has_quotes = any(each.type == "string" and contains(each, '"') for each in columns)
         return [] if not columns or has_quotes or columns[0].null_count else columns
 
     def _read_tidied(self) -> list[Cells]:

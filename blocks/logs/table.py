@@ -1,6 +1,6 @@
 """The columns of a file or of one of its topics, whatever the format."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -28,6 +28,7 @@ class Table:
 
     def __init__(self, header: Header, columns: Sequence[Cells] = ()) -> None:
         self.header, self._columns = header, columns
+        self._times: dict[Hashable, Times] = {}
 
     @property
     def default_time(self) -> int | None:
@@ -70,7 +71,10 @@ class Table:
                 raise CellError(row + 1, f"{cause}. Sort the rows by time, or split the log where the clock was reset.")
             return seconds, start
 
-        seconds, start = self.convert(index, rows, in_order)
+        key = index, None if rows is None else rows.tobytes(), unit, day_first
+        if key not in self._times:
+            self._times[key] = self.convert(index, rows, in_order)
+        seconds, start = self._times[key]
         if start or not self.boot:
             return seconds, start
         first = round(seconds[0] * 1e9)

@@ -44,7 +44,7 @@ def read_times(
 
 
 def _unstated_unit(numbers: np.ndarray, is_seconds: bool) -> str:
-    if numbers[0] < UNIX_FROM and is_seconds:
+    if numbers[0] < UNIX_FROM and is_seconds and not _is_serial_date(numbers[:1000]):
         return "s"
     for unit in ("s", "ms", "us", "ns"):
         if UNIX_FROM <= numbers[0] / PER_SECOND[unit] < _UNIX_UNTIL:
@@ -53,6 +53,12 @@ def _unstated_unit(numbers: np.ndarray, is_seconds: bool) -> str:
             if is_seconds or step < 60 or (step % 60 == 0 and 0 in (86400 % step, step % 86400)):
                 return unit
     raise CellError(0, f"is a time with no known unit. {_GIVE_UNIT}")
+
+
+def _is_serial_date(numbers: np.ndarray) -> bool:
+    """A spreadsheet's days of 2000 to 2099: they have endless fractions, which are whole milliseconds."""
+    as_days, as_seconds = (np.abs(counts - counts.round()).max() for counts in (numbers * 864e5, numbers * 1e6))
+    return 36526 <= numbers[0] < 73051 and as_days < 0.01 < as_seconds
 
 
 def _from_stamps(exact: Cells, numbers: np.ndarray, unit: str) -> Times:

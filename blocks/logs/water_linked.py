@@ -62,7 +62,7 @@ def _rows(path: Path, encoding: str | None) -> Iterator[tuple[int, list[float]]]
             raise LogError(path, line, f"this line is not valid JSON. {fix}") from None
         try:
             # The same stream carries dead-reckoning reports and replies to commands.
-            if report == previous or not report.get("type", "velocity").startswith("velocity"):
+            if report == previous or ("vx" not in report and not _kind(report).startswith("velocity")):
                 continue
             yield line, _row(report)
         except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
@@ -87,9 +87,15 @@ def _row(report: dict[str, Any]) -> list[float]:
         beams[int(index)] = _number(beam, "velocity") if _flag(beam, "beam_valid") and valid else nan
     velocity = [_number(report, name) if valid else nan for name in _VELOCITY]
     bottom = [*velocity, _number(report, "fom"), altitude if altitude >= 0 else nan, *beams.values()]
-    if report.get("type", "velocity") != "velocity" or report.get("tracking_mode") == "water":
+    if _kind(report) not in ("velocity", "velocity_water"):
+        raise ValueError(f"its 'type' is {report['type']!r}, but must be velocity or velocity_water")
+    if _kind(report) == "velocity_water" or report.get("tracking_mode") == "water":
         return [stamp, interval, *[nan] * len(bottom), *velocity]
     return [stamp, interval, *bottom, nan, nan, nan]
+
+
+def _kind(report: dict[str, Any]) -> str:
+    return str(report.get("type", "velocity")).strip().casefold()
 
 
 def _number(fields: dict[str, Any], key: str) -> float:

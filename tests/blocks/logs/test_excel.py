@@ -35,7 +35,7 @@ def book(tmp_path):
 )
 def test_a_sheet_reads_as_its_text_would(book, times):
     rows = zip(times, (1.234, None, "#N/A"), (True, False, 1e-20), ("a, b", "two\nlines", None), strict=True)
-    path = book(dive=[["Dive 3"], [], ["Time", "Depth [m]", "ok", "note"], *rows])
+    path = book(notes=[["Dive 3, as logged"]], dive=[["Dive 3"], [], ["Time", "Depth [m]", "ok", "note"], *rows])
     log = read_log(path, None, ["depth", "ok"])
     assert_array_equal(log.times, [0, 0.5, 2])
     assert_array_equal(log.values, [[1.234, 1], [np.nan, 0], [np.nan, 1e-20]])

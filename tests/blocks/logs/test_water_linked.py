@@ -54,6 +54,7 @@ def test_water_track_is_kept_apart_from_bottom_track(tmp_path, mark):
     [
         (report(100)[:50], ":2: .*cut off"),
         ('{"time": 1}', ":2: .*no 'altitude'"),
+        (report(100, type="velocity_ice"), ":2: .*must be velocity or velocity_water"),
         (report(-5), ":2: .*milliseconds"),
         (report(100).replace("true", '"false"'), ":2: .*true or false"),
     ],
