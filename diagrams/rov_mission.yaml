@@ -43,7 +43,7 @@ blocks:
         to: {surface: left < 0.2, hold: "lasted(not locked, 1)"}
       hold: {enter: {goal: depth}, to: {surface: left < 0.2 or after(60), survey: "lasted(locked, 1)"}}
       surface: {set: {goal: depth - 1}, to: {afloat: depth < 0.5}}
-      afloat: {set: {powered: 0}, to: {recovered: after(10)}}
+      afloat: {set: {powered: 0}, to: {recovered: after(20)}}
       recovered: {set: {powered: 0}}
 
   pilot: {type: parts/bluerov2_mission_pilot.yaml}

@@ -11,7 +11,7 @@ from ..maths import as_matrix, linear
 from ..parameters import Numbers
 from ..ports import Port, Signal
 from ..quantities import Level, WorldAcceleration, WorldVelocity, Wrench
-from .rigid_body import ZERO3, Matrix3, Matrix6, Motion, RigidBody, State, Water, coriolis
+from .rigid_body import ZERO3, Matrix3, Matrix6, Motion, RigidBody, State, Water, coriolis, normalised
 from .spheroid import added_mass_factors, radii_of_gyration_squared
 from .vehicles import AUVS, SEA_WATER
 
@@ -27,15 +27,18 @@ _CREEP = 1e-6
 """In m/s. It rounds off the speed at rest, where that has no derivative."""
 
 
-class Actuators(NamedTuple):
+class FinnedState(NamedTuple):
+    position: Signal
+    quaternion: Signal
+    velocity: Signal
+    rates: Signal
     rudder: Signal = 0.0
     stern_planes: Signal = 0.0
     propeller: Signal = 0.0
 
-
-class FinnedState(NamedTuple):
-    body: State
-    actuators: Actuators
+    @property
+    def body(self) -> State:
+        return State(*self[:4])
 
 
 class AUV(RigidBody):
@@ -142,10 +145,10 @@ class AUV(RigidBody):
         kept = np.hstack([rolling, np.cross(rates, added[3:])])
         return coriolis(relative, linear(self._dry_mass_matrix, relative)) + kept
 
-    def _actuation(self, actuators: Actuators, surge: Signal) -> Signal:
-        angles = np.hstack([actuators.rudder, actuators.stern_planes])
+    def _actuation(self, x: FinnedState, surge: Signal) -> Signal:
+        angles = np.hstack([x.rudder, x.stern_planes])
         lifts = -self.density / 2 * self.fin_area * self.fin_lift * np.abs(surge) * surge * angles
-        revolutions = actuators.propeller / (2 * np.pi)
+        revolutions = x.propeller / (2 * np.pi)
         inflow = (1 - self.wake_fraction) * surge / self.propeller_diameter
         # KT n², as KT0 n² - slope J n². In reverse the coefficients keep their values at rest.
         loading = np.hstack([np.abs(revolutions) * revolutions, -np.maximum(revolutions, 0.0) * inflow])
@@ -155,11 +158,8 @@ class AUV(RigidBody):
         tail = self.length / 2
         return np.hstack([thrust + lifts @ angles, lifts, torque, tail * lifts[1], -tail * lifts[0]])
 
-    def _body_change(self, x: FinnedState, pull: Signal, water: Water) -> State:
-        return self._change(x.body, self._actuation(x.actuators, self._through_water(x.body, water)[0]), pull, water)
-
     def initial_state(self) -> FinnedState:
-        return FinnedState(self._start(), Actuators())
+        return FinnedState(*self._start())
 
     def derivative(
         self,
@@ -175,22 +175,27 @@ class AUV(RigidBody):
         def following(command: Signal, actual: Signal, limit: Signal, time_constant: Signal) -> Signal:
             return (np.clip(np.reshape(command, ()), -limit, limit) - actual) * (1 / time_constant)
 
-        actuators = Actuators(
-            following(rudder, x.actuators.rudder, self.max_fin_angle, self.fin_time_constant),
-            following(stern_planes, x.actuators.stern_planes, self.max_fin_angle, self.fin_time_constant),
-            following(propeller, x.actuators.propeller, self.max_propeller, self.propeller_time_constant),
+        water = Water(current, water_acceleration, surface)
+        return FinnedState(
+            *self._change(x.body, self._actuation(x, self._through_water(x.body, water)[0]), pull, water),
+            rudder=following(rudder, x.rudder, self.max_fin_angle, self.fin_time_constant),
+            stern_planes=following(stern_planes, x.stern_planes, self.max_fin_angle, self.fin_time_constant),
+            propeller=following(propeller, x.propeller, self.max_propeller, self.propeller_time_constant),
         )
-        return FinnedState(self._body_change(x, pull, Water(current, water_acceleration, surface)), actuators)
 
     def constrain(self, x: FinnedState) -> FinnedState:
-        return x._replace(body=self._normalised(x.body))
+        return x._replace(quaternion=normalised(x.quaternion))
 
     def output(
         self,
         x: FinnedState,
+        rudder: _Angle = 0.0,
+        stern_planes: _Angle = 0.0,
+        propeller: _Spin = 0.0,
         current: WorldVelocity = ZERO3,
         water_acceleration: WorldAcceleration = None,
         surface: Level = None,
         pull: Wrench = None,
     ) -> Motion:
-        return self._motion(x.body, self._body_change(x, pull, Water(current, water_acceleration, surface)))
+        change = self.derivative(x, rudder, stern_planes, propeller, current, water_acceleration, surface, pull)
+        return self._motion(x.body, change.body)

@@ -57,6 +57,11 @@ def coriolis(relative: Signal, momentum: Signal) -> Signal:
     return np.hstack([cross(rates, momentum[:3]), cross(rates, momentum[3:]) + cross(velocity, momentum[:3])])
 
 
+def normalised(quaternion: Signal) -> Signal:
+    """One Newton step brings a nearly unit quaternion back to unit length, with no square root."""
+    return quaternion * multiply_add(quaternion @ quaternion, -0.5, 1.5)
+
+
 class RigidBody(Block, ABC):
     """Base of the vehicles: Fossen's equations, given a hull's inertia, shape and drag."""
 
@@ -189,10 +194,6 @@ class RigidBody(Block, ABC):
     def _start(self) -> State:
         attitude = quaternion_from_euler(self.initial_attitude)
         return State(self.initial_position, attitude, self.initial_velocity, self.initial_rates)
-
-    def _normalised(self, x: State) -> State:
-        # One Newton step brings a nearly unit quaternion back to unit length, with no square root.
-        return x._replace(quaternion=x.quaternion * multiply_add(x.quaternion @ x.quaternion, -0.5, 1.5))
 
     def _motion(self, x: State, change: State) -> Motion:
         gravity = self.gravity * rotation_matrix(x.quaternion)[2]

@@ -9,7 +9,7 @@ from ..maths import as_matrix, linear, multiply_add
 from ..parameters import Positive3
 from ..ports import Signal
 from ..quantities import Level, WorldAcceleration, WorldVelocity, Wrench
-from .rigid_body import ZERO3, ZERO6, Matrix3, Matrix6, Motion, RigidBody, State, Water
+from .rigid_body import ZERO3, ZERO6, Matrix3, Matrix6, Motion, RigidBody, State, Water, normalised
 from .vehicles import SEA_WATER, VEHICLES
 
 
@@ -66,7 +66,7 @@ class ROV(RigidBody):
         return self._change(x, force, pull, Water(current, water_acceleration, surface))
 
     def constrain(self, x: State) -> State:
-        return self._normalised(x)
+        return x._replace(quaternion=normalised(x.quaternion))
 
     def output(
         self,
