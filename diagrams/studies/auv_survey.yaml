@@ -1,7 +1,7 @@
 # Does the survey succeed in any moderate sea? The mean of `completed` is the share of the runs that do.
 diagram: auv_survey
 runs: 200
-seed: 0
+seed: 1
 vary:
   wave_height: {uniform: [0.2, 2]}
   wave_period: {uniform: [5, 10]}
