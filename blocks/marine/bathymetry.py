@@ -98,7 +98,9 @@ def _read_table(file: Path) -> tuple[np.ndarray, np.ndarray]:
     options = {"header": None, "dtype": str, "na_filter": False, "encoding": "utf-8-sig", "skipinitialspace": True}
     try:
         cells = pd.read_csv(file, sep=None, engine="python", skip_blank_lines=False, nrows=MOST_NODES + 2, **options)
-    except (OSError, ValueError, csv.Error) as error:
+    except OSError as error:
+        raise LogError(file, None, f"it cannot be read: {error.strerror}") from None
+    except (ValueError, csv.Error) as error:
         raise LogError(file, None, f"it cannot be read as a UTF-8 table that starts with its header: {error}") from None
     if len(cells) > MOST_NODES + 1:
         raise LogError(file, None, f"a grid may have at most {MOST_NODES:,} nodes. Crop or thin it.")

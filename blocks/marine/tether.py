@@ -15,6 +15,7 @@ from ..quantities import BodyVelocity, Level, Position, Quaternion, Rates, World
 from ..rotations import quaternion_from_euler, rotation_matrix
 from .rigid_body import ZERO3, RigidBody
 from .vehicles import SEA_WATER
+from .waves import Waves
 
 _LEVEL = np.array([1.0, 0, 0, 0])
 _TINY = 1e-12
@@ -110,6 +111,8 @@ class Tether(Block):
         end = self._end_upstream(surroundings) if self.initial_end is None else self.initial_end
         if (distance := np.linalg.norm(end - self.top)) > self.length * (1 + _MOST_INITIAL_STRAIN):
             raise ValueError(f"its ends start {float(distance):g} m apart, but its length is {float(self.length):g} m")
+        if surroundings.is_connected("current") and surroundings.upstream("current", Waves):
+            surroundings.note("its whole length feels the waves of one place. Wire a Current to it instead")
         return self.replace(initial_end=end)
 
     def _end_upstream(self, surroundings: Surroundings) -> Signal:
