@@ -56,7 +56,8 @@ def split_rows(text: str, delimiter: str, start: int = 0) -> Iterator[Row]:
 
 
 def data_rows(text: str, delimiter: str, header: Row) -> Iterator[Row]:
-    return (row for row in split_rows(text, delimiter, header.end) if not re.match(COMMENT, row.cells[0]))
+    comment = "[#%]$" if delimiter == " " else COMMENT
+    return (row for row in split_rows(text, delimiter, header.end) if not re.match(comment, row.cells[0]))
 
 
 def find_layout(text: str, expected: Sequence[str], has_units: UnitTest, delimiters: str | None) -> Layout | None:
@@ -96,8 +97,9 @@ def _layout_with(delimiter: str, text: str, wanted: set[str]) -> Layout | None:
     header = _likeliest_header([row for row, count in zip(rows, found, strict=True) if count == best], width)
     sample = _head(data_rows(text, delimiter, header))
     if not best and _is_data(header, sample[0] if sample else header):
-        above = "".join(text.splitlines(keepends=True)[: header.line - 1])
-        return Layout(delimiter, Row(header.line, len(above), [""] * width), [header, *sample])
+        line = next((row for row in rows if len(row.cells) == width and _is_data(row, header)), header).line
+        header = Row(line, sum(len(each) + 1 for each in text.split("\n", line)[: line - 1]), [""] * width)
+        sample = _head(data_rows(text, delimiter, header))
     return Layout(delimiter, header, sample)
 
 
@@ -129,7 +131,7 @@ def _likeliest_header(rows: list[Row], width: int) -> Row:
 def _with_units(layout: Layout, text: str, has_units: UnitTest) -> Layout:
     """A row of units under the names, be it a comment or not, becomes part of them, as in `time [ms]`."""
     delimiter, header, sample = layout
-    row = _as_names(next(split_rows(text, delimiter, header.end)), delimiter)
+    row = _uncommented(next(split_rows(text, delimiter, header.end)), delimiter)
     is_comment, below = row.line < sample[0].line, [each for each in sample if each.line > row.line]
     # A comment may well start with "Day" or "min", so it counts only with a unit that is no word.
     if is_comment and (len(row.cells) != len(header.cells) or _time_unit(header, row) not in ("ms", "us", "ns")):
@@ -159,10 +161,14 @@ def _is_value(cell: str) -> bool:
 
 
 def _as_names(row: Row, delimiter: str) -> Row:
-    """NumPy and MATLAB write the header as a comment. Between spaces, `Time [ms]` is one name."""
-    first, *rest = row.cells
-    if delimiter == " ":
-        first, *rest = re.split(r"(?<![-\])]) (?![\[(])|(?<=[-\])]) ", " ".join(row.cells).lstrip("#% "))
+    """Between spaces, `Time [ms]` is one name."""
+    row = _uncommented(row, delimiter)
+    return row._replace(cells=re.split(r" (?![\[(])", " ".join(row.cells))) if delimiter == " " else row
+
+
+def _uncommented(row: Row, delimiter: str) -> Row:
+    """NumPy, MATLAB and rostopic write the header as a comment."""
+    first, *rest = row.cells[1:] if row.cells[0] in ("#", "%") and delimiter == " " and row.cells[1:] else row.cells
     is_rostopic = first == "%time" and "".join(rest).startswith("field")
     return row._replace(cells=["time [ns]" if is_rostopic else first.lstrip("#% "), *rest])
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
@@ -99,7 +100,7 @@ class Sheet(Table):
         with pa.OSFile(str(self.path)) as file:
             columns = self._read(file, self._head_lines, numbers, quote=False)
         has_quotes = any(each.type == "string" and contains(each, '"') for each in columns)
-        return [] if not columns or has_quotes or columns[0].null_count else columns
+        return [] if not columns or has_quotes else columns
 
     def _read_tidied(self) -> list[Cells]:
         """Without the comments, empty rows and spaces that Arrow would take for cells or parts of them."""
@@ -107,14 +108,16 @@ class Sheet(Table):
         if '"' in text and (line := stray_quote_line(text, self._delimiter, self._header_row)):
             cause = "a quote is opened here and never closed on its line, so it takes in the rows below"
             raise LogError(self.path, line, f"{cause}. Close or remove it.")
-        text = re.sub(rf'\n(?:[ \t{delimiter}]*| *[#%][ \t][^"\n]*)(?=\n)', "", f"\n{text[self._header_row.end :]}\n")
+        text = re.sub(
+            rf'\n(?:(?:[ \t{delimiter}]|"")*| *[#%] [^"\n]*)(?=\n)', "", f"\n{text[self._header_row.end :]}\n"
+        )
         if self._delimiter == " ":
             text = "\n".join(" ".join(line.split()) for line in text.split("\n"))
         text = re.sub(f'{delimiter} +"', f'{self._delimiter}"', text) if ' "' in text else text
         return self._read(pa.BufferReader(text.encode()), 0, [], quote='"' in text)
 
     def _read(self, source: pa.NativeFile, skipped: int, numbers: Sequence[int], quote: bool) -> list[Cells]:
-        """From below some lines, with some columns as floats. Nothing, if the rows are uneven or have comments."""
+        """From below some lines, with some columns as floats. Nothing, if the rows are uneven or some are filler."""
         named = len(self.header.names)
         width = named if self._delimiter == " " else usual_width(self._sample)
         # Some loggers end each row with a delimiter, but not the header.
@@ -132,7 +135,7 @@ class Sheet(Table):
                 ),
             )
             columns = [pc.utf8_trim_whitespace(each) if each.type == "string" else each for each in table.columns]
-            return [] if 0 not in numbers and matches(columns[0], COMMENT).any() else columns[:named]
+            return [] if _has_filler(columns[:named]) else columns[:named]
         return []
 
     def _read_by_rows(self) -> list[Cells]:
@@ -155,3 +158,11 @@ class Sheet(Table):
             fix = "Name every column, and put quotes around text that holds the delimiter."
         cause = f"this row has {count} cell{'s' * (count != 1)}, but the header on line {self.header.line} has {named}"
         return LogError(self.path, row.line, f"{cause}. {fix}")
+
+
+def _has_filler(columns: Sequence[Cells]) -> bool:
+    """Whether some row is a comment, or empty."""
+    first = columns[0]
+    if first.type == "string" and matches(first, f"{COMMENT}|^$").any():
+        return True
+    return bool(first.null_count and np.all([each.is_null() for each in columns], axis=0).any())

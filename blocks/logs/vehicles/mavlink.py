@@ -28,7 +28,7 @@ def topics(path: Path, _hints: Hints) -> Iterator[Topics]:
 def _table(path: Path, reader: Any, topic: str) -> Messages:
     messages = list(iter(lambda: reader.recv_match(type=topic), None))
     if not messages:
-        raise LogError(path, None, f"every {topic} message is damaged. Choose another topic.")
+        raise LogError(path, None, f"pymavlink can decode no {topic} message here. Choose another topic.")
     stamps = [round(message._timestamp * 1e6) for message in messages]
     senders = {
         "srcSystem": [message.get_srcSystem() for message in messages],

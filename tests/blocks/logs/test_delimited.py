@@ -55,6 +55,11 @@ SAME_LOG = {
     "cells that look like units": "unit,time,depth,gear,mode\n%,0,1.5,D,raw\n%,0.5,,1,raw\nV,2,-1250.25,2,avg\n",
     "a note of two lines": 'time,depth,note\n0,1.5,"hello\nwell, yes, more"\n0.5,,\n2,-1250.25,\n',
     "a column of words": "time,depth,mode\n0,1.5,sum\n0.5,,sum\n2,-1250.25,sum\n",
+    "quoted empty rows": '"time","depth"\n"0","1.5"\n"",""\n"0.5",""\n"2","-1250.25"\n',
+    "an empty row after text": "mode,time,depth\na,0,1.5\n ,,\n,0.5,\nb,2,-1250.25\n",
+    "a unit of one between spaces": "n time depth\n1 [ms] [m]\n1 0 1.5\n2 500 nan\n3 2000 -1250.25\n",
+    "comments between spaces": "time depth\n0 1.5\n#\n% lost again\n0.5 nan\n2 -1250.25\n",
+    "per cent between tabs": 'unit\ttime\tdepth\n%\t0\t1.5\n%\t0.5\t\n"V"\t2\t-1250.25\n',
     "marks for no value": "time,depth\n0,1.5\n0.5,--.--\n2,-1250.25\n",
     "a last column that no row has": "time,depth,note\n0,1.5\n0.5,\n2,-1250.25",
     "a last column that some rows have": "time,depth,x\n0,1.5\n0.5,,7\n2,-1250.25\n",
@@ -237,6 +242,10 @@ def test_a_binary_file_is_not_told_to_be_saved_as_text(tmp_path, name, content):
 def test_columns_by_position(read, text):
     times, values = read(text, 0, [2])
     assert (times.tolist(), values.tolist()) == ([0, 0.5], [[1], [2]])
+
+
+def test_sparse_first_rows_are_not_taken_for_a_title(read):
+    assert read("0,,1\n1,,2\n2,9,3\n", 0, [2]).values.tolist() == [[1], [2], [3]]
 
 
 def test_rows_are_chosen_by_their_values(read):

@@ -1,4 +1,5 @@
 import os
+import re
 import struct
 import sys
 from pathlib import Path
@@ -80,8 +81,9 @@ blocks:
 
 
 def dataflash(path, *messages):
-    """A log with the formats of ArduPilot's ATT and GPS, cut down."""
+    """A log with the formats of ArduPilot's ATT, GPS and RCOU, cut down."""
     formats = {"ATT": (1, "Qc", "<Qh", "TimeUS,Yaw"), "GPS": (2, "QIH", "<QIH", "TimeUS,GMS,GWk")}
+    formats["RCOU"] = (3, "QHHHHHHHH", "<Q8H", "TimeUS,C1,C2,C3,C4,C5,C6,C7,C8")
     content = b""
     for name, (kind, letters, layout, columns) in formats.items():
         described = (kind, struct.calcsize(layout) + 3, name.encode(), letters.encode(), columns.encode())
@@ -104,6 +106,24 @@ def test_a_gps_fix_gives_an_onboard_log_its_date(tmp_path):
     # Week 2288 began at Unix time 1699747200, and GPS time is 18 s ahead of UTC.
     path = dataflash(tmp_path / "1.BIN", ("ATT", 4_000_000, 0), ("GPS", 5_000_000, 252_818_000, 2288))
     assert read_log(path, None, ["Yaw"], topic="ATT").start[:2] == ((UNIX - 1) * 10**9, "utc")
+
+
+def test_the_manuals_diagram_pushes_the_way_that_ardusubs_mixer_means(tmp_path, diagram_from):
+    mixer = [  # of the frame Vectored_6DOF, in AP_Motors6DOF.cpp
+        [-1, -1, 1, 1, 0, 0, 0, 0],  # forward
+        [1, -1, 1, -1, 0, 0, 0, 0],  # to starboard
+        [0, 0, 0, 0, 1, 1, 1, 1],  # down
+        [0, 0, 0, 0, 1, -1, 1, -1],  # roll
+        [0, 0, 0, 0, -1, -1, 1, 1],  # pitch
+        [1, -1, -1, 1, 0, 0, 0, 0],  # yaw
+    ]
+    manual = (Path(__file__).parents[3] / "docs/logs.md").read_text(encoding="utf-8")
+    diagram = re.findall(r"```yaml\n(.*?)```", manual, re.DOTALL)[-1]
+    outputs = 1500 + 200 * np.array(mixer) * [-1, -1, 1, 1, 1, -1, -1, 1]
+    dataflash(tmp_path / "dive.BIN", *(("RCOU", n * 2 * 10**6, *row) for n, row in enumerate(outputs)))
+    force = diagram_from(diagram).run()["thrusters.force"]
+    settled = force.values[np.searchsorted(force.time, np.arange(6) * 2 + 1.9)]
+    assert (np.diag(settled) > 0).all() and np.abs(settled).argmax(axis=1).tolist() == list(range(6))
 
 
 def test_telemetry_in_both_versions_and_from_two_vehicles(tmp_path):
