@@ -36,7 +36,7 @@ for suffix in ("csv", "parquet", "npz", "mat"):
 hold.batch(8, {"depth": {"normal": [5, 1]}}, sampling="sobol", record=["pid"], folder="study")
 load_study("study").plot("study.png")
 assert hold.tune("final_depth", {"kp": (100, 500)}, generations=2).runs
-assert hold.linearize("target", "rov.position[2]").to_control().ninputs == 1
+assert hold.linearize("target", "rov.position[2]").system.ninputs == 1
 
 builder = Builder(step=1, stop=1)
 builder.connect(builder.add("log", "Replay", file="result.csv", columns="target"), builder.add("double", Double))

@@ -1,13 +1,12 @@
 """`seablocks fetch`."""
 
-import sys
 from typing import Annotated
 
 import typer
 
 from ..errors import UsageError
 from ..fetch import SNAPIR_URL, fetch_snapir
-from .common import app
+from .common import app, say
 
 
 @app.command()
@@ -19,7 +18,7 @@ def fetch(
     if name != "snapir":
         raise UsageError(f"There is no data set '{name}'. Choose from: snapir.")
     try:
-        folder = fetch_snapir(url, on_file=lambda file: print(file, file=sys.stderr))
+        folder = fetch_snapir(url, on_file=say, on_wait=lambda why: say(f"{why} Trying again."))
     except ValueError as error:
         raise UsageError(str(error)) from error
     print(f"The Snapir missions are in {folder}.")

@@ -14,7 +14,13 @@ FILES = {
 
 
 @pytest.fixture
-def fetch(tmp_path, monkeypatch):
+def refusals():
+    """The statuses that the server gives before any file."""
+    return []
+
+
+@pytest.fixture
+def fetch(tmp_path, monkeypatch, refusals):
     """fetch_snapir, aimed at a loopback server that serves tmp_path/site."""
     monkeypatch.setenv("SEABLOCKS_DATA", str(tmp_path / "data"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
@@ -24,7 +30,16 @@ def fetch(tmp_path, monkeypatch):
         file.write_bytes(content)
     checksums = tmp_path / "checksums.txt"
     checksums.write_text("".join(f"{name} {hashlib.sha256(data).hexdigest()}\n" for name, (_, data) in FILES.items()))
-    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path / "site")) as server:
+
+    class Handler(SimpleHTTPRequestHandler):
+        def do_GET(self):
+            if not refusals:
+                return super().do_GET()
+            self.send_response(refusals.pop())
+            self.send_header("Retry-After", "7")
+            return self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), partial(Handler, directory=tmp_path / "site")) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield partial(fetch_snapir, f"http://127.0.0.1:{server.server_port}", checksums)
         server.shutdown()
@@ -56,6 +71,21 @@ def test_a_download_with_the_wrong_checksum_is_not_kept(fetch, tmp_path):
 def test_a_missing_file_names_its_address(fetch, tmp_path):
     next(tmp_path.glob("site/**/IMU_*")).unlink()
     with pytest.raises(ValueError, match=r"could not fetch http://127.*IMU_trajectory1\.csv.*404"):
+        fetch()
+
+
+def test_a_busy_server_is_given_the_time_that_it_asks_for(fetch, refusals, monkeypatch):
+    waits, notes = [], []
+    monkeypatch.setattr("time.sleep", waits.append)
+    refusals += [503, 429, 429]
+    assert len(list(fetch(on_wait=notes.append).rglob("*.csv"))) == 2
+    assert waits == [7, 7, 7] and "429" in notes[0]
+
+
+def test_a_server_that_stays_busy_is_given_up(fetch, refusals, monkeypatch):
+    monkeypatch.setattr("time.sleep", lambda seconds: None)
+    refusals += [429] * 100
+    with pytest.raises(ValueError, match="429"):
         fetch()
 
 
