@@ -88,6 +88,11 @@ def _gelu(x: Array, approximate: str = "none") -> Array:
     return 0.5 * x * (1 + np.tanh(np.sqrt(2 / np.pi) * (x + 0.044715 * x**3)))
 
 
+def _cast(x: Array, kind: str) -> Array:
+    """A tensor as torch would convert it, though still held as floats."""
+    return np.where(x != 0, 1.0, 0.0) if kind == "bool" else np.trunc(x * 1.0) if kind == "int" else x * 1.0
+
+
 _AS_IN_NUMPY = "abs cos exp log log1p logical_and logical_not logical_or maximum minimum sin sqrt tanh where isnan"
 _AS_IN_PYTHON = "eq ge getitem gt le lt mul ne neg pow"
 
@@ -95,6 +100,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     **{name: getattr(np, name) for name in _AS_IN_NUMPY.split()},
     **{name: getattr(operator, name) for name in _AS_IN_PYTHON.split()},
     **dict.fromkeys(["alias", "clone"], lambda x: x),
+    "cast": _cast,
     "add": lambda x, y, alpha=1: x + (y if alpha == 1 else alpha * y),
     "sub": lambda x, y, alpha=1: x - (y if alpha == 1 else alpha * y),
     "div": lambda x, y: x / y,

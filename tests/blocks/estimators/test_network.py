@@ -53,3 +53,27 @@ def test_an_unsupported_layer_is_named_and_the_old_file_kept(write, layer, words
     with pytest.raises(ValueError, match=words):
         export_network(layer, (torch.zeros(1, 1, 4, 4),), file)
     assert file.read_text() == "old"
+
+
+class Typed(nn.Module):
+    def forward(self, x):
+        alarms = (x > 0.5).float() + (x > 1).to(x.dtype)
+        flags = torch.full_like(x, 3, dtype=torch.bool)
+        whole = x.sum(-1, dtype=torch.int64) + torch.full_like(x, 2.7, dtype=torch.int64)
+        return torch.cat([alarms, (3 * x).long() * x, whole, ((x > 0) + (x > 1)) * x, flags * x, x.bool() * x], -1)
+
+
+def test_types_mean_what_they_do_in_torch(replayed, tmp_path):
+    inputs = torch.tensor([[0.7, 1.8, -1.6], [0.0, -0.9, 2.9]], dtype=torch.float64)
+    export_network(Typed(), (inputs[0],), tmp_path / "model.safetensors")
+    diagram = replayed("Network", {"weights": tmp_path / "model.safetensors"}, **{"in": (1, inputs.numpy())})
+    np.testing.assert_allclose(diagram.run()["it"].values, [Typed()(row) for row in inputs], rtol=1e-14)
+
+
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16])
+def test_narrow_weights_keep_their_values(dtype, replayed, tmp_path):
+    torch.manual_seed(0)
+    model, inputs = nn.Linear(3, 2).to(dtype), torch.randn(4, 3, dtype=torch.float64)
+    export_network(model, (inputs[0].to(dtype),), tmp_path / "model.safetensors")
+    diagram = replayed("Network", {"weights": tmp_path / "model.safetensors"}, **{"in": (1, inputs.numpy())})
+    np.testing.assert_allclose(diagram.run()["it"].values, model.double()(inputs).detach(), rtol=1e-12)
