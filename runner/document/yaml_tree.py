@@ -3,6 +3,7 @@
 The tree is built from PyYAML's events, so that deep nesting and alias bombs are refused before they cost anything.
 """
 
+import codecs
 import math
 import re
 from dataclasses import dataclass
@@ -55,10 +56,22 @@ def scalar(text: str) -> Any:
     return text if math.isinf(float(text)) else float(text)
 
 
+def _refuse_binary(file: Path) -> None:
+    with file.open("rb") as opened:
+        start = opened.read(4096)
+    if file.suffix.lower() in (".slx", ".mdl"):
+        fix = "Write its blocks and wires as YAML; `seablocks blocks` lists the types."
+        raise mistake(Place(file), "this is a Simulink model, which seablocks does not read", fix)
+    if b"\0" in start and not start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        fix = "A diagram is YAML text, and reads a log through a Replay block."
+        raise mistake(Place(file), "this is a binary file, not text", fix)
+
+
 def read_text(file: Path) -> str:
     try:
         if not file.is_file():
             raise mistake(Place(file), "there is no such file")
+        _refuse_binary(file)
         if file.stat().st_size > MOST_BYTES:
             raise mistake(Place(file), f"the file is larger than the limit of {MOST_BYTES // 10**6} MB")
         return file.read_text(encoding="utf-8-sig")
