@@ -4,12 +4,11 @@ import json
 import os
 import re
 import shutil
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
 import yaml
-from hypothesis import given, settings
+from hypothesis import given, note, settings
 from hypothesis import strategies as st
 
 from seablocks.blocks.registry import type_names
@@ -68,7 +67,11 @@ def damaged_tree(text, random):
         (container, key), (other, other_key) = random.choices(entries(tree), k=2)
         value = json.loads(json.dumps(random.choice([*VALUES, *[other[other_key]] * 10])))
         action = random.random()
-        if action < 0.1:
+        numbers = [(outer, name) for outer, name in entries(tree) if type(outer[name]) in (int, float)]
+        if action > 0.7 and numbers:  # mild damage, which often still runs
+            container, key = random.choice(numbers)
+            container[key] *= random.choice([2, 3, 10])
+        elif action < 0.1:
             del container[key]
         elif key == "type":
             container[key] = random.choice(sorted(type_names()))
@@ -81,45 +84,66 @@ def damaged_tree(text, random):
 
 def damaged_text(text, random):
     words = re.findall(r"\w+|\W", text)
+    digits = [at for at, word in enumerate(words) if word.isdigit()]
+    if digits and random.random() < 0.2:  # mild damage, which often still runs
+        words[random.choice(digits)] = random.choice("12345")
+        return "".join(words)
     for _ in range(random.randint(1, 3)):
         at = random.randrange(len(words))
         words[at] = random.choice(["", random.choice(words), words[at] + random.choice(SCRAPS), random.choice(SCRAPS)])
     return "".join(words)
 
 
-def run_briefly(file, overrides=None):
-    with suppress(DiagramError):
+def runs_briefly(file, overrides=None):
+    """Whether it runs to its end. The only other way out is a DiagramError."""
+    try:
         diagram = load(file, overrides)
-        if diagram.time.last <= 5000:
-            diagram.run()
-        else:
-            diagram.run({"time.stop": 20 * diagram.time.step})
+        result = diagram.run({} if diagram.time.last <= 5000 else {"time.stop": 20 * diagram.time.step})
+    except DiagramError:
+        return False
+    return result.status == "ok"
+
+
+def check_outcomes(trial):
+    """Some must run and some must be refused, or refusing everything, or checking nothing, would pass."""
+    ran = []
+
+    @settings(max_examples=EXAMPLES)
+    @given(random=st.randoms(use_true_random=True))
+    def each(random):
+        ran.append(trial(random))
+
+    each()
+    assert 0.03 < sum(ran) / len(ran) < 0.8
 
 
 @pytest.mark.parametrize("damage", [damaged_tree, damaged_text])
-@settings(max_examples=EXAMPLES)
-@given(random=st.randoms(use_true_random=True))
-def test_a_damaged_file(damage, originals, random):
-    diagram, file = random.choice(originals)
-    text = file.read_text(encoding="utf-8")
-    try:
-        file.write_text(damaged := damage(text, random), encoding="utf-8")
-        print(damaged)
-        run_briefly(diagram)
-    finally:
-        file.write_text(text, encoding="utf-8")
+def test_a_damaged_file(damage, originals):
+    def trial(random):
+        diagram, file = random.choice(originals)
+        text = file.read_text(encoding="utf-8")
+        try:
+            file.write_text(damaged := damage(text, random), encoding="utf-8")
+            note(damaged)
+            return runs_briefly(diagram)
+        finally:
+            file.write_text(text, encoding="utf-8")
+
+    check_outcomes(trial)
 
 
-@settings(max_examples=EXAMPLES)
-@given(random=st.randoms(use_true_random=True))
-def test_any_override(originals, random):
-    file = random.choice(originals)[0]
-    tree = yaml.safe_load(file.read_text(encoding="utf-8"))
-    names = [f"{block}.{key}" for block, keys in tree["blocks"].items() for key in [*keys, random.choice(KEYS)]]
-    names += [*tree.get("parameters", {}), "time.step", "time.stop", "time.solver", "time.record_every"]
-    overrides = {
-        random.choice(names) + random.choice(["", "", "", "[0]", "[1][1]"]): random.choice([*VALUES, *NUMBERS[:6] * 4])
-        for _ in range(random.randint(1, 2))
-    }
-    print(file.read_text(encoding="utf-8"), overrides)
-    run_briefly(file, overrides)
+def test_any_override(originals):
+    def trial(random):
+        file = random.choice(originals)[0]
+        tree = yaml.safe_load(file.read_text(encoding="utf-8"))
+        names = [f"{block}.{key}" for block, keys in tree["blocks"].items() for key in [*keys, random.choice(KEYS)]]
+        names += [*tree.get("parameters", {}), "time.step", "time.stop", "time.solver", "time.record_every"]
+        values = [*VALUES, *NUMBERS[:6] * 10]
+        overrides = {
+            random.choice(names) + random.choice(["", "", "", "[0]", "[1][1]"]): random.choice(values)
+            for _ in range(random.randint(1, 2))
+        }
+        note(f"{file.read_text(encoding='utf-8')} {overrides}")
+        return runs_briefly(file, overrides)
+
+    check_outcomes(trial)
