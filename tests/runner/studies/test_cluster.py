@@ -1,6 +1,7 @@
 """A real Dask scheduler and two workers, on loopback."""
 
 import json
+import logging
 import shutil
 import subprocess
 import sys
@@ -9,7 +10,7 @@ import time
 import pandas as pd
 import pytest
 
-from seablocks.runner import load
+from seablocks.runner import UsageError, load
 
 distributed = pytest.importorskip("distributed")
 
@@ -63,3 +64,25 @@ def test_files_travel_and_a_worker_may_die_half_way(cluster, with_python, tmp_pa
 
     assert with_python.batch(**settings, client=client, progress=progress).table.equals(local)
     assert workers[0].poll() is not None
+
+
+def test_a_scheduler_with_no_workers_says_so_and_one_that_dies_is_named(decay, tmp_path, caplog):
+    words = [sys.executable, "-m", "dask", "scheduler", "--host", "127.0.0.1", "--port", "0", "--no-dashboard"]
+    words += ["--dashboard-address", "127.0.0.1:0", "--scheduler-file", tmp_path / "scheduler.json"]
+    with subprocess.Popen(words, stderr=subprocess.DEVNULL) as scheduler:
+
+        def kill_on_hearing(record):
+            scheduler.kill()
+            return True
+
+        logging.getLogger("seablocks").addFilter(kill_on_hearing)
+        try:
+            with (
+                distributed.Client(scheduler_file=str(tmp_path / "scheduler.json"), timeout=60) as client,
+                pytest.raises(UsageError, match=r"connection to the scheduler at tcp://127\.0\.0\.1:\d+ was lost"),
+            ):
+                decay.batch(8, client=client, folder=tmp_path / "out")
+        finally:
+            logging.getLogger("seablocks").removeFilter(kill_on_hearing)
+            scheduler.kill()
+    assert "has no workers" in caplog.text
