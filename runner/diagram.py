@@ -2,17 +2,19 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .document.documents import Files
 from .errors import expect
+from .files import PLOT_SUFFIXES, check_output_path
 from .locating import locate
 from .running.loaded import LoadedDiagram
 from .running.run import Record
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from .design.linear_model import LinearModel
     from .design.parameters import SavedSettings
     from .design.step_check import StepCheck
@@ -45,6 +47,7 @@ class Diagram(LoadedDiagram):
         parameters: Mapping[str, Any] | None = None,
         seed: int | None = None,
         record: Record = False,
+        require: Mapping[str, Any] | None = None,
         folder: str | os.PathLike | None = None,
         workers: int | None = None,
         client: Any = None,
@@ -54,14 +57,44 @@ class Diagram(LoadedDiagram):
 
         Under `vary`, a list is an axis of the grid, and anything else a distribution. `record` keeps trajectories.
         With a `folder`, the study is kept there and resumes from there. `client` is a Dask client or address.
+        `require` names conditions on the report, and the study counts the runs that meet each.
         """
         from .studies.batch import run_study
         from .studies.settings import StudySettings
 
-        design = StudySettings(runs, vary or {}, cases, sampling, paired, parameters or {}, seed, record)
-        expect(progress, Callable | None, "progress", "a function")
-        expect(workers, Integral | None, "workers", "a whole number")
+        design = StudySettings(runs, vary or {}, cases, sampling, paired, parameters or {}, seed, record, require or {})
         return run_study(self, design, Path(folder).expanduser() if folder else None, workers, client, progress)
+
+    def sensitivity(
+        self,
+        of: str,
+        vary: Mapping[str, Any],
+        runs: int = 1024,
+        *,
+        parameters: Mapping[str, Any] | None = None,
+        seed: int | None = None,
+        plot: str | Path | None = None,
+        folder: str | os.PathLike | None = None,
+        workers: int | None = None,
+        client: Any = None,
+        progress: Callable[[int, int], None] | None = None,
+    ) -> "pd.DataFrame":
+        """The Sobol indices of a reported value: a row for each varied name, with `first`, `total` and their intervals.
+
+        It takes `runs` times two more than the number of names. `plot` is a file for a bar chart.
+        """
+        from .studies.sensitivity import plot_sensitivity, sensitivity
+        from .studies.settings import StudySettings
+
+        if plot:
+            check_output_path(plot, PLOT_SUFFIXES, self.files)
+        design = StudySettings(runs, vary, parameters=parameters or {}, seed=seed)
+        indices = sensitivity(
+            self, of, design, Path(folder).expanduser() if folder else None, workers, client, progress
+        )
+        if plot:
+            plot_sensitivity(indices, of, plot)
+        return indices
 
     def linearize(
         self,

@@ -1,12 +1,13 @@
 """Scores of an estimate against the truth, over all samples so far."""
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..block import Discrete
-from ..ports import Signal
+from ..ports import Port, Signal
 
 
 class Moments(NamedTuple):
@@ -32,9 +33,14 @@ class Moments(NamedTuple):
         return self.spread / self.count + self.mean**2
 
 
-class _Metric(Discrete, ABC):
+class Metric(Discrete, ABC):
     pooled: bool = True
     """Pool all components into one score, about one common mean. Otherwise, a score for each."""
+    count_missing: bool = False
+    """Add the output `missing`: how many numbers have been left out as NaN."""
+
+    def output_ports(self) -> Mapping[str, Port]:
+        return {"out": Port(), "missing": Port(optional=True)} if self.count_missing else {"out": Port()}
 
     @abstractmethod
     def score(self, error: Moments, truth: Moments) -> Signal: ...
@@ -45,26 +51,30 @@ class _Metric(Discrete, ABC):
     def initial_output(self) -> Signal:
         return np.nan
 
-    def initial_state(self) -> tuple[Moments, Moments]:
-        return Moments(0.0, 0.0, 0.0), Moments(0.0, 0.0, 0.0)
+    def initial_state(self) -> tuple[Any, ...]:
+        """The moments of the error and of the truth, then any count of the missing."""
+        return Moments(0.0, 0.0, 0.0), Moments(0.0, 0.0, 0.0), *[0.0] * self.count_missing
 
-    def update(self, x: tuple[Moments, Moments], estimate: Signal, truth: Signal) -> tuple[Moments, Moments]:
+    def update(self, x: tuple[Any, ...], estimate: Signal, truth: Signal) -> tuple[Any, ...]:
         error = self.error(estimate, truth)
         present = ~np.isnan(error)
-        return x[0].including(error, present), x[1].including(truth, present)
+        missing = [count + np.sum(np.where(present, 0.0, 1.0)) for count in x[2:]]
+        return x[0].including(error, present), x[1].including(truth, present), *missing
 
-    def output(self, x: tuple[Moments, Moments], estimate: Signal, truth: Signal) -> Signal:
-        return self.score(*(part.pooled() if self.pooled else part for part in self.update(x, estimate, truth)))
+    def output(self, x: tuple[Any, ...], estimate: Signal, truth: Signal) -> dict[str, Signal]:
+        after = self.update(x, estimate, truth)
+        score = self.score(*(part.pooled() if self.pooled else part for part in after[:2]))
+        return dict(zip(self.output_ports(), (score, *after[2:]), strict=True))
 
 
-class RMSE(_Metric):
+class RMSE(Metric):
     """out = sqrt(mean((estimate - truth)^2)) so far, at the rate of `estimate`. NaN samples are left out."""
 
     def score(self, error: Moments, truth: Moments) -> Signal:
         return np.sqrt(error.mean_square)
 
 
-class MAE(_Metric):
+class MAE(Metric):
     """out = mean(|estimate - truth|) so far, at the rate of `estimate`. NaN samples are left out."""
 
     def error(self, estimate: Signal, truth: Signal) -> Signal:
@@ -74,14 +84,14 @@ class MAE(_Metric):
         return np.where(error.count > 0, error.mean, np.nan)
 
 
-class R2(_Metric):
+class R2(Metric):
     """out = 1 - mean((estimate - truth)^2) / var(truth) so far. NaN samples are left out."""
 
     def score(self, error: Moments, truth: Moments) -> Signal:
         return 1 - error.mean_square * truth.count / truth.spread
 
 
-class VAF(_Metric):
+class VAF(Metric):
     """out = 100 (1 - var(estimate - truth) / var(truth)) so far, in percent. NaN samples are left out."""
 
     def score(self, error: Moments, truth: Moments) -> Signal:

@@ -32,6 +32,7 @@ SettingsFile = Annotated[
     Path | None, typer.Option("--from", metavar="FILE", help="Start from what `trim -o` or `tune -o` wrote.")
 ]
 Seed = Annotated[int | None, typer.Option(help="Seed of the noise, in place of the file's.")]
+Workers = Annotated[int | None, typer.Option(help="How many cores to use; by default, all.")]
 PlotFile = Annotated[Path | None, typer.Option("--plot", metavar="FILE", help="Save a figure: .png, .svg or .pdf.")]
 
 
@@ -109,7 +110,7 @@ def progress_bar(total: float, label: str) -> Iterator[Callable[..., None]]:
                 print(f"{label}: {done:.6g} of {total:.6g}", file=sys.stderr, flush=True)
                 next_line = now + (now - began) / 2
         elif shown is not None:
-            shown.update(shown.task_ids[0], completed=done)
+            shown.update(shown.task_ids[0], completed=done, total=total if np.isfinite(total) else None)
         elif now - began > _QUIET_SECONDS:
             from rich.console import Console
             from rich.markup import escape

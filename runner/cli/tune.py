@@ -8,7 +8,7 @@ from ..design.parameters import check_answer_file
 from ..diagram import load
 from ..document.yaml_tree import parse, read_text
 from ..locating import locate
-from .common import AnswerFile, Seed, Settings, app, parse_settings, print_values, progress_bar, repeated
+from .common import AnswerFile, Seed, Settings, Workers, app, parse_settings, print_values, progress_bar, repeated
 
 
 @app.command()
@@ -20,7 +20,7 @@ def tune(
     generations: Annotated[int, typer.Option(help="The most that the search may take.")] = 200,
     settings: Settings = None,
     seed: Seed = None,
-    workers: Annotated[int | None, typer.Option(help="How many cores to use; by default, all.")] = None,
+    workers: Workers = None,
     output: AnswerFile = None,
 ) -> None:
     """Find the parameters that make a reported value least, or that fit a model to a log."""

@@ -9,9 +9,11 @@ from typing import Any
 import numpy as np
 from scipy.optimize import differential_evolution
 
+from ...blocks.general.metrics import Metric
 from ...common.arrays import element_names
 from ...common.suggest import suggestion
 from ..errors import UsageError, expect
+from ..model.reading.instances import Tap
 from ..model.reading.variables import plain_override
 from ..running.loaded import LoadedDiagram
 from ..studies.batch import run_study
@@ -22,6 +24,8 @@ STATISTICS: Mapping[str, Callable[..., np.ndarray]] = {"mean": np.mean, "median"
 _CANDIDATES_A_NUMBER = 12
 _AGREEMENT = 1e-4
 """The search ends when the candidates' spread is this fraction of their size, or a hundredth of that of the range."""
+_INCOMPLETE = 1e80
+"""For each sample that was left out, the score of a candidate that left out more than another."""
 _FAILED = 1e100
 """The score of a run that failed. It is finite so that SciPy can take the scores' spread."""
 
@@ -52,7 +56,8 @@ class _Scorer:
     def __init__(
         self, diagram: LoadedDiagram, name: str, conditions: StudySettings, statistic: str, workers: int | None
     ) -> None:
-        known = diagram.planner.plan(diagram.overrides(conditions.parameters)).model.report_columns
+        model = diagram.planner.plan(diagram.overrides(conditions.parameters)).model
+        known = model.report_columns
         self.column, self.sign = name.removeprefix("-"), -1 if name.startswith("-") else 1
         if self.column not in known:
             fix = suggestion(self.column, known) if known else "Add it under `report`."
@@ -62,19 +67,51 @@ class _Scorer:
         if conditions.cases is not None:
             raise UsageError("Tuning takes its conditions from `runs` and `vary`, and not from `cases`.")
         self.diagram, self.statistic, self.workers = diagram, STATISTICS[statistic], workers
-        self.conditions = replace(conditions, paired=True, record=False)
+        metrics = _metrics_behind(model.report.get(self.column) or model.report[self.column.rpartition("[")[0]])
+        self.conditions = replace(
+            conditions,
+            paired=True,
+            record=False,
+            require={},
+            parameters={**conditions.parameters, **{f"{path}.count_missing": True for path in metrics}},
+            also_report={f"missing in {path}": f"{path}.missing" for path in metrics},
+        )
         self.runs, self.failure = 0, ""
+        self.fewest_missing = np.inf
+        """The fewest samples that the metrics have left out for any candidate."""
 
-    def __call__(self, candidates: Mapping[str, np.ndarray] | None, count: int) -> np.ndarray:
+    def measure(self, candidates: Mapping[str, np.ndarray] | None, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """Each candidate's statistic, and the samples that its metrics left out as NaN."""
         fixed = {name: value for name, value in self.conditions.parameters.items() if name not in (candidates or ())}
         settings = replace(self.conditions, cases=candidates, parameters=fixed)
         study = run_study(self.diagram, settings, None, self.workers, None, None)
-        table = study.table
-        values = self.sign * np.asarray(table.get(f"report.{self.column}", table.get(self.column)), dtype=float)
-        self.runs, self.failure = self.runs + len(table), next(iter(study.failures.values()), self.failure)
-        values = values.reshape(count, -1)
-        is_sound = np.abs(values).max(axis=1) < _FAILED
-        return np.where(is_sound, self.statistic(np.where(is_sound[:, None], values, 0), axis=1), _FAILED)
+        self.runs, self.failure = self.runs + len(study.table), next(iter(study.failures.values()), self.failure)
+        if len(study.failures) == len(study.table):
+            return np.full(count, _FAILED), np.full(count, np.inf)
+        values = self.sign * study.reported(self.column).reshape(count, -1)
+        missing = sum(study.reported(name).reshape(count, -1).sum(axis=1) for name in settings.also_report)
+        is_sound = np.abs(values).max(axis=1) < _INCOMPLETE
+        statistic = self.statistic(np.where(is_sound[:, None], values, 0), axis=1)
+        missing = np.where(is_sound, missing, np.inf)
+        self.fewest_missing = min(self.fewest_missing, missing.min())
+        return np.where(is_sound, statistic, _FAILED), missing
+
+    def __call__(self, candidates: Mapping[str, np.ndarray], count: int) -> np.ndarray:
+        """A model that turns NaN is scored on fewer samples, which must never count in its favour."""
+        values, missing = self.measure(candidates, count)
+        is_incomplete = (missing > self.fewest_missing) & (values < _FAILED)
+        return np.where(is_incomplete, _INCOMPLETE * missing, values)
+
+
+def _metrics_behind(tap: Tap) -> list[str]:
+    """The blocks such as `RMSE` that a signal comes from."""
+    reached, waiting = {}, [tap.instance]
+    while waiting:
+        instance = waiting.pop()
+        if instance.path not in reached:
+            reached[instance.path] = instance.block
+            waiting += [source.instance for source in instance.sources.values()]
+    return sorted(path for path, block in reached.items() if isinstance(block, Metric))
 
 
 def _bounds(diagram: LoadedDiagram, overrides: Mapping[str, Any], name: str, pair: Any, shape: tuple) -> np.ndarray:
@@ -113,28 +150,39 @@ def tune(
     low, high = np.hstack([_bounds(diagram, fixed, name, over[name], shapes[name]) for name in over])
     inset = 1e-9 * (high - low)  # SciPy may round a start on a bound to just outside it
     own = np.hstack([np.ravel(value) for value in present.values()])
-    before = score(None, 1)[0]
+    (before,), (missing_before,) = score.measure(None, 1)
+    is_own_allowed = ((low <= own) & (own <= high)).all()
+    if not is_own_allowed:
+        score.fewest_missing = np.inf
+    done, standards, leader = 0, [], [own]
+
+    def energies(points: np.ndarray) -> np.ndarray:
+        fewest, scores = score.fewest_missing, score(split_by_name(points.T, shapes), points.shape[1])
+        if score.fewest_missing < fewest:
+            leader[0] = points[:, np.argmin(scores)].copy()
+        standards.append(score.fewest_missing)
+        return scores
 
     def has_ended(intermediate_result: Any) -> bool:
         if progress:
-            progress(intermediate_result.nit)
+            progress(done + intermediate_result.nit)
         if intermediate_result.fun >= _FAILED:
             cause = score.failure.rstrip(".") or f"{score.column} is NaN or infinite"
             raise UsageError(f"No candidate got through all its runs ({cause}). Try other bounds.")
-        return _agree(intermediate_result.population, high - low)
+        return standards[-1] < standards[0] or _agree(intermediate_result.population, high - low)
 
     options: dict[str, Any] = {"vectorized": True, "updating": "deferred", "polish": False, "tol": 1e-9}
     options["seed"] = np.random.default_rng(diagram.model.seed if conditions.seed is None else conditions.seed)
-    found = differential_evolution(
-        lambda points: score(split_by_name(points.T, shapes), points.shape[1]),
-        np.stack([low, high], axis=1),
-        maxiter=generations,
-        popsize=_CANDIDATES_A_NUMBER,
-        callback=has_ended,
-        x0=np.clip(own, low + inset, high - inset),
-        **options,
-    )
-    if before < found.fun and ((low <= own) & (own <= high)).all():
+    options |= {"popsize": _CANDIDATES_A_NUMBER, "callback": has_ended, "x0": np.clip(own, low + inset, high - inset)}
+    while True:
+        standards.clear()
+        found = differential_evolution(energies, np.stack([low, high], axis=1), maxiter=generations - done, **options)
+        done += found.nit
+        if standards[-1] == standards[0]:
+            break
+        # A candidate left out fewer samples than any before it, so the others' scores no longer hold.
+        options |= {"init": np.clip(found.population, low, high), "x0": np.clip(leader[0], low + inset, high - inset)}
+    if is_own_allowed and before < found.fun and missing_before <= score.fewest_missing:
         found.x, found.fun = own, before
     best = {name: plain_override(value) for name, value in split_by_name(found.x, shapes).items()}
     is_at_bound = np.minimum(found.x - low, high - found.x) < _AGREEMENT * (high - low)

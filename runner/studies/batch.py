@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
 from math import isinf
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ import numpy as np
 from ...common.arrays import plain
 from ..codegen.recording import recording_rate
 from ..document.data_files import used_while_running
-from ..errors import mistake
+from ..errors import expect, mistake
 from ..model.model import Model
 from ..model.settings import check_seed
 from ..results.provenance import installed_version
@@ -25,6 +26,7 @@ from .dispatch import Dispatcher
 from .folder import FORMAT, another_study, claimed, trajectory_folders, writing_to
 from .groups import check_cases
 from .identity import fingerprints, format_1_fingerprints
+from .requirements import read_requirements
 from .saved import describe_cases, save_cases
 from .settings import StudySettings, plan_cases
 from .store import FolderStore, Store, write_parquet
@@ -71,6 +73,8 @@ def run_study(
     client: Any,
     progress: Progress | None,
 ) -> Study:
+    expect(progress, Callable | None, "progress", "a function")
+    expect(workers, Integral | None, "workers", "a whole number")
     place = design.places(diagram)
     if workers is not None and not 1 <= workers <= 1024:
         raise mistake(place(), f"workers must be from 1 to 1024, not {workers}")
@@ -90,7 +94,8 @@ def run_study(
         "diagram": diagram.name,
         "seed": seed,
         "parameters": {name: plain(value) for name, value in fixed.items()},
-        "report": list(diagram.model.report),
+        "report": [*diagram.model.report, *design.also_report],
+        "require": read_requirements(design.require, models[0], cases, place),
         "recorded": recorded,
         "aliases": diagram.model.aliases(recorded),
     }
@@ -99,7 +104,9 @@ def run_study(
     def run(rows: np.ndarray, on_outcome: Callable[[Outcome], None]) -> None:
         pool = Local(workers or core_count()) if client is None else Cluster(client)
         with on_interrupt(interrupted.set):
-            Dispatcher(planner, cases, fixed, seed, record, pool, on_outcome, interrupted.is_set).run(rows)
+            Dispatcher(
+                planner, cases, fixed, seed, record, design.also_report, pool, on_outcome, interrupted.is_set
+            ).run(rows)
 
     with ExitStack() as stack:
         stack.enter_context(used_while_running([file for plan in plans for file in plan.python_files]))

@@ -13,7 +13,7 @@ from ..errors import Place
 from ..model.noise import text_number
 from ..model.reading.variables import frozen, may_vary, plain_override
 from ..model.settings import MOST_SEED
-from .distributions import MOST_RUNS, Choice, Distribution
+from .distributions import MOST_RUNS, Choice, Distribution, Variation
 
 SAMPLINGS = ("random", "lhs", "sobol")
 MOST_VALUES = 200_000_000
@@ -73,7 +73,7 @@ def located(value: Any, folder: Path | None) -> Any:
     return str((folder / value).resolve()) if folder and is_file else value
 
 
-def _unit_samples(sampling: str, seed: int, sizes: Mapping[str, int], points: int, runs: int) -> dict[str, np.ndarray]:
+def unit_samples(sampling: str, seed: int, sizes: Mapping[str, int], points: int, runs: int) -> dict[str, np.ndarray]:
     """For each name, numbers between 0 and 1: a row for each run at each point of the grid."""
     if sampling == "random" or not sizes:
         # Each name has its own stream, so that varying another leaves its draws as they were.
@@ -90,9 +90,17 @@ def _unit_samples(sampling: str, seed: int, sizes: Mapping[str, int], points: in
     return {name: np.clip(each, 2.0**-54, 1 - 2.0**-53) for name, each in samples.items()}
 
 
+def drawn_column(variation: Variation, units: np.ndarray) -> Column:
+    """The values for a row each of numbers between 0 and 1. Those of a list are equally likely."""
+    if isinstance(variation, Distribution):
+        return as_column(variation.quantile(units.reshape(-1, *variation.shape)))
+    values = variation.values if isinstance(variation, Choice) else variation
+    return _taken(as_column(values), (units[:, 0] * len(values)).astype(int))
+
+
 def make_cases(
     runs: int,
-    variations: Mapping[str, list[Any] | Choice | Distribution],
+    variations: Mapping[str, Variation],
     table: Mapping[str, Sequence[Any]],
     sampling: str,
     seed: int,
@@ -124,14 +132,11 @@ def make_cases(
         numbers = rows % runs if paired else rows
     elif runs > 1 or isinstance(numbers, Labels) or np.any((numbers % 1 != 0) | (numbers < 0) | (numbers > MOST_SEED)):
         raise ValueError("a `run` column of the cases holds whole numbers from 0, and needs runs to be 1")
-    drawn = _unit_samples(sampling, seed, sizes, 1 if paired else points, runs)
+    drawn = unit_samples(sampling, seed, sizes, 1 if paired else points, runs)
     for name, each in variations.items():
         if isinstance(each, list):
             columns[name] = _taken(as_column(each), grid_rows[list(grids).index(name)])
             continue
-        if isinstance(each, Choice):
-            column = _taken(as_column(each.values), (drawn[name][:, 0] * len(each.values)).astype(int))
-        else:
-            column = as_column(each.quantile(drawn[name].reshape(-1, *each.shape)))
+        column = drawn_column(each, drawn[name])
         columns[name] = _taken(column, rows % runs) if paired else column
     return Cases(numbers.astype(np.int64), columns)

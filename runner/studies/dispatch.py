@@ -51,6 +51,7 @@ class Dispatcher:
     fixed: Mapping[str, Any]
     seed: int
     record: Record
+    also_report: Mapping[str, str]
     workers: Workers
     on_outcome: Callable[[Outcome], None]
     is_interrupted: Callable[[], bool]
@@ -99,7 +100,10 @@ class Dispatcher:
         model, first = plan.model, {**self.fixed, **self.cases.values(rows[0])}
         python = {each.path: recipe_of(each, first) for each in model.instances if isinstance(each.block, PythonBlock)}
         lanes, recorded = 1 if python or len(rows) == 1 else LANES, chosen_signals(model, self.record)
-        program = plan.program(Request(recorded, model.report, lanes, 1, model.time.last * len(rows) / lanes))
+        report = model.report | {
+            name: tap for name, text in self.also_report.items() for tap in model.find(text).values()
+        }
+        program = plan.program(Request(recorded, report, lanes, 1, model.time.last * len(rows) / lanes))
         return Job(program, self.seed, expected_rows(model, recorded, program.sheets, lanes), python)
 
     def _chunk(self, plan: Plan, rows: np.ndarray) -> Chunk:

@@ -23,6 +23,9 @@ class Choice(NamedTuple):
     values: list[Any]
 
 
+Variation = list[Any] | Choice | Distribution
+
+
 def _require(holds: Any, rule: str) -> None:
     if not np.all(holds):
         raise ValueError(rule)
@@ -106,7 +109,7 @@ def _from_scipy(name: str, arguments: Any, number: Callable[[Any], Any]) -> Dist
         raise ValueError(f"scipy.stats.{name} takes {family.shapes or ''} and loc and scale") from None
 
 
-def read_variation(spec: Any, number: Callable[[Any], Any]) -> list[Any] | Choice | Distribution:
+def read_variation(spec: Any, number: Callable[[Any], Any]) -> Variation:
     """`number` computes an argument, which may be an expression."""
     if any(hasattr(spec, method) for method in ("ppf", "icdf", "rvs")):
         return _frozen(spec)

@@ -1,4 +1,4 @@
-"""A study as a figure: a histogram of each reported value, and the envelope of each recorded signal."""
+"""A study's figures: histograms of the report with envelopes of the signals, and the bars of a sensitivity."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
@@ -12,10 +12,13 @@ from ..results.figure import MAX_PANELS
 from ..results.thinning import LARGEST_DRAWN
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from .study import Envelope, Study
 
 _COLUMNS = 3
 _MOST_ENVELOPES = 6
+_MOST_BARS = 30
 
 
 def draw_figure(study: "Study", report: Mapping[str, np.ndarray]) -> Figure:
@@ -58,3 +61,20 @@ def _envelope(panel: Axes, name: str, envelope: "Envelope") -> None:
     panel.margins(x=0)
     if median.width:
         panel.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+
+
+def draw_sensitivity(indices: "pd.DataFrame", of: str) -> Figure:
+    shown = indices.sort_values("total", ascending=False, kind="stable").iloc[:_MOST_BARS]
+    figure = Figure(figsize=(8, 1.8 + 0.45 * len(shown)), layout="constrained")
+    panel, places = figure.add_subplot(), np.arange(len(shown))
+    kinds = ("first", "First order: by itself", -0.2), ("total", "Total: with its interactions", 0.2)
+    for (kind, label, shift), colour in zip(kinds, COLOURS, strict=False):
+        panel.barh(places + shift, shown[kind], 0.38, color=colour, label=label)
+        panel.hlines(places + shift, shown[f"{kind}_low"], shown[f"{kind}_high"], color="#222222")
+    panel.set_yticks(places, list(shown.index))
+    panel.invert_yaxis()
+    panel.grid(False, axis="y")
+    hidden = f" {len(indices) - len(shown)} lesser names are not shown." * (len(indices) > len(shown))
+    panel.set(title=f"Sobol indices of {of}", xlabel=f"Share of the variance, with 95% intervals.{hidden}")
+    figure.legend(loc="outside lower center", ncols=2)
+    return figure

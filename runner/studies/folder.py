@@ -121,7 +121,9 @@ def claimed(
                 stack.enter_context(filelock.FileLock(folder / _LOCK, timeout=0))
             except filelock.Timeout:
                 raise UsageError(f"Another process is running the study in {folder}.") from None
-            if not (theirs := refuse_another()):
+            theirs = refuse_another()
+            held = {**(theirs or description), "require": description["require"]}  # they change no run
+            if held != {"require": {}, **(theirs or {})}:
                 with replacing(folder / DESCRIPTION) as temporary:
-                    temporary.write_text(json.dumps(description, indent=1), encoding="utf-8")
-        yield theirs or description
+                    temporary.write_text(json.dumps(held, indent=1), encoding="utf-8")
+        yield held

@@ -19,7 +19,7 @@ from ..running.loaded import LoadedDiagram
 from ..running.run import Record
 from .case_table import read_table
 from .cases import SAMPLINGS, Cases, make_cases
-from .distributions import read_variation
+from .distributions import Variation, read_variation
 
 
 @dataclass
@@ -34,6 +34,9 @@ class StudySettings:
     parameters: Mapping[str, Any] = field(default_factory=dict)
     seed: int | None = None
     record: Record = False
+    require: Mapping[str, Any] = field(default_factory=dict)
+    also_report: Mapping[str, str] = field(default_factory=dict)
+    """Signals for the table, besides the diagram's report."""
     folder: Path | None = None
     """Where the files that it names are looked for first."""
     place: Callable[..., Place] | None = None
@@ -42,6 +45,7 @@ class StudySettings:
     def __post_init__(self) -> None:
         expect(self.vary, Mapping, "vary", "a mapping of names to lists or distributions")
         expect(self.parameters, Mapping, "parameters", "a mapping of names to values")
+        expect(self.require, Mapping, "require", "a mapping of names to conditions")
 
     def places(self, diagram: LoadedDiagram) -> Callable[..., Place]:
         """Where to report a mistake in a setting: at its line, or else at the diagram."""
@@ -81,20 +85,8 @@ def _table(cases: Any) -> Mapping[str, Sequence[Any]]:
     return {str(name): each.to_numpy() if hasattr(each, "to_numpy") else each for name, each in columns}
 
 
-def plan_cases(diagram: LoadedDiagram, design: StudySettings, seed: int) -> Cases:
-    place = design.places(diagram)
-    problems: list[Problem] = []
-    scope, variations, table = diagram.model.scopes[""], {}, {}
-    if (
-        isinstance(design.runs, bool)
-        or not isinstance(design.runs, int | float | np.integer)
-        or design.runs % 1
-        or design.runs < 1
-    ):
-        problems.append(Problem(place("runs"), "runs must be a whole number, at least 1"))
-    if design.sampling not in SAMPLINGS:
-        cause = f"there is no sampling '{design.sampling}'"
-        problems.append(Problem(place("sampling"), cause, suggestion(str(design.sampling), SAMPLINGS)))
+def read_variations(diagram: LoadedDiagram, design: StudySettings, problems: list[Problem]) -> dict[str, Variation]:
+    place, scope, variations = design.places(diagram), diagram.model.scopes[""], {}
     for name, spec in design.vary.items():
         here = place("vary", name)
 
@@ -106,6 +98,24 @@ def plan_cases(diagram: LoadedDiagram, design: StudySettings, seed: int) -> Case
                 variations[name] = read_variation(spec, number)
             except ValueError as error:
                 raise mistake(here, f"vary.{name}: {error}") from None
+    return variations
+
+
+def plan_cases(diagram: LoadedDiagram, design: StudySettings, seed: int) -> Cases:
+    place = design.places(diagram)
+    problems: list[Problem] = []
+    table = {}
+    if (
+        isinstance(design.runs, bool)
+        or not isinstance(design.runs, int | float | np.integer)
+        or design.runs % 1
+        or design.runs < 1
+    ):
+        problems.append(Problem(place("runs"), "runs must be a whole number, at least 1"))
+    if design.sampling not in SAMPLINGS:
+        cause = f"there is no sampling '{design.sampling}'"
+        problems.append(Problem(place("sampling"), cause, suggestion(str(design.sampling), SAMPLINGS)))
+    variations = read_variations(diagram, design, problems)
     place_of_case = None
     try:
         if isinstance(design.cases, str | Path):

@@ -4,7 +4,7 @@ import re
 import shlex
 import sys
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -17,6 +17,7 @@ from ..errors import UsageError
 from ..results import Trace
 from ..results.table import all_times, element_columns
 from .cases import Cases, Labels
+from .requirements import passing_rows, tally
 from .store import Store
 
 if TYPE_CHECKING:
@@ -24,6 +25,11 @@ if TYPE_CHECKING:
 
 PERCENTILES = (0, 5, 50, 95, 100)
 _MOST_IN_ENVELOPE = 30_000_000
+
+
+def _percent(share: float) -> str:
+    """With enough digits that a share just short of all never reads as 100%."""
+    return f"{100 * share:.{4 if share < 0.999 else 8}g}%"
 
 
 def _windows_word(word: str) -> str:
@@ -94,14 +100,37 @@ class Study:
 
     @cached_property
     def table(self) -> "pd.DataFrame":
-        """`run`, `status` (ok or failed), the varied values and the report. A vector has a column for each element."""
+        """`run`, `status` (ok or failed), the varied values, the report, and whether each requirement holds."""
         import pandas as pd
 
         failed = np.zeros(len(self._cases), dtype=int)
         failed[list(self._store.failures)] = 1
         status = np.array(["ok", "failed"], dtype=object)[failed]
-        table = pd.DataFrame({"run": self._cases.runs, "status": status, **self._varied, **self._reported})
+        passed = {
+            name: passing_rows(each, self._store.report, self._cases) & (failed == 0)
+            for name, each in self._required.items()
+        }
+        table = pd.DataFrame({"run": self._cases.runs, "status": status, **self._varied, **self._reported, **passed})
         return table if self._store.done.all() else table.loc[self._store.done]
+
+    @property
+    def _required(self) -> Mapping[str, Any]:
+        return self.description.get("require", {})
+
+    @cached_property
+    def requirements(self) -> "pd.DataFrame":
+        """For each: `passed` of `runs`, that `share` with its exact 95% interval, and whether it `met` the `needed`."""
+        return tally(self._required, self.table)
+
+    def _requirement_lines(self) -> Iterator[str]:
+        yield from ("", "Requirements, with exact 95% intervals:")
+        for name, (passed, runs, *shares, met) in zip(self._required, self.requirements.values.tolist(), strict=True):
+            share, low, high, needed = map(_percent, shares)
+            verdict = f"{'met' if met else 'NOT MET'}, needing {needed}"
+            test = self._required[name]["test"]
+            yield f"  {name} ({test}): {passed:,} of {runs:,}, {share} [{low}, {high}]; {verdict}"
+            if not met and runs:
+                yield f"    {self.command(self.table.index[np.argmin(self.table[name])])}"
 
     def parameters(self, row: int) -> dict[str, Any]:
         """What to pass to `Diagram.run`, with the study's seed and the row's `run`, to repeat a row."""
@@ -128,6 +157,10 @@ class Study:
             if column in self._reported:
                 return column
         raise UsageError(f"The study reports no '{name}'. {suggestion(name, self._reported)}")
+
+    def reported(self, name: str) -> np.ndarray:
+        """One reported number for each row of the table, whatever else has the same name."""
+        return self._reported[self._report_column(name)][self._store.done]
 
     def worst(self, count: int = 5, by: str | None = None) -> "pd.DataFrame":
         """The runs, of those that did not fail, with the largest `by`, or with the smallest for "-name".
@@ -158,6 +191,7 @@ class Study:
             for row in self.worst(count, by).index:
                 values = ", ".join(f"{name} = {self._reported[name][row]:.6g}" for name in shown)
                 lines += [f"  run {self._cases.runs[row]}: {values}", f"    {self.command(row)}"]
+        lines += self._requirement_lines() if self._required else []
         lines += ["", "Failed:" if len(failures) <= count else f"The first {count} that failed:"] if failures else []
         for row in list(failures)[:count]:
             lines += [f"  run {self._cases.runs[row]}: {failures[row]}", f"    {self.command(row)}"]

@@ -25,6 +25,7 @@ SECTIONS: Mapping[str, tuple[Any, str]] = {
     "paired": (bool, "true or false"),
     "parameters": (dict, "a mapping of names to values"),
     "record": (list | bool, "a list of signals, or true for those that the diagram records"),
+    "require": (dict, "a mapping of names to conditions, such as {on_track: error < 1}"),
     "worst": (str, "the name of a reported value"),
 }
 
@@ -55,7 +56,7 @@ def read_study(file: Path, parameters: Mapping[str, Any] | None = None) -> Study
         place=document.place,
         **{
             key: settings[key]
-            for key in ("runs", "vary", "cases", "sampling", "paired", "seed", "record")
+            for key in ("runs", "vary", "cases", "sampling", "paired", "seed", "record", "require")
             if key in settings
         },
     )

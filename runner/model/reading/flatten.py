@@ -210,8 +210,8 @@ class Flattener:
         spend(sum(1 + 5 * (port.size or 0) for port in ports))
         for name, port in instance.inputs.items():
             part.inputs[name] = Terminal(f"{part.path}.{name}", required=not port.optional)
-        for name in instance.outputs:
-            part.outputs[name] = Terminal(f"{part.path}.{name}", Tap(instance, name))
+        for name, port in instance.outputs.items():
+            part.outputs[name] = Terminal(f"{part.path}.{name}", Tap(instance, name), required=not port.optional)
         part.instance = instance
         self.instances.append(instance)
 

@@ -69,3 +69,42 @@ def test_the_command_takes_its_conditions_from_a_study(command, write):
     done = command("tune", "study.yaml", "--minimize", "cost", "--over", "a=[0, 9]", "-o", "best.yaml")
     assert float(done.stdout.split()[1]) == pytest.approx(3, rel=1e-3)
     assert float(command("run", "bowl.yaml", "--from", "best.yaml").stdout.split()[1]) == pytest.approx(1, rel=1e-2)
+
+
+TURNS_NAN = """
+    time: {step: 0.1, stop: 10}
+    parameters: {a: 1, k: 1}
+    blocks:
+      model: {type: Expression, value: k * sqrt(a - t)}
+      data: {type: Expression, value: "%s"}
+      error: {type: %s}
+      cost: {type: Gain, gain: %d}
+    connections: [model -> error.%s, data -> error.%s, error -> cost]
+    report: {error: cost}
+"""
+DATA = "sqrt(12 - t) + 0.05 * sin(7 * t)"
+
+
+@pytest.mark.parametrize(
+    ("seed", "case"),
+    [
+        *((seed, (DATA, "RMSE", 1, "estimate", "truth")) for seed in range(6)),
+        (0, (DATA, "R2", -1, "truth", "estimate")),
+        (0, (f"{DATA} + 0 * sqrt(sin(3 * t) + 0.5)", "MAE", 1, "truth", "estimate")),  # a log with gaps
+    ],
+)
+def test_a_model_that_turns_nan_is_not_rewarded(seed, case, diagram_from):
+    best = diagram_from(TURNS_NAN % case).tune("error", {"a": (0, 15), "k": (0.1, 20)}, seed=seed)
+    assert best.parameters["a"] == pytest.approx(12, abs=0.2)
+
+
+def test_the_few_candidates_that_never_turn_nan_are_found(diagram_from):
+    case = diagram_from(TURNS_NAN % ("sqrt(10.02 - t)", "RMSE", 1, "estimate", "truth"))
+    best = case.tune("error", {"a": (0, 10.05), "k": (0.1, 20)})
+    assert list(best.parameters.values()) == pytest.approx([10.02, 1], abs=0.005)
+    assert "error.count_missing" not in best.overrides
+
+
+def test_a_score_counts_what_it_left_out(diagram_from):
+    case = diagram_from(TURNS_NAN % (DATA, "RMSE, count_missing: true", 1, "estimate", "truth"))
+    assert case.run({"a": 7.95}, record=["error.missing"])["error.missing"].values[-1] == 21

@@ -1,0 +1,55 @@
+"""`seablocks sensitivity`."""
+
+from typing import Annotated
+
+import typer
+
+from ..errors import UsageError
+from ..files import PLOT_SUFFIXES
+from .batch import Folder, Scheduler, StudyName, resumable
+from .common import (
+    PlotFile,
+    Settings,
+    SettingsFile,
+    Workers,
+    app,
+    check_outputs,
+    print_notes,
+    progress_bar,
+    settings_from,
+)
+
+
+@app.command()
+def sensitivity(
+    study: StudyName,
+    of: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A reported value; by default, the study's worst.")
+    ] = None,
+    runs: Annotated[int | None, typer.Option(help="Runs for each varied name, in place of the file's.")] = None,
+    folder: Folder = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    settings: Settings = None,
+    start: SettingsFile = None,
+    plot: PlotFile = None,
+) -> None:
+    """Find which of a study's varied parameters drive a reported value, as Sobol indices."""
+    from ..studies.sensitivity import USUAL_RUNS, plot_sensitivity
+    from ..studies.sensitivity import sensitivity as analyse
+    from ..studies.study_file import read_study
+
+    diagram, design, worst = read_study(study, settings_from(start, settings).overrides)
+    check_outputs(diagram, (plot if plot and plot.parent != folder else None, PLOT_SUFFIXES))
+    print_notes(diagram)
+    columns = diagram.model.report_columns
+    name = of or (worst or "").removeprefix("-") or (columns[0] if len(columns) == 1 else None)
+    if name is None:
+        raise UsageError(f"Name a reported value with --of. The diagram reports: {', '.join(columns) or 'nothing'}.")
+    design.runs = runs if runs is not None else USUAL_RUNS if design.runs == 1 else design.runs
+    with resumable(folder), progress_bar(design.runs, "runs") as progress:
+        indices = analyse(diagram, name, design, folder, workers, scheduler, progress)
+    print(f"Sobol indices of {name}, with 95% intervals:")
+    print(indices.sort_values("total", ascending=False).to_string(float_format="{:z.3f}".format))
+    if plot:
+        plot_sensitivity(indices, name, plot)
