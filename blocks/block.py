@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, NonNegativeFloat, PositiveFloat, model_validator
 
 from ..common.suggest import suggestion
-from .ports import Port, Signal, declared_inputs, declared_outputs, signature
+from .ports import Port, Signal, declared_inputs, declared_outputs, main_port, signature
 
 AnyBlock = TypeVar("AnyBlock", bound="Block")
 
@@ -109,8 +109,7 @@ class Block(BaseModel):
 
     def main_input(self) -> str | None:
         """The input whose rate a discrete block with no period takes."""
-        ports = self.input_ports()
-        return next((name for name in ("measurement", "beams", *ports) if name in ports), None)
+        return main_port(self.input_ports())
 
     def output_delay(self) -> float:
         """The seconds by which the output's samples trail the input's, or NaN if that varies."""

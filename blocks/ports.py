@@ -1,7 +1,7 @@
 """Ports, and how a block's method signatures declare them."""
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Annotated, Any, TypeAlias, get_args, get_origin, get_type_hints
@@ -16,6 +16,13 @@ METHODS = ("output", "derivative", "update", "stop")
 
 SUPPLIED = frozenset({"x", "t", "dt", "random"})
 """Arguments that the simulator fills itself. Any other argument is an input port."""
+
+MEASURED = ("measurement", "beams")
+"""The usual names of what a controller and an estimator measure, which set their rates (timing rule 3)."""
+
+
+def main_port(inputs: Collection[str]) -> str | None:
+    return next((name for name in (*MEASURED, *inputs) if name in inputs), None)
 
 
 @dataclass(frozen=True)

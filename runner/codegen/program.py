@@ -1,5 +1,6 @@
-"""A compiled diagram. It holds no graph and names no file, so it can be sent to another process or machine."""
+"""A compiled diagram. Pickled, it holds no graph and names no file, so it can go to another process or machine."""
 
+import threading
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,23 +10,29 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..errors import Place
-from ..ir.nodes import Cells, Node
-from ..model.memory import ALWAYS, store
+from ..ir.nodes import ALWAYS, Cells, Node, store
+from ..ir.procedures import Procedure, nodes_in
 from ..model.model import Model
 from ..model.noise import RUN, SEED
 from ..model.reading.instances import Tap
 from ..model.settings import Time
-from .link import ALIVE, FAILED, Linker
-from .loops import PADDING
-from .lower import Layout, lower
-from .native import Kernel
-from .recording import LAST_TICK, Column, Sheet, describe
-from .schedule import schedule
+from ..model.status import ALIVE, FAILED
+from ..model.system import System
+from ..solvers import advance_of
+from .layout import PADDING, MemoryLayout
+from .llvm.native import Kernel
+from .llvm.statements import module_text
+from .recording import LAST_TICK, Column, RecordBuffer, describe
+from .schedule import Schedule, schedule
+from .tick import Tick, tick_of
 
 _ALWAYS_OPTIMISED = 12_000
 """The most nodes that LLVM is asked to work hard on, however short the run."""
 _TICKS_TO_REPAY = 50_000
 """Optimising a node takes about as long as it saves in this many ticks."""
+_STEPS_A_TICK = 4
+"""A deferred procedure is part of a solver, which runs it several times a tick."""
+_extending = threading.RLock()
 
 
 def repays_optimising(ticks: float) -> bool:
@@ -61,62 +68,111 @@ class PythonFacts(NamedTuple):
     outputs: Mapping[str, tuple[int, ...]]
 
 
-@dataclass(eq=False)
-class Program:
+class Source(NamedTuple):
+    """An LLVM module."""
+
     text: str
     optimise: bool
-    lanes: int
-    time: Time
+
+
+class Footprint(NamedTuple):
+    """The memory that the modules so far need. Each deferred one adds to the end of it."""
+
     size: int
-    cells: dict[Hashable, slice]
     fills: list[tuple[slice, Any]]
     """What memory holds at the start, where that is not zero."""
     tables: np.ndarray
-    sheets: list[Sheet]
+    deferred: frozenset[int] = frozenset()
+    """The numbers of the deferred procedures that it has room for."""
+
+
+def _footprint(layout: MemoryLayout, fills: list[tuple[slice, Any]], start: int) -> Footprint:
+    """`fills` are those of the slots before `start`."""
+    filled = [(at, each) for each, at in layout.slots.items() if at >= start and isinstance(each, Cells)]
+    fresh = [(slice(at, at + each.size), np.reshape(each.fill, (-1, 1))) for at, each in filled if np.any(each.fill)]
+    return Footprint(layout.size, fills + fresh, np.frombuffer(b"".join([*layout.tables, bytes(8 * PADDING)])))
+
+
+def _source(layout: MemoryLayout, roots: list[Procedure], request: Request) -> Source:
+    procedures, is_deferred = layout.place(roots), roots[0].is_deferred
+    repeated = [each for each in procedures if is_deferred or each.name not in ("setup", "start")]
+    nodes, calls = sum(1 for each in repeated for _ in nodes_in(each.body)), _STEPS_A_TICK if is_deferred else 1
+    optimise = nodes <= _ALWAYS_OPTIMISED * calls or repays_optimising(request.expected_ticks * calls)
+    return Source(module_text(procedures, [] if is_deferred else roots, layout, request.lanes, optimise), optimise)
+
+
+@dataclass(eq=False)
+class Program:
+    source: Source
+    lanes: int
+    time: Time
+    footprint: Footprint
+    cells: dict[Hashable, slice]
+    buffers: list[RecordBuffer]
     watched: dict[str, Column]
     calls: list[tuple[str, str]]
     blocks: dict[str, BlockFacts] = field(default_factory=dict)
     stoppers: list[str] = field(default_factory=list)
     python: dict[str, PythonFacts] = field(default_factory=dict)
+    deferred_sources: dict[int, Source] = field(default_factory=dict)
+    deferred_kernels: dict[int, Kernel] = field(default_factory=dict)
+    unwritten: tuple[MemoryLayout, Request] | None = None
+    """What it takes to write the deferred procedures."""
 
     @cached_property
     def kernel(self) -> Kernel:
-        return Kernel(self.text, self.optimise)
+        return Kernel(*self.source)
+
+    def _write(self, number: int) -> None:
+        if number not in self.deferred_sources and self.unwritten:
+            layout, request = self.unwritten
+            self.deferred_sources[number] = _source(layout, [layout.deferred[number]], request)
+            grown = _footprint(layout, self.footprint.fills, self.footprint.size)
+            self.footprint = grown._replace(deferred=frozenset(self.deferred_sources))
+
+    def load_deferred(self, number: int) -> None:
+        with _extending:
+            self._write(number)
+            if number not in self.deferred_kernels:
+                self.deferred_kernels[number] = Kernel(*self.deferred_sources[number])
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "kernel"}
+        with _extending:
+            for number, _ in enumerate(self.unwritten[0].deferred if self.unwritten else ()):  # the list grows
+                self._write(number)
+        state = {name: value for name, value in vars(self).items() if name != "kernel"}
+        return state | {"deferred_kernels": {}, "unwritten": None}
 
 
-def compile_model(model: Model, request: Request) -> Program:
-    tick = Linker(model).link(
-        request.recorded, request.watched, request.substeps, inf if request.is_stepped else model.time.last
-    )
-    layout = Layout()
-    for cells in (SEED, RUN, ALIVE, FAILED, LAST_TICK, *model.overrides.cells.values()):
+def scheduled(system: System, request: Request) -> tuple[Tick, Schedule]:
+    """All that a back end prints."""
+    last = inf if request.is_stepped else system.model.time.last
+    tick = tick_of(system, advance_of(system, request.substeps), request.recorded, request.watched, last)
+    initial = [(cells, index, value) for cells, values in tick.initial for index, value in enumerate(values)]
+    return tick, schedule(tick, [store(ALWAYS, *each) for each in initial if type(each[2]) is Node])
+
+
+def compile_system(system: System, request: Request) -> Program:
+    model, layout = system.model, MemoryLayout()
+    tick, procedures = scheduled(system, request)
+    for cells, _ in tick.initial:
         layout.slot(cells)
-    first_stores, first_values = [], []
-    for cells, values in tick.initial:
+    first_values = [0.0 if type(value) is Node else value for _, values in tick.initial for value in values]
+    for cells in (SEED, RUN, ALIVE, FAILED, LAST_TICK, *model.overrides.cells.values(), *tick.advance.kept):
         layout.slot(cells)
-        first_values += [0.0 if type(value) is Node else value for value in values]
-        first_stores += [store(ALWAYS, cells, i, value) for i, value in enumerate(values) if type(value) is Node]
-    fills: list = [(slice(layout.size - len(first_values), layout.size), np.array(first_values).reshape(-1, 1))]
-    order = schedule(tick, first_stores)
-    nodes = sum(len(region.nodes) for function in order.tick for region in function)
-    optimise = nodes <= _ALWAYS_OPTIMISED or repays_optimising(request.expected_ticks)
-    text = lower(order, request.lanes, optimise, layout)
+    source = _source(layout, list(procedures), request)
+    fills = [(slice(len(first_values)), np.reshape(first_values, (-1, 1)))]
     places = {cells: slice(at, at + cells.size) for cells, at in layout.slots.items() if isinstance(cells, Cells)}
     program = Program(
-        text=text,
-        optimise=optimise,
+        source=source,
         lanes=request.lanes,
         time=model.time,
-        size=layout.size,
+        footprint=_footprint(layout, fills, len(first_values)),
         cells={cells.key: place for cells, place in places.items() if cells.key},
-        fills=fills + [(place, cells.fill) for cells, place in places.items() if cells.fill != 0],
-        tables=np.frombuffer(b"".join([*layout.tables, bytes(8 * PADDING)])),
-        sheets=tick.sheets,
+        buffers=tick.buffers,
         watched={name: describe(model, tap) for name, tap in request.watched.items()},
-        calls=layout.calls,
+        calls=layout.python,
+        unwritten=(layout, request) if layout.deferred else None,
     )
     _add_facts(program, model)
     return program

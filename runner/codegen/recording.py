@@ -1,14 +1,16 @@
 """The part of a tick that writes recorded signals into buffers, one for each rate."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from ...blocks import Playback
-from ..ir.nodes import VARIES, Cells, Node, Value, apply
+from ..ir.nodes import ALWAYS, VARIES, Cells, Node, Value, store, write
+from ..ir.simplify import apply
 from ..model.clocks import EVERY_TICK, Rate, periodic
-from ..model.memory import ALWAYS, TICK, store, write
+from ..model.memory import TICK
 from ..model.model import Model
 from ..model.reading.instances import Tap
+from ..model.system import System
 
 LAST_TICK = Cells("last", flags=VARIES)
 _BUFFER_NUMBERS = 65_536
@@ -16,7 +18,7 @@ _FEWEST_ROWS = 16
 
 
 class Column(NamedTuple):
-    """One signal's place in a sheet, and what describes it."""
+    """One signal's place in a buffer, and what describes it."""
 
     start: int
     shape: tuple[int, ...]
@@ -27,8 +29,8 @@ class Column(NamedTuple):
     """Whether the row at tick 0 is only the value from before its first sample."""
 
 
-class Sheet(NamedTuple):
-    """A buffer whose rows hold a tick and then the signals of one rate."""
+class RecordBuffer(NamedTuple):
+    """Its rows hold a tick and then the signals of one rate."""
 
     columns: dict[str, Column]
     rows: int
@@ -54,10 +56,11 @@ def describe(model: Model, tap: Tap, start: int = 0) -> Column:
     return Column(start, shape, not model.rates.of(tap).continuous, port.unit, components if shape else (), starts_late)
 
 
-def plan_sheets(
-    model: Model, recorded: Mapping[str, Tap], signal: Callable[[Tap], list[Value]], last: float
-) -> Iterator[tuple[Sheet, list[Node], Node, Value]]:
-    """For each rate: the sheet, the writes of a row, the commit that keeps that row, and whether it is then full."""
+def plan_buffers(
+    system: System, recorded: Mapping[str, Tap], last: float
+) -> Iterator[tuple[RecordBuffer, list[Node], Node, Value]]:
+    """For each rate: the buffer, the writes of a row, the commit that keeps that row, and whether it is then full."""
+    model = system.model
     groups: dict[tuple[Rate, bool], dict[str, Tap]] = {}
     for name, tap in recorded.items():
         rate = recording_rate(model, tap)
@@ -70,12 +73,12 @@ def plan_sheets(
         for tap in taps.values():
             if tap not in starts:
                 starts[tap] = len(row)
-                row += signal(tap)
+                row += system.output(tap)
         columns = {name: describe(model, tap, starts[tap]) for name, tap in taps.items()}
         rows = int(min(_BUFFER_NUMBERS // len(row), rate.samples(last) + 3))  # a short run has less to clear
-        sheet = Sheet(columns, max(_FEWEST_ROWS, rows), len(row))
-        cells, cursor = Cells(("sheet", number), sheet.rows * sheet.width), Cells(("cursor", number), flags=VARIES)
+        buffer = RecordBuffer(columns, max(_FEWEST_ROWS, rows), len(row))
+        cells, cursor = Cells(("buffer", number), buffer.rows * buffer.width), Cells(("cursor", number), flags=VARIES)
         start = cursor.load()
-        end = apply("add", start, apply("select", due, float(sheet.width), 0.0))
+        end = apply("add", start, apply("select", due, float(buffer.width), 0.0))
         writes = [write(due, cells, start, index, value) for index, value in enumerate(row)]
-        yield sheet, writes, store(ALWAYS, cursor, 0, end), apply("eq", end, float(cells.size))
+        yield buffer, writes, store(ALWAYS, cursor, 0, end), apply("eq", end, float(cells.size))

@@ -8,137 +8,123 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import NamedTuple
 
-from ..ir.nodes import VARIES, Node, Value, ancestors
+from ..ir.nodes import ALWAYS, VARIES, Node, Value, ancestors
+from ..ir.operations import EFFECTS, PLACES
+from ..ir.procedures import Branch, Procedure, Statement
+from ..ir.simplify import NOTHING, share_duplicates
 from ..model.graphs import upstream_first
-from ..model.memory import ALWAYS
-from .link import Tick
+from ..model.memory import STAGE
+from ..model.status import HALTED, PAUSED
+from .tick import Tick
 
-PAUSED, HALTED, PYTHON_FAILED = 1, 2, 3
-"""Why the kernel returned, if not because it had done all its ticks."""
-
-EFFECTS = frozenset({"store", "write", "call"})
-LOADS = frozenset({"load", "after", "item"})
-"""Nodes that are only a place in memory, and are read where they are used."""
-
-MOST_IN_FUNCTION = 2500
-"""LLVM's time grows faster than a function's length, so long code is cut into pieces."""
-_MOST_BY_STAGE = 8 * MOST_IN_FUNCTION
+_MOST_BY_STAGE = 20_000
 """Past this, nodes go block by block and not stage by stage, so that fewer values pass from one piece to the next."""
 _MOST_CONDITIONS = 3
 
-Guard = frozenset[Node]
-"""Conditions of which at least one must hold. Empty means always."""
-_UNGUARDED: Guard = frozenset()
-
-
-class Region(NamedTuple):
-    guard: Guard
-    nodes: list[Node]
+Conditions = frozenset[Node]
+"""At least one must hold. Empty means always."""
+_UNCONDITIONAL: Conditions = frozenset()
 
 
 class Schedule(NamedTuple):
-    """Lists of functions, each a list of regions."""
-
-    setup: list[list[Region]]
-    start: list[list[Region]]
-    tick: list[list[Region]]
-
-
-def share_duplicates(nodes: list[Node]) -> tuple[list[Node], dict[Node, Node]]:
-    """The same graph with one node for each computation, and the node that now stands for each of the old ones."""
-    first: dict[tuple, Node] = {}
-    shared: dict[Node, Node] = {}
-    for node in nodes:
-        args = tuple([shared.get(arg, arg) for arg in node.args])
-        key = (node.op, node.data, args)
-        if key not in first:
-            # Some nodes belong to the model, which is compiled more than once, so none is changed in place.
-            first[key] = node if args == node.args else Node(node.op, args, node.data, node.flags)
-        shared[node] = first[key]
-    return list(first.values()), shared
+    setup: Procedure
+    """Computes what depends only on parameters."""
+    start: Procedure
+    """Stores the initial values that are not constants."""
+    tick: Procedure
+    resume: Procedure
+    """Goes on with a step that the solver has left part way."""
 
 
-def _own_guard(effect: Node) -> Guard:
-    return _UNGUARDED if effect.args[0] == ALWAYS else frozenset(effect.args[:1])
+def _own_conditions(effect: Node) -> Conditions:
+    return _UNCONDITIONAL if effect.args[0] == ALWAYS else frozenset(effect.args[:1])
 
 
-def _snapshot(value: Value) -> Value:
-    """A state's value from before the commits, which may overwrite it."""
-    return Node("copy", (value,)) if type(value) is Node and value.op == "load" else value
+def _branch(conditions: Conditions, nodes: Iterable[Node]) -> Branch:
+    return Branch(tuple(sorted(conditions, key=lambda node: node.serial)), list(nodes))
 
 
-def _arranged(nodes: list[Node], last: Iterable[Node]) -> list[Region]:
-    """Group nodes by guard. Each runs as late as it can, which keeps those of one guard together."""
-    guards: dict[Node, Guard] = {}
-    depths: dict[Node, int] = {}
+def _arranged(nodes: list[Node], last: Iterable[Node]) -> list[Branch]:
+    """Group nodes by their conditions. Each runs as late as it can, which keeps a group together."""
+    needed_if: dict[Node, Conditions] = {}
+    groups_after: dict[Node, int] = {}
+    has_several_users: set[Node] = set()
 
-    def note_use(user: Node, guard: Guard, depth: int) -> None:
+    def note_use(user: Node, conditions: Conditions, depth: int) -> None:
         for arg in user.args:
             if type(arg) is Node:
-                needed = arg.args[0] if arg.op in LOADS and arg.args else arg
-                known = guards.get(needed)
-                if known is None or known == guard:
-                    guards[needed] = guard
-                    depths[needed] = max(depth, depths.get(needed, 0))
-                else:
-                    either = known | guard if known and guard else _UNGUARDED
-                    guards[needed] = either if len(either) <= _MOST_CONDITIONS else _UNGUARDED
-                    mixed.add(needed)
-                    depths[needed] = max(depth, depths[needed])
+                used = arg.args[0] if arg.op in PLACES and arg.args else arg
+                known = needed_if.setdefault(used, conditions)
+                groups_after[used] = max(depth, groups_after.get(used, 0))
+                if known != conditions:
+                    either = known | conditions if known and conditions else _UNCONDITIONAL
+                    needed_if[used] = either if len(either) <= _MOST_CONDITIONS else _UNCONDITIONAL
+                    has_several_users.add(used)
 
-    mixed: set[Node] = set()
     for node in last:
-        note_use(node, _own_guard(node), 0)
+        note_use(node, _own_conditions(node), 0)
     placed = []
     for node in reversed(nodes):
-        guard = _own_guard(node) if node.op in EFFECTS else guards[node]
-        # A node that is used under another guard than its own must come in an earlier group.
-        depth = depths.get(node, 0) + (node in mixed or guards.get(node, guard) != guard)
-        note_use(node, guard, depth)
-        placed.append((depth, guard, node))
-    ranks: dict[Guard, int] = {}
+        conditions = _own_conditions(node) if node.op in EFFECTS else needed_if[node]
+        is_used_in_another_group = node in has_several_users or needed_if.get(node, conditions) != conditions
+        depth = groups_after.get(node, 0) + is_used_in_another_group
+        note_use(node, conditions, depth)
+        placed.append((depth, conditions, node))
+    ranks: dict[Conditions, int] = {}
     placed.reverse()
     placed.sort(key=lambda each: (-each[0], ranks.setdefault(each[1], len(ranks))))
-    return [Region(guard, [each[2] for each in group]) for guard, group in groupby(placed, key=lambda each: each[1])]
+    return [_branch(key, (each[2] for each in group)) for key, group in groupby(placed, key=lambda each: each[1])]
 
 
-def _in_functions(regions: Iterable[Region]) -> list[list[Region]]:
-    functions: list[list[Region]] = [[]]
-    size = 0
-    for guard, nodes in regions:
-        for start in range(0, len(nodes), MOST_IN_FUNCTION):
-            piece = nodes[start : start + MOST_IN_FUNCTION]
-            if size + len(piece) > MOST_IN_FUNCTION:
-                functions.append([])
-                size = 0
-            functions[-1].append(Region(guard, piece))
-            size += len(piece)
-    return functions
+def _at_the_tick(*groups: list[Node]) -> tuple[list[Node], list[list[Node]]]:
+    """The nodes that some effects need, with each computed once and no marker left, and those effects."""
+    nodes = ancestors(effect for group in groups for effect in group)
+    values: dict[Node, Value] = {node: NOTHING for node in nodes if node is STAGE or node.op == "at_tick"}
+    nodes = share_duplicates(nodes, values)
+    effects = [list(dict.fromkeys(values[effect] for effect in group)) for group in groups]
+    needed = {effect for group in effects for effect in group}
+    for node in reversed(nodes):
+        if node in needed:
+            needed.update(node.args)
+    return [node for node in nodes if node in needed], effects
+
+
+def _from_before(commits: list[Node]) -> tuple[list[Node], list[Node]]:
+    """Copies of the memory that some commits use, since they may overwrite it, and the commits with those."""
+    loads = {arg: None for commit in commits for arg in commit.args if type(arg) is Node and arg.op == "load"}
+    copies = {load: Node("copy", (load,)) for load in loads if load.flags & VARIES}
+    return [*copies.values()], [Node(c.op, tuple(copies.get(a, a) for a in c.args), c.data, VARIES) for c in commits]
 
 
 def schedule(tick: Tick, first_stores: list[Node]) -> Schedule:
-    commits = [Node(each.op, tuple(map(_snapshot, each.args)), each.data, VARIES) for each in tick.commits]
-    pause = Node("exit", (ALWAYS, tick.pause), PAUSED, VARIES)
-    halt = Node("exit", (ALWAYS, tick.halt), HALTED, VARIES)
-    nodes, shared = share_duplicates(ancestors([*tick.effects, *commits, pause, halt, *first_stores]))
-    commits, first_stores = (list(dict.fromkeys(map(shared.__getitem__, each))) for each in (commits, first_stores))
-    pause, halt = shared[pause], shared[halt]
-    closing = [pause, *commits, halt]
+    advance, handover = tick.advance, tick.advance.handover
+    ends = [Node("exit", (ALWAYS, tick.pause), PAUSED, VARIES), Node("exit", (ALWAYS, tick.halt), HALTED, VARIES)]
+    ends.append(Node("exit", (ALWAYS, advance.is_unfinished), None, VARIES))  # it only carries that condition
+    handed, set_up = (handover.stores, handover.setup) if handover else ([], [])
+    nodes, (_, old_commits, first_stores, handed, set_up, ends) = _at_the_tick(
+        tick.effects, tick.commits, first_stores, handed, set_up, ends
+    )
+    (pause, halt, unfinished), (copies, commits) = ends, _from_before(old_commits)
     if len(nodes) > _MOST_BY_STAGE:
         nodes = upstream_first({node: [arg for arg in node.args if type(arg) is Node] for node in reversed(nodes)})
     conditions = ancestors((node.args[0] for node in nodes if node.op in EFFECTS), VARIES)
-    elsewhere = {*closing, *conditions, *first_stores}
-    setup = [node for node in nodes if not node.flags & VARIES and node.op not in LOADS]
-    body = [node for node in nodes if node.flags & VARIES and node.op not in LOADS and node not in elsewhere]
+    elsewhere = {*ends, *old_commits, *conditions, *first_stores, *handed, *set_up}
+    setup = [node for node in nodes if not node.flags & VARIES and node.op not in PLACES]
+    body = [node for node in nodes if node.flags & VARIES and node.op not in PLACES and node not in elsewhere]
 
-    by_guard: dict[Guard, list[Node]] = {}
+    by_conditions: dict[Conditions, list[Node]] = {}
     for commit in commits:
-        by_guard.setdefault(_own_guard(commit), []).append(commit)
-    regions = [
-        Region(_UNGUARDED, [node for node in conditions if node.op not in LOADS]),
-        *_arranged(body, closing),
-        Region(_UNGUARDED, [pause]),
-        *(Region(guard, each) for guard, each in by_guard.items()),
-        Region(_UNGUARDED, [halt]),
+        by_conditions.setdefault(_own_conditions(commit), []).append(commit)
+    if_unfinished = tuple(each for each in unfinished.args[1:] if each != ALWAYS)
+    finish: list[Statement] = [Node("run", (ALWAYS,), advance.finish, VARIES)] if advance.finish else []
+    statements: list[Statement] = [
+        Branch((), [node for node in conditions if node.op not in PLACES]),
+        *_arranged(body + copies, [*ends, *handed, *commits]),
+        Branch((), [pause]),
+        *([Branch(if_unfinished, [*handed])] if finish else []),
+        *(_branch(*each) for each in by_conditions.items()),
+        *([Branch(if_unfinished, finish)] if finish else []),
+        Branch((), [halt]),
     ]
-    return Schedule(*map(_in_functions, ([Region(_UNGUARDED, setup)], [Region(_UNGUARDED, first_stores)], regions)))
+    bodies = setup + set_up, first_stores, statements, finish
+    return Schedule(*(Procedure(name, list(body).copy) for name, body in zip(Schedule._fields, bodies, strict=True)))

@@ -8,7 +8,8 @@ import numpy as np
 
 from ...blocks import PythonBlock, Random, Stream
 from ...common.arrays import element_names
-from ..ir.nodes import PER_RUN, VARIES, Node, Value, apply
+from ..ir.nodes import PER_RUN, VARIES, Node, Value
+from ..ir.simplify import apply
 from ..ir.tracing import Traced, elements
 from ..ir.tracing.arrays import broadcast
 from ..model.clocks import Rate

@@ -7,7 +7,9 @@ from typing import Any
 import casadi as ca
 import numpy as np
 
-from ..ir.nodes import NUMPY_OPS, Node, Value, ancestors, apply
+from ..ir.nodes import Node, Value, ancestors
+from ..ir.operations import ARITHMETIC as NUMPY_OPS
+from ..ir.simplify import apply
 from .frozen import Untreatable
 
 MOST_ROWS = 10_000
@@ -44,6 +46,7 @@ _OPS: Mapping[str, Callable[..., Any]] = {
     "trunc": lambda a: ca.sign(a) * ca.floor(ca.fabs(a)),
     "pow": ca.power,
     "fmod": ca.fmod,
+    "hypot": ca.hypot,
     "log2": lambda a: ca.log(a) / np.log(2),
     "log10": ca.log10,
     "cbrt": lambda a: ca.sign(a) * ca.fabs(a) ** (1 / 3),
@@ -104,7 +107,8 @@ def _table(node: Node) -> np.ndarray:
 def _is_sum_of_squares(value: Value) -> bool:
     pending = [value]
     while pending:
-        node = pending.pop()
+        if (node := pending.pop()) == 0:
+            continue
         if type(node) is not Node or not (node.op == "add" or (node.op in ("mul", "fma") and _is_square(node))):
             return False
         pending += node.args if node.op == "add" else node.args[2:]

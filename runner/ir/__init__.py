@@ -1,1 +1,3 @@
-"""The intermediate form: operations, tracing from NumPy, derivatives and the reference interpreter."""
+"""The intermediate form: operations, tracing from NumPy, procedures, derivatives and the reference interpreter."""
+
+from . import elementary as elementary  # registers how sin, exp and their kin fold

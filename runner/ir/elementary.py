@@ -1,18 +1,21 @@
-"""sin, cos, exp, log, tanh and atan2 as arithmetic without branches, on traced scalars.
+"""sin, cos, exp, log, tanh, atan2 and hypot as arithmetic without branches, on traced scalars.
 
 The C library's versions take one number at a time. These run in all SIMD lanes at once, and give the same bits in any
 number of lanes. Each is within a few units in the last place of NumPy.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import partial
 from math import factorial
 from typing import Any
 
 import numpy as np
 
 from ...blocks import multiply_add
-from .nodes import Node
+from .exact import EXPANDED
+from .simplify import apply
 from .tracing import Traced
 from .tracing.ufuncs import select
 
@@ -65,7 +68,7 @@ def _polynomial(x: Any, coefficients: Sequence[Any]) -> Any:
 
 
 def _bitwise(op: str, x: Any) -> Any:
-    return Traced([Node(op, (x.items[0],))], ())
+    return Traced([apply(op, x.items[0])], ())
 
 
 def small_sin(x: Any) -> Any:
@@ -132,6 +135,13 @@ def _atan2(y: Any, x: Any) -> Any:
     return np.copysign(select(np.copysign(1.0, x) < 0, np.pi - angle, angle), y)
 
 
+def _hypot(a: Any, b: Any) -> Any:
+    large = np.maximum(abs(a), abs(b))
+    is_huge, is_tiny = large > 2.0**500, large < 2.0**-500
+    scale, back = (select(is_huge, 2.0**-power, select(is_tiny, 2.0**power, 1.0)) for power in (600, -600))
+    return select(np.isinf(a) | np.isinf(b), np.inf, np.sqrt((a * scale) ** 2 + (b * scale) ** 2) * back)
+
+
 ELEMENTARY: dict[str, Callable[..., Any]] = {
     "sin": _sin,
     "cos": lambda x: _sin(x, 1),
@@ -139,4 +149,14 @@ ELEMENTARY: dict[str, Callable[..., Any]] = {
     "log": _log,
     "tanh": _tanh,
     "atan2": _atan2,
+    "hypot": _hypot,
 }
+
+
+def _of_constants(op: str, *args: float) -> float:
+    if op in ("sin", "cos") and LARGEST_ANGLE < abs(args[0]) < math.inf:
+        return getattr(math, op)(*args)
+    return ELEMENTARY[op](*[Traced([arg], ()) for arg in args]).items[0]
+
+
+EXPANDED.update({op: partial(_of_constants, op) for op in ELEMENTARY})

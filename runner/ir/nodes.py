@@ -1,17 +1,13 @@
-"""The graph of scalar operations that a diagram becomes.
+"""The graph of scalar operations that a diagram becomes, and the memory that it works on."""
 
-Simplifying is exact: nothing here changes a rounding or loses a NaN. A truth value is 1.0 or 0.0.
-"""
-
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Container, Hashable, Iterable
 from dataclasses import dataclass, field
 from itertools import count
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeAlias
 
-import numpy as np
-
 from ...common.budget import spend
+from .operations import ARITHMETIC, OPERATIONS, Type
 
 VARIES = 1
 """The value may change during a run. One that does not is computed once, before the first tick."""
@@ -33,9 +29,20 @@ class Node:
         self.op, self.args, self.data, self.flags = op, args, data, flags
         self.serial = next(_serial_numbers)
 
+    @property
+    def type(self) -> Type:
+        return OPERATIONS[self.op].type
+
 
 Value: TypeAlias = Any
 """A `Node` or a float."""
+
+ALWAYS = 1.0
+"""The condition of an effect that has none."""
+
+
+def symbol(data: Any = None, flags: int = VARIES | PER_RUN) -> Node:
+    return Node("symbol", (), data, flags)
 
 
 @dataclass(eq=False, slots=True)
@@ -44,7 +51,8 @@ class Cells:
 
     key: Hashable
     size: int = 1
-    fill: float = 0.0
+    fill: Any = 0.0
+    """What it holds when a run starts: one number for all of it, or an array."""
     flags: int = VARIES | PER_RUN
 
     def load(self, index: int = 0) -> Node:
@@ -73,110 +81,25 @@ class Assumption(NamedTuple):
     """The variables that it depends on."""
 
 
-LIBM = ("pow", "fmod", "sinh", "cosh", "asinh", "acosh", "atanh", "expm1", "log1p", "log2", "log10", "cbrt")
-"""The rarer functions, which the C library computes."""
-
-NUMPY_OPS: Mapping[str, Callable[..., Any]] = {
-    "add": np.add,
-    "sub": np.subtract,
-    "mul": np.multiply,
-    "div": np.divide,
-    "neg": np.negative,
-    "fma": lambda a, b, c: np.multiply(a, b) + c,
-    "min": np.minimum,
-    "max": np.maximum,
-    "lt": np.less,
-    "le": np.less_equal,
-    "eq": np.equal,
-    "ne": np.not_equal,
-    "and": np.logical_and,
-    "or": np.logical_or,
-    "not": np.logical_not,
-    "select": np.where,
-    **{
-        name: getattr(np, name)
-        for name in ("abs", "sqrt", "floor", "ceil", "rint", "trunc", "copysign", "sin", "cos", "exp", "log", "tanh")
-    },
-    **{name: getattr(np, name) for name in ("atan2", *LIBM)},
-}
-"""What each arithmetic operation means."""
-
-TRUTHS = frozenset({"lt", "le", "eq", "ne", "and", "or", "not"})
-_SIMPLIFIED = frozenset({"add", "sub", "mul", "div", "fma", "min", "max", "select", "and", "or"})
+def store(when: Value, cells: Cells, index: int, value: Value) -> Node:
+    return Node("store", (when, value), (cells, index), VARIES)
 
 
-def is_truth(value: Value) -> bool:
-    return type(value) is Node and value.op in TRUTHS
+def write(when: Value, cells: Cells, start: Value, index: int, value: Value) -> Node:
+    """A store at `start + index`."""
+    return Node("write", (when, value, start), (cells, index), VARIES)
 
 
-def apply(op: str, *args: Value) -> Value:
-    """An arithmetic operation, or something simpler that gives the same number."""
-    constants = 0
-    for arg in args:
-        if type(arg) is not Node:
-            constants += 1
-    if constants == len(args):
-        with np.errstate(all="ignore"):
-            return float(NUMPY_OPS[op](*args))
-    if constants and op in _SIMPLIFIED and (simpler := _simplify(op, *args)) is not None:
-        return simpler
-    if op == "select" and args[1] is args[2]:
-        return args[1]
-    if op == "neg" and args[0].op == "neg":
-        return args[0].args[0]
-    return Node(op, args)
+def read(cells: Cells, start: Value, index: int) -> Node:
+    return Node("read", (start,), (cells, index), cells.flags)
 
 
-def _simplify(op: str, a: Value, b: Value, c: Value = None) -> Value | None:
-    if op == "select":
-        if type(a) is not Node:
-            return b if a else c
-        return b if b == c else None
-    if op == "fma":
-        if c == 0:
-            return apply("mul", a, b)
-        product = apply("mul", a, b) if a in (0, 1, -1) or b in (0, 1, -1) else None
-        return None if product is None else apply("add", product, c)
-    if op == "sub":
-        return a if b == 0 else apply("neg", b) if a == 0 else None
-    if op == "div":
-        return a if b == 1 else 0.0 if a == 0 and _vanishes(Node(op, (a, b))) else None
-    node, constant = (a, b) if type(a) is Node else (b, a)
-    if op == "mul":
-        if constant == 0 and _vanishes(Node(op, (a, b))):
-            return 0.0
-        return node if constant == 1 else apply("neg", node) if constant == -1 else None
-    if op in ("and", "or"):
-        if bool(constant) == (op == "or"):
-            return float(op == "or")
-        return node if is_truth(node) else None
-    return node if constant == {"add": 0, "min": np.inf, "max": -np.inf}[op] else None
-
-
-def _vanishes(product: Node) -> bool:
-    """Whether zero times, or over, a parameter is zero. With a signal it stays, since the signal may be NaN."""
-    if product.flags & VARIES or not is_parametric([product]):
-        return False
-    is_finite = product.op == "mul" and any(type(arg) is Node and arg.op == "load" for arg in product.args)
-    return is_finite or assume(Node("eq", (product, 0.0)))
-
-
-def rebuild(node: Node, replacements: dict[Node, Value]) -> Value:
-    """A node with some of its arguments replaced."""
-    args = tuple([replacements.get(arg, arg) for arg in node.args])
-    if args == node.args:
-        return node
-    if node.op not in NUMPY_OPS:
-        return Node(node.op, args, node.data, node.flags)
-    if 0.0 in args[:2] and node.op in ("mul", "div", "fma") and any(type(arg) is Node for arg in args[:2]):
-        return Node(node.op, args)  # tracing is over, so it is too late to assume that this vanishes
-    return apply(node.op, *args)
-
-
-def ancestors(values: Iterable[Value], having: int = 0) -> list[Node]:
+def ancestors(
+    values: Iterable[Value], having: int = 0, ends: Container[str] = (), known: Container[Node] = ()
+) -> list[Node]:
     """The nodes that some values are computed from, themselves included, in running order.
 
-    With `having`, only those that have these flags.
+    With `having`, only those that have these flags. The search stops at the operations in `ends`, and at `known` nodes.
     """
     seen: set[Node] = set()
     pending = list(values)
@@ -184,20 +107,9 @@ def ancestors(values: Iterable[Value], having: int = 0) -> list[Node]:
         value = pending.pop()
         if type(value) is Node and value not in seen and value.flags & having == having:
             seen.add(value)
-            pending += value.args
+            if value.op not in ends and value not in known:
+                pending += value.args
     return sorted(seen, key=attrgetter("serial"))
-
-
-def evaluate(values: list[Value], read: Callable[[Variable, int], Any] | Mapping[Node, Any]) -> list[Any]:
-    """Compute arithmetic in NumPy. `read` gives each loaded value, as a number or as an array with one for each run."""
-    known: dict[Node, Any] = {}
-    with np.errstate(all="ignore"):
-        for node in ancestors(values):
-            if not node.args:
-                known[node] = read(*node.data) if callable(read) else read[node]
-            else:
-                known[node] = NUMPY_OPS[node.op](*[known.get(arg, arg) for arg in node.args]) * 1.0
-    return [known.get(value, value) for value in values]
 
 
 def variables_in(values: Iterable[Value]) -> list[Variable]:
@@ -207,13 +119,6 @@ def variables_in(values: Iterable[Value]) -> list[Variable]:
 def is_parametric(values: Iterable[Value]) -> bool:
     """Whether some values are plain arithmetic on variables, which `evaluate` can compute."""
     return all(
-        node.op in NUMPY_OPS or (node.op == "load" and isinstance(node.data[0], Variable)) for node in ancestors(values)
+        node.op in ARITHMETIC or (node.op == "load" and isinstance(node.data[0], Variable))
+        for node in ancestors(values)
     )
-
-
-def assume(test: Node) -> bool:
-    """Answer a test on variables from their present values, and remember that the trace rests on that answer."""
-    answer = bool(evaluate([test], lambda variable, index: np.ravel(variable.value)[index])[0])
-    variables = variables_in([test])
-    variables[0].assumptions.append(Assumption(test, answer, frozenset(each.name for each in variables)))
-    return answer

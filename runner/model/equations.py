@@ -10,11 +10,13 @@ import numpy as np
 
 from ...blocks import Block, Playback, PythonBlock
 from ...blocks.ports import METHODS, signature
-from ..ir.nodes import VARIES, Cells, Node, Value, apply
+from ..ir.nodes import VARIES, Cells, Node, Value, store
+from ..ir.simplify import apply
 from ..ir.tracing import Traced, elements
 from ..ir.tracing.arrays import broadcast
+from ..ir.tracing.types import ShapeError
 from .calls import call_method, method_arguments, split_outputs
-from .memory import STAGE, TICK, Counters, after, held, store
+from .memory import TICK, Counters, after, held, now
 from .noise import TracedRandom
 from .playback import played
 from .rates import Rates
@@ -44,6 +46,12 @@ class Equations:
     """Changes to memory that wait until all of the tick has been computed."""
     python_shapes: dict[str, Shape] | None = None
     """For a plain-Python block, the shape of each connected input."""
+
+    def values(self) -> list[Value]:
+        """Everything that the block computes."""
+        lists = [*(each.items for each in self.outputs.values()), *(values for _, values in self.initial)]
+        lists += [self.updated, self.slopes, self.constrained, [self.due, self.stop], self.effects, self.commits]
+        return [value for each in lists for value in [*(each or ()), np.nan]]  # NaN marks where one list ends
 
 
 class Tracer:
@@ -82,7 +90,7 @@ class Tracer:
         return self.equations
 
     def _time(self) -> Any:
-        return Traced([apply("mul", apply("add", TICK, STAGE), self.rates.step)], ())
+        return Traced([apply("mul", now(), self.rates.step)], ())
 
     def _period(self) -> float:
         seconds = self.rates.seconds(self.rate) if self.is_discrete else self.rates.step
@@ -175,7 +183,7 @@ class Tracer:
         for port, value in zip(ports, split_outputs(self._call("output"), ports) if ports else (), strict=True):
             items, shape = elements(value)
             if len(shape) > 1 or not items:
-                raise ValueError(f"its output '{port}' has the shape {shape}, but a signal is a scalar or a vector")
+                raise ShapeError(f"its output '{port}' has the shape {shape}, but a signal is a scalar or a vector")
             wanted = (size,) if (size := ports[port].size) else shape
             if self.is_discrete and np.ndim(self.block.initial_output()):
                 wanted = np.broadcast_shapes(wanted, np.shape(self.block.initial_output()))
@@ -199,10 +207,10 @@ class Tracer:
         equations.python_shapes = {port: value.shape for port, value in self.inputs.items()}
         if self.block.has("update"):
             equations.effects += self._python_arguments("update")
-            equations.commits.append(Node("call", (equations.due,), (self.instance.path, "update"), VARIES))
+            equations.commits.append(Node("python", (equations.due,), (self.instance.path, "update"), VARIES))
         if self.block.has("output"):
             call = Node(
-                "call", (equations.due, *self._python_arguments("output")), (self.instance.path, "output"), VARIES
+                "python", (equations.due, *self._python_arguments("output")), (self.instance.path, "output"), VARIES
             )
             equations.effects.append(call)
             main = self.inputs.get(self.block.main_input() or "")

@@ -8,11 +8,12 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from ...blocks.general.conditional import Enable
-from ..ir.nodes import Cells, Value, apply
+from ..ir.nodes import ALWAYS, Cells, Value, store
+from ..ir.simplify import apply
 from ..ir.tracing import Traced
 from ..ir.tracing.arrays import broadcast
 from .equations import Equations, Tracer
-from .memory import ALWAYS, Counters, held, store
+from .memory import Counters, held
 from .rates import Rates
 from .reading.gates import trigger_of
 from .reading.instances import Instance

@@ -1,37 +1,26 @@
-"""Nodes that read and write a run's memory, and the counters behind each clock.
-
-A node that has an effect takes as its first argument the condition under which it happens.
-"""
+"""What a run remembers besides its states: the tick, held values, and the counters behind each clock."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..ir.nodes import PER_RUN, VARIES, Cells, Node, Value, apply
+from ..ir.nodes import ALWAYS, PER_RUN, VARIES, Cells, Node, Value, store, symbol
+from ..ir.simplify import apply
 from ..ir.tracing.functions import table_reader
 from .clocks import EVERY_TICK, Clock, Listed, Rate
 
 MOST_REMEMBERED = 100_000_000
 
-ALWAYS = 1.0
 TICK_CELL = Cells("tick", flags=VARIES)
 TICK = TICK_CELL.load()
-STAGE = Node("stage", flags=VARIES)
-"""How far into the step the solver is, from 0 to 1."""
+STAGE = symbol("stage", VARIES)
+"""How far into the step the solver is, from 0 to 1. At the tick it is -0.0, which costs no addition."""
 
 
-def store(when: Value, cells: Cells, index: int, value: Value) -> Node:
-    return Node("store", (when, value), (cells, index), VARIES)
-
-
-def write(when: Value, cells: Cells, start: Value, index: int, value: Value) -> Node:
-    """A store at `start + index`, where `start` is the same for all runs."""
-    return Node("write", (when, value, start), (cells, index), VARIES)
-
-
-def read(cells: Cells, start: Value, index: int) -> Node:
-    return Node("read", (start,), (cells, index), VARIES | PER_RUN)
+def now() -> Value:
+    """The time, in ticks."""
+    return apply("add", TICK, STAGE)
 
 
 def after(effect: Node, cells: Cells, index: int) -> Node:

@@ -6,7 +6,7 @@ arithmetic.
 
 from dataclasses import dataclass
 from hashlib import blake2b
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,13 +24,21 @@ def text_number(text: str) -> int:
     return int.from_bytes(blake2b(text.encode(), digest_size=8).digest()) >> 12
 
 
+class Draw(NamedTuple):
+    """The label of a random number."""
+
+    mean: float
+    name: str
+    index: int  # pyright: ignore[reportIncompatibleMethodOverride]
+
+
 def _mixed(key: Value, counter: Value) -> Node:
     return Node("mix", (key, Node("weyl", (counter,))))
 
 
 def _fraction(bits: list[Node], start: int, count: int) -> Any:
     """Some of each word's bits as a number that lies strictly between 0 and 1."""
-    return traced([Node("bits", (word,), (start, count)) for word in bits]) - (1 - 0.5 ** (count + 1))
+    return traced([Node("bits", (word, float(start), float(count))) for word in bits]) - (1 - 0.5 ** (count + 1))
 
 
 @dataclass
@@ -43,7 +51,7 @@ class TracedRandom(Random):
         return [_mixed(_mixed(key, float(index)), self.sample) for index in range(count)]
 
     def uniform(self, name: str, size: int | None = None) -> Any:
-        return _sized(_fraction(self._words(f"uniform/{name}", size or 1), 0, 52), size)
+        return _sized(_fraction(self._words(f"uniform/{name}", size or 1), 0, 52), size, 0.5, name)
 
     def normal(self, name: str, size: int | None = None) -> Any:
         # Box-Muller. Forty bits of radius reach 7.5 sigma; the angle is drawn small, then doubled twice.
@@ -53,10 +61,11 @@ class TracedRandom(Random):
         cos, sin = small_cos(angle), small_sin(angle)
         for _ in range(2):
             cos, sin = (cos - sin) * (cos + sin), (sin + sin) * cos
-        return _sized(np.stack([radius * cos, radius * sin], axis=1).ravel(), size)
+        return _sized(np.stack([radius * cos, radius * sin], axis=1).ravel(), size, 0.0, name)
 
 
-def _sized(draws: Any, size: int | None) -> Traced:
+def _sized(draws: Any, size: int | None, mean: float, name: str) -> Traced:
+    draws = traced([Node("label", (item,), Draw(mean, name, index)) for index, item in enumerate(draws.items)])
     return draws[0] if size is None else draws[:size]
 
 

@@ -4,11 +4,10 @@ import numpy as np
 
 from ...blocks import Playback, Track
 from ...blocks.block import TICK_TOLERANCE
-from ..ir.nodes import apply
 from ..ir.tracing import Traced, elements
 from ..ir.tracing.functions import table_reader
 from .clocks import Rate, first_ticks_from
-from .memory import STAGE, TICK, Counters
+from .memory import TICK, Counters, now
 
 
 def played(block: Playback, track: Track, rate: Rate, step: float, counters: Counters) -> Traced:
@@ -21,6 +20,6 @@ def played(block: Playback, track: Track, rate: Rate, step: float, counters: Cou
     # A row's time within the tolerance of a tick is that tick, so the row is met exactly and no gap leaks in.
     ticks = track.times / step
     ticks = np.where(np.abs(ticks - np.rint(ticks)) < TICK_TOLERANCE, np.rint(ticks), ticks)
-    now, columns = Traced([apply("add", TICK, STAGE)], ()), track.values.reshape(len(ticks), -1).T
-    values = Traced(elements([np.interp(now, ticks, column) for column in columns])[0], first.shape)
+    tick, columns = Traced([now()], ()), track.values.reshape(len(ticks), -1).T
+    values = Traced(elements([np.interp(tick, ticks, column) for column in columns])[0], first.shape)
     return Traced(*elements(np.where(Traced([TICK], ()) >= ticks[0], values, first)))

@@ -1,21 +1,48 @@
 """An input's past, kept in ring buffers (timing rule 4)."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from math import ceil
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...blocks import Stream
 from ...blocks.block import TICK_TOLERANCE
 from ...common.budget import spend
-from ..ir.nodes import PER_RUN, VARIES, Cells, Node, Value, apply
+from ..ir.nodes import ALWAYS, PER_RUN, VARIES, Cells, Node, Value, read, store, write
+from ..ir.simplify import apply
 from ..ir.tracing import Traced, elements
+from ..ir.tracing.arrays import elementwise
+from ..ir.tracing.types import TRUTH
 from .clocks import Rate, to_ticks
-from .memory import ALWAYS, MOST_REMEMBERED, STAGE, TICK, Counters, read, store, write
+from .memory import MOST_REMEMBERED, STAGE, TICK, Counters
 
 MOST_IN_WINDOW = 100_000
+
+
+class Past(NamedTuple):
+    """The label of a delayed number."""
+
+    source: Value
+    seconds: Value
+    initial: Value
+    is_held: bool
+
+
+class Novelty(NamedTuple):
+    """The label of whether an input has a new sample."""
+
+    name: str
+    rate: Rate
+
+
+@dataclass(eq=False, slots=True)
+class Window(Cells):
+    """The ring behind a window. A `read` at offset i is element i of the window, whose last row is the source."""
+
+    source: Any = None
+    period: float | None = None
 
 
 def _scalar(value: Value) -> Any:
@@ -53,14 +80,15 @@ class TracedStream(Stream):
         seen = Cells(("seen", self.name), flags=VARIES if self.reader_active == 1.0 else VARIES | PER_RUN)
         so_far = self.counters.so_far(self.rate)
         self.commits.append(store(self.reader_due, seen, 0, apply("select", self.reader_active, so_far, seen.load())))
-        return _scalar(so_far) > _scalar(seen.load())
+        return Traced([Node("label", (apply("lt", seen.load(), so_far),), Novelty(self.name, self.rate))], (), TRUTH)
 
     def _ring(self, use: str, rows: int, copies: int, when: Value, sample: Value) -> Cells:
         width = self.value.size
         if (use, rows) not in self._rings:
             self.counters.remember((use, self.name, rows), copies * rows * width)
             spend(copies * width)
-            ring = self._rings[use, rows] = Cells((use, self.name, rows), copies * rows * width, np.nan)
+            kind = partial(Window, source=self.value, period=self.period) if use == "window" else Cells
+            ring = self._rings[use, rows] = kind((use, self.name, rows), copies * rows * width, np.nan)
             start = _row_start(_scalar(sample), rows, width)
             for copy in range(copies):
                 for index, item in enumerate(self.value.items):
@@ -104,7 +132,12 @@ class TracedStream(Stream):
             past = np.where(fraction == 0, first, first + fraction * (self._at(ring, rows, before + 1) - first))
         else:
             past = self._at(ring, rows, tick - np.ceil(lag))
-        return np.where(np.isnan(wanted), np.nan, np.where(tick >= lag, past, initial))
+        past = np.where(np.isnan(wanted), np.nan, np.where(tick >= lag, past, initial))
+
+        def labelled(value: Value, *facts: Value) -> Value:
+            return Node("label", (value,), Past(*facts, is_held=not self.rate.continuous), VARIES)
+
+        return elementwise(labelled, past, self.value, lag * self.step + 0.0 * wanted.reshape(()), initial)
 
     def _at(self, ring: Cells, rows: int, tick: Any) -> Any:
         start = _row_start(tick, rows, self.value.size)

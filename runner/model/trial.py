@@ -4,24 +4,26 @@ A stand-in cannot notice everything: `np.random`, a value kept on `self`, or `is
 complaint, into something else than was written.
 """
 
-from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ...blocks import Block
-from ...blocks.ports import signature
-from ..ir.nodes import NUMPY_OPS, Node, Variable, ancestors, evaluate, variables_in
+from ...blocks import Block, Random, Stream
+from ..ir.interpreter import evaluate
+from ..ir.nodes import Node, Value, Variable, ancestors, variables_in
+from ..ir.operations import OPERATIONS
 from ..ir.tracing import Traced, elements
+from .noise import Draw
 from .reading.instances import Instance
 from .reading.variables import concrete, traced_values
 from .states import leaves, with_leaves
+from .streams import Novelty
 
-_SHARES_MISSING = (0, 0, 0, 0, 0.5, 0.5, 1, 1)
-"""For each trial, how much of the input is NaN."""
+_TRIALS = ((1, 0), (1, 0), (1, 0), (30, 0), (30, 0), (1e4, 0), (1e4, 0), (1, 0.5), (30, 0.5), (1, 1), (1, 1))
+"""For each, the size of the numbers, and how much of the input is NaN."""
 _FEWEST_DISAGREEMENTS = 2
 """One could be a rounding that fell on the other side of a comparison."""
-_LEAVES = ("wire", "load", "stage")
 
 
 def is_own(block: Block) -> bool:
@@ -39,46 +41,70 @@ def _plain_block(instance: Instance) -> Block:
     return instance.block.replace(**plain) if plain else instance.block
 
 
-def _trial_values(nodes: list[Node]) -> Iterator[dict[Node, float]]:
-    """Numbers for the inputs, the state and the time."""
-    generator = np.random.default_rng(0)
-    for share_missing in _SHARES_MISSING:
-        values = {}
-        for node in nodes:
-            if node.op == "wire":
-                values[node] = np.nan if generator.random() < share_missing else generator.normal()
-            elif node.op == "load" and isinstance(node.data[0], Variable):
-                values[node] = np.ravel(node.data[0].value)[node.data[1]]
-            elif node.op in _LEAVES:
-                values[node] = generator.normal()
-        yield values
+class _Trial:
+    """Numbers for the inputs, the state and the time, each drawn when first needed."""
+
+    def __init__(self, number: int) -> None:
+        self._generator, (self._size, self._share_missing) = np.random.default_rng(number), _TRIALS[number]
+        self._drawn: dict[Any, float] = {}
+
+    def _draw(self, node: Node) -> float:
+        if node.op == "load" and isinstance(node.data[0], Variable):
+            return np.ravel(node.data[0].value).item(node.data[1])
+        if isinstance(node.data, Novelty):
+            return float(self._generator.random() < 0.5)
+        if isinstance(node.data, Draw):
+            return self._generator.random() if node.data.mean else self._generator.normal()
+        is_missing = node.op == "wire" and self._generator.random() < self._share_missing
+        return np.nan if is_missing else self._generator.normal() * self._size
+
+    def numbers(self, values: list[Value]) -> list[Any]:
+        known = {}
+        for node in ancestors(values, ends=("read",)):
+            if node.op == "read" or isinstance(node.data, Draw | Novelty) or OPERATIONS[node.op].arity == 0:
+                # The block asks again on plain numbers, and gets new nodes for the same things.
+                key = node if node.op == "wire" else (node.op, node.data)
+                known[node] = self._drawn[key] if key in self._drawn else self._drawn.setdefault(key, self._draw(node))
+        return evaluate(values, known)
+
+    def plain(self, value: Any) -> Any:
+        if type(value) is Traced:
+            return np.reshape(self.numbers(value.items), value.shape).astype(value.dtype)[()]
+        return _Plain(value, self) if isinstance(value, Stream | Random) else value
+
+
+class _Plain:
+    """A stream or a source of noise that gives plain numbers."""
+
+    def __init__(self, traced: Stream | Random, trial: _Trial) -> None:
+        self._traced, self._trial = traced, trial
+
+    def __getattr__(self, name: str) -> Any:
+        found = getattr(self._traced, name)
+        return partial(self._called, found) if callable(found) else self._trial.plain(found)
+
+    def _called(self, method: Any, *args: Any, **options: Any) -> Any:
+        return self._trial.plain(method(*args, **options))
 
 
 def check_against_plain_numbers(instance: Instance, method: str, given: dict[str, Any], result: Any) -> None:
     """`result` is what the method gave for the `given` stand-ins. Raises `ValueError` if plain numbers give another."""
-    asks = signature(type(instance.block), method)
-    if result is None or asks.streams or "random" in asks.supplied:
+    if result is None:
         return
     arrays, traced = leaves(given, given), _numbers(result)
-    nodes = ancestors([*traced, *_numbers(given)])
-    if any(node.op not in NUMPY_OPS and node.op not in _LEAVES for node in nodes):
-        return
     block, disagreements = _plain_block(instance), 0
-    for values in _trial_values(nodes):
-        plain = (
-            np.reshape(evaluate(each.items, values), each.shape)[()] if type(each) is Traced else each
-            for each in arrays
-        )
+    for trial in map(_Trial, range(len(_TRIALS))):
         try:
-            wanted = np.array(_numbers(getattr(block, method)(**with_leaves(given, plain))), dtype=float)
+            wanted = np.array(_numbers(getattr(block, method)(**with_leaves(given, map(trial.plain, arrays)))), float)
         except Exception:  # arbitrary numbers need not be ones that it can take
             continue
-        found, known = np.array(evaluate(traced, values), dtype=float), np.isfinite(wanted)
+        found, known = np.array(trial.numbers(traced), dtype=float), np.isfinite(wanted)
         if wanted.shape == found.shape:
-            disagreements += not np.allclose(found[known], wanted[known], rtol=1e-6, atol=1e-6)
+            margin = 1e-6 * max(1.0, np.abs(wanted[known]).max(initial=0) * 1e-3)  # large terms may cancel
+            disagreements += not np.allclose(found[known], wanted[known], rtol=1e-6, atol=margin)
     if disagreements >= _FEWEST_DISAGREEMENTS:
         raise ValueError(
             f"{type(block).__name__}.{method} gives other numbers compiled than on plain arrays. Take noise from the "
             "argument `random`, keep what changes in the state `x`, use np.stack for np.array and np.ndim for "
-            "isinstance, or derive the class from PythonBlock to run it as ordinary Python"
+            "isinstance, keep integers below 2^53, or derive the class from PythonBlock to run it as ordinary Python"
         )

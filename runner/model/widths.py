@@ -1,8 +1,9 @@
 """The width of every signal, found by tracing each block again until none changes."""
 
-import re
+import dis
 from collections import Counter, deque
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from ...common.budget import spend
 from ..errors import DiagramError, Problem
 from ..ir.nodes import PER_RUN, VARIES, Node
 from ..ir.tracing import Traced
+from ..ir.tracing.types import ShapeError
 from .equations import Equations, Shape, Tracer
 from .gates import GatedTracer
 from .graphs import upstream_first
@@ -19,7 +21,22 @@ from .reading.instances import MOST_WIDTH, Instance, Tap
 from .trial import is_own
 
 _MOST_CHANGES = 30
-_ABOUT_WIDTHS = re.compile("broadcast|index|indices|shape|no length|unpack")
+
+
+def _is_refusal(error: BaseException) -> bool:
+    """Whether a `raise` statement outside NumPy said it, rather than an operation that failed."""
+    trace: Any = error.__traceback__
+    while trace.tb_next:
+        trace = trace.tb_next
+    is_raise = trace.tb_frame.f_code.co_code[trace.tb_lasti] == dis.opmap["RAISE_VARARGS"]
+    return is_raise and not trace.tb_frame.f_globals["__name__"].startswith("numpy")
+
+
+def _is_about_widths(error: BaseException) -> bool:
+    """NumPy has no type for shapes that do not fit, but it is what makes an operation raise a plain `ValueError`."""
+    if isinstance(error, ShapeError | IndexError) or isinstance(error.__context__, ShapeError | IndexError):
+        return True
+    return type(error) is ValueError and not _is_refusal(error)
 
 
 def _describe(shape: Shape) -> str:
@@ -131,7 +148,7 @@ class Widths:
             if instance.faulty:
                 self._distrust(instance, readers)
         for instance, failure in failures.items():
-            is_about_widths = not isinstance(failure, Exception) or _ABOUT_WIDTHS.search(str(failure))
+            is_about_widths = not isinstance(failure, Exception) or _is_about_widths(failure)
             doubted = any(self.is_doubted(tap) for tap in instance.sources.values())
             if failure and not (doubted and is_about_widths):
                 problems += failure if isinstance(failure, list) else self._explain(instance, failure)
@@ -155,7 +172,7 @@ class Widths:
                 raise failure
         except DiagramError as error:
             (problem,) = error.problems
-        if not _ABOUT_WIDTHS.search(str(failure)) or problem.fix:
+        if not _is_about_widths(failure) or problem.fix:
             return [problem]
         facts = [
             f"{instance.path}.{name} (from {tap}) {_describe(self.signal(tap).shape)}"
@@ -164,7 +181,7 @@ class Widths:
         facts += [f"{name} has {len(value)} values" for name, value in instance.given.items() if _is_vector(value)]
         if is_own(instance.block) and len(self.equations[instance].state) == 1:
             facts.append("its state x is a scalar, unless initial_state gives a vector")
-        is_plain = "broadcast" in problem.cause and " at " not in problem.cause
+        is_plain = type(failure) is ValueError and not is_own(instance.block)
         cause = f"{instance.path}: the widths do not agree" if is_plain else problem.cause
         return [Problem(problem.place, f"{cause}: {'; '.join(facts[:12])}" if facts else cause)]
 

@@ -78,8 +78,8 @@ def step_costs() -> pd.DataFrame:
         program = plan.program(Request({}, reported_signals(plan.model), expected_ticks=diagram.time.last))
         rows[name] = {
             "time a step, ns": round(1e9 * seconds / diagram.time.last),
-            "working memory, bytes": 8 * program.size,
-            "tables, bytes": program.tables.nbytes,
+            "working memory, bytes": 8 * program.footprint.size,
+            "tables, bytes": program.footprint.tables.nbytes,
         }
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("controller")
 

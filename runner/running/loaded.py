@@ -123,7 +123,7 @@ class LoadedDiagram:
         plan = self.planner.plan(overrides)
         model, recorded = plan.model, chosen_signals(plan.model, record)
         program = plan.program(Request(recorded, reported_signals(model), 1, substeps, model.time.last))
-        rows = expected_rows(model, recorded, program.sheets)
+        rows = expected_rows(model, recorded, program.buffers)
         with used_while_running(plan.python_files):
             started = self._begin(plan, program, overrides, seed, run, list(recorded))
             started.machine.recorder.expected = rows

@@ -8,10 +8,10 @@ import numpy as np
 
 from ...blocks import Block
 from ..codegen.program import Program
-from ..codegen.schedule import HALTED, PAUSED, PYTHON_FAILED
 from ..errors import Problem
+from ..model.status import BUSY, HALTED, MISSING, PAUSED, PYTHON_FAILED
 from ..results import Trace
-from .memory import fill_for_start, new_memory
+from .memory import fill, new_memory, number_runs, outside_functions
 from .python_blocks import PythonBlocks
 from .recorder import Recorder
 
@@ -34,23 +34,29 @@ class Machine:
         """Set from a signal handler or another thread to make `advance` return soon."""
         self.python = PythonBlocks()
         self._ticks_a_call = 64
+        self.is_between_ticks = False
+        """Whether the solver has been left part way through a step, so that no signal can be read."""
         self._install(program)
-        self.recorder = Recorder(program.sheets, program.time.step)
+        self.recorder = Recorder(program.buffers, program.time.step)
 
     def _install(self, program: Program) -> None:
         self.program, self.kernel = program, program.kernel
-        self.memory = new_memory(program)
+        self._footprint = program.footprint
+        self.memory = new_memory(self._footprint, program.lanes)
         self.cells = {key: self.memory[place] for key, place in program.cells.items()}
-        self._pointers = (
-            self.memory.ctypes.data,
-            program.tables.ctypes.data,
-            self.python.address if program.calls else None,
-        )
+        self._outside = outside_functions(program, self._footprint, self.python.address if program.calls else None)
+        self._pointers = self.memory.ctypes.data, self._footprint.tables.ctypes.data, self._outside.ctypes.data
         self._is_fresh = True
+
+    def _reinstall(self, memory: np.ndarray) -> None:
+        """Go on from some memory, with room for all that the program has compiled by now."""
+        self._install(self.program)
+        fill(self.memory, self._footprint)
+        self.memory[: len(memory)], self._is_fresh = memory, False
 
     @property
     def tick(self) -> int:
-        return int(self.cells["tick"].item(0))
+        return int(self.cells["tick"].item(0)) - self.is_between_ticks
 
     @property
     def finished(self) -> bool:
@@ -60,19 +66,24 @@ class Machine:
         """Begin new runs. `runs`, and each variable along its last axis, give one value or one for each lane."""
         if not self._is_fresh:
             self.memory[...] = 0
-        fill_for_start(self.memory, self.program, seed, runs)
-        self.endings, self._last_values, self._is_fresh = {}, {}, False
+        fill(self.memory, self._footprint)
+        number_runs(self.memory, self.program, seed, runs)
+        self.endings, self._last_values, self._is_fresh, self.is_between_ticks = {}, {}, False, False
         self.recorder.clear()
         self.python.attach(self.program, self.cells, python)
         self.set_variables(variables)
         self.kernel.start(*self._pointers, 1)
         self.python.start()
 
-    def take_over(self, memory: np.ndarray) -> None:
+    def take_over(self, memory: np.ndarray, status: int) -> None:
         """Go on with runs that a kernel has left in another memory."""
-        self.memory[...] = memory
-        self.endings, self._last_values, self._is_fresh = {}, {}, False
-        self._end_failed_runs()
+        if memory.shape == self.memory.shape:
+            self.memory[...], self._is_fresh = memory, False
+        else:
+            self._reinstall(memory)
+        self.endings, self._last_values, self.is_between_ticks = {}, {}, status >= BUSY
+        if not self.is_between_ticks:
+            self._end_failed_runs()
 
     def set_variables(self, variables: Mapping[str, Any]) -> None:
         for name, value in variables.items():
@@ -85,8 +96,7 @@ class Machine:
         self.recorder.collect(self.cells)
         earlier = self.cells
         self._install(program)
-        for place, value in program.fills:
-            self.memory[place] = value
+        fill(self.memory, self._footprint)
         for key in earlier.keys() & self.cells.keys():
             if self.cells[key].shape == earlier[key].shape:  # a variable may have been given another width
                 self.cells[key][...] = earlier[key]
@@ -98,15 +108,23 @@ class Machine:
         """Do the ticks before `until`, unless every run ends or `interrupted` is set first."""
         while (left := until - self.tick) > 0 and not self.finished and not self.interrupted:
             began, ticks = time.perf_counter(), int(min(left, self._ticks_a_call))
-            status = self.kernel.tick(*self._pointers, ticks)
-            if status == PAUSED:
+            if self.is_between_ticks:
+                status = self.kernel.resume(*self._pointers, 1) or HALTED
+            else:
+                status = self.kernel.tick(*self._pointers, ticks)
+            self.is_between_ticks = status >= BUSY
+            if status >= MISSING:
+                self.program.load_deferred(status - MISSING)
+                self._reinstall(self.memory)
+                self.python.attach(self.program, self.cells, self.python.blocks)
+            elif status == PAUSED:
                 self._end_stopped_runs()
             elif status == HALTED:
                 self.recorder.collect(self.cells)
                 self._end_failed_runs()
             elif status == PYTHON_FAILED:
                 self._end_python_failure()
-            elif ticks == self._ticks_a_call:
+            elif ticks == self._ticks_a_call and not status:
                 pace = _SECONDS_A_CALL / max(time.perf_counter() - began, 1e-7)
                 self._ticks_a_call = max(1, int(ticks * min(pace, 16)))
             if progress:
@@ -114,6 +132,8 @@ class Machine:
 
     def peek(self) -> None:
         """Compute the present tick's outputs, for the watched signals and the recorder, and change no state."""
+        if self.is_between_ticks:
+            return
         self.cells["watching"][...] = 1
         status = self.kernel.tick(*self._pointers, 1)
         self.cells["watching"][...] = 0

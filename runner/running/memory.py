@@ -5,25 +5,34 @@ from typing import Any
 
 import numpy as np
 
-from ..codegen.program import Program
+from ..codegen.program import Footprint, Program
 
 _ALIGNMENT = 128
+_MOST_OUTSIDE = 8
 
 
-def new_memory(program: Program, *stacked: int) -> np.ndarray:
-    shape = (*stacked, program.size, program.lanes)
+def new_memory(footprint: Footprint, lanes: int, *stacked: int) -> np.ndarray:
+    shape = (*stacked, footprint.size, lanes)
     spare = np.zeros(prod(shape) + _ALIGNMENT // 8)
     start = -spare.ctypes.data % _ALIGNMENT // 8
     return spare[start : start + prod(shape)].reshape(shape)
 
 
-def fill_for_start(memory: np.ndarray, program: Program, seed: int, runs: Any) -> None:
-    """Write into zeros all that a run starts from, but for its variables."""
-    cells = program.cells
-    for place, value in (
-        *program.fills,
-        (cells["seed"], seed),
-        (cells["run"], runs),
-        (cells["last"], program.time.last),
-    ):
+def fill(memory: np.ndarray, footprint: Footprint) -> None:
+    for place, value in footprint.fills:
         memory[..., place, :] = value
+
+
+def number_runs(memory: np.ndarray, program: Program, seed: int, runs: Any) -> None:
+    for key, value in (("seed", seed), ("run", runs), ("last", program.time.last)):
+        memory[..., program.cells[key], :] = value
+
+
+def outside_functions(program: Program, footprint: Footprint, python: int | None = None) -> np.ndarray:
+    """The addresses that a kernel calls: of Python, then of each deferred procedure that is ready and has room."""
+    addresses = np.zeros(_MOST_OUTSIDE, np.uintp)
+    addresses[0] = python or 0
+    for number in footprint.deferred:
+        if kernel := program.deferred_kernels.get(number):
+            addresses[1 + number] = kernel.deferred
+    return addresses

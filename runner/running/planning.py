@@ -16,13 +16,14 @@ import numpy as np
 from ...blocks import Block, PythonBlock
 from ...common.arrays import plain
 from ...common.suggest import suggestion
-from ..codegen.program import Program, Request, compile_model, repays_optimising
+from ..codegen.program import Program, Request, compile_system, repays_optimising
 from ..document.data_files import DataFile, paths_in
 from ..document.documents import Files
 from ..errors import DiagramError, UsageError
 from ..model.model import Model, build_model
 from ..model.reading.instances import Instance
 from ..model.reading.variables import Overrides, Structural, concrete, frozen, may_vary, plain_override, split_index
+from ..model.system import System
 
 _MOST_KEPT = 32
 
@@ -56,6 +57,11 @@ class Plan:
     files: Mapping[Path, DataFile]
     """The data files that it names."""
     _programs: dict[Hashable, Program] = field(default_factory=dict)
+
+    @cached_property
+    def system(self) -> System:
+        with _collector_paused():
+            return System(self.model)
 
     @cached_property
     def varying_python(self) -> list[Instance]:
@@ -128,9 +134,9 @@ class Plan:
     def program(self, request: Request) -> Program:
         key = (tuple(request.recorded), tuple(request.watched), request.lanes, request.substeps, request.is_stepped)
         program = self._programs.get(key)
-        if program is None or (not program.optimise and repays_optimising(request.expected_ticks)):
+        if program is None or (not program.source.optimise and repays_optimising(request.expected_ticks)):
             with _collector_paused():
-                program = self._programs[key] = compile_model(self.model, request)
+                program = self._programs[key] = compile_system(self.system, request)
         return program
 
 

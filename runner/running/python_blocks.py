@@ -10,7 +10,7 @@ import numpy as np
 
 from ...blocks import Block
 from ...blocks.ports import signature
-from ..codegen.native import PythonCallback
+from ..codegen.llvm.native import PythonCallback
 from ..codegen.program import Program
 from ..errors import DiagramError, Problem
 from ..model.calls import call_method, split_outputs

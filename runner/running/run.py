@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ...common.arrays import plain
-from ..codegen.recording import Sheet, recording_rate
+from ..codegen.recording import RecordBuffer, recording_rate
 from ..errors import expect, mistake
 from ..model.model import Model
 from ..model.reading.instances import Tap
@@ -38,11 +38,13 @@ def reported_signals(model: Model) -> dict[str, Tap]:
     return {REPORTED + name: tap for name, tap in model.report.items()}
 
 
-def expected_rows(model: Model, recorded: Mapping[str, Tap], sheets: Sequence[Sheet], lanes: int = 1) -> list[int]:
+def expected_rows(
+    model: Model, recorded: Mapping[str, Tap], buffers: Sequence[RecordBuffer], lanes: int = 1
+) -> list[int]:
     """Room for all that a whole run records, which must be within the limit."""
-    rates = [recording_rate(model, recorded[next(iter(sheet.columns))]) for sheet in sheets]
+    rates = [recording_rate(model, recorded[next(iter(buffer.columns))]) for buffer in buffers]
     rows = [rate.samples(model.time.last) + 2 for rate in rates]
-    numbers = lanes * sum(count * sheet.width for count, sheet in zip(rows, sheets, strict=True))
+    numbers = lanes * sum(count * buffer.width for count, buffer in zip(rows, buffers, strict=True))
     if numbers > MOST_RECORDED:
         raise mistake(
             model.document.place("time"),

@@ -129,7 +129,7 @@ class Simulation:
             program, present = stepped_program(plan, self._record), self._machine.program
             if (
                 program.time.step != present.time.step
-                or program.sheets != present.sheets
+                or program.buffers != present.buffers
                 or not _past(program).items() <= _past(present).items()
                 or program.python != present.python
             ):

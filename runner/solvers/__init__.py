@@ -1,1 +1,9 @@
-"""Ways from one tick to the next, written in traced NumPy."""
+"""Ways from one tick to the next, written in traced NumPy over a `System`."""
+
+from ..model.system import System
+from .fixed import fixed_advance
+from .handover import Advance
+
+
+def advance_of(system: System, substeps: int) -> Advance:
+    return fixed_advance(system, substeps)

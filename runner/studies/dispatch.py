@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...blocks import PythonBlock
+from ..codegen.lanes import lanes_for
 from ..codegen.program import Request
 from ..errors import DiagramError
 from ..model.reading.variables import concrete, traced_values
@@ -20,8 +21,6 @@ from .shipping import recipe_of
 from .work import Chunk, Job, Outcome
 from .workers import Workers
 
-LANES = 4
-"""One AVX2 register. With eight lanes the kernel runs out of registers, and is a third slower."""
 _SHORTEST_CHUNK, _LONGEST_CHUNK = 0.25, 10.0
 """In seconds. Chunks lengthen as a study goes on, so that a long one does not write countless files."""
 _MOST_RECORDED_IN_CHUNK = 4_000_000
@@ -87,7 +86,7 @@ class Dispatcher:
             job = self._job(plan, rows)
             submit = self.workers.take(job, self.planner.files)
             numbers = sum(
-                count * sheet.width for count, sheet in zip(job.expected_rows, job.program.sheets, strict=True)
+                count * buffer.width for count, buffer in zip(job.expected_rows, job.program.buffers, strict=True)
             )
             pace = _Pace(job.program.lanes, max(1, _MOST_RECORDED_IN_CHUNK // (numbers + 4)), began)
             while len(rows):
@@ -99,12 +98,12 @@ class Dispatcher:
     def _job(self, plan: Plan, rows: np.ndarray) -> Job:
         model, first = plan.model, {**self.fixed, **self.cases.values(rows[0])}
         python = {each.path: recipe_of(each, first) for each in model.instances if isinstance(each.block, PythonBlock)}
-        lanes, recorded = 1 if python or len(rows) == 1 else LANES, chosen_signals(model, self.record)
+        lanes, recorded = 1 if python else lanes_for(plan.system, len(rows)), chosen_signals(model, self.record)
         report = model.report | {
             name: tap for name, text in self.also_report.items() for tap in model.find(text).values()
         }
         program = plan.program(Request(recorded, report, lanes, 1, model.time.last * len(rows) / lanes))
-        return Job(program, self.seed, expected_rows(model, recorded, program.sheets, lanes), python)
+        return Job(program, self.seed, expected_rows(model, recorded, program.buffers, lanes), python)
 
     def _chunk(self, plan: Plan, rows: np.ndarray) -> Chunk:
         variables = variables_of(plan, self.cases, self.fixed, rows)

@@ -3,9 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 
-import numpy as np
-
-from ..codegen.program import Request, compile_model
+from ..ir.printer import graph_text
 from ..model.model import Model
 from ..model.reading.instances import Tap
 
@@ -15,16 +13,12 @@ def equations_digest(model: Model, recorded: Mapping[str, Tap]) -> str:
 
     It is the same in every process, and wherever the diagram's files lie.
     """
-    program = compile_model(model, Request(recorded, model.report))
-    failures = [(path, facts.holds_nan, facts.stop_failure) for path, facts in program.blocks.items()]
-    periods = [(path, facts.period) for path, facts in program.python.items()]
-    names = (
-        [*recorded],
-        [*model.report],
-        [(name, program.cells.get(each.key)) for name, each in model.overrides.cells.items()],
-    )
-    digest = hashlib.sha256(repr((program.text, program.time, program.calls, failures, periods, names)).encode())
-    digest.update(program.tables.tobytes())
-    for cells, values in program.fills:
-        digest.update(repr(cells).encode() + np.asarray(values, dtype=float).tobytes())
+    taps = [(name, str(tap)) for name, tap in [*recorded.items(), *model.report.items()]]
+    digest = hashlib.sha256(repr((model.time, taps)).encode())
+    for instance, equations in sorted(model.widths.equations.items(), key=lambda pair: pair[0].path):
+        block, rate = instance.block, model.rates.blocks[instance].describe(model.time.step)
+        sources = sorted((port, str(tap)) for port, tap in instance.sources.items())
+        facts = instance.path, sources, rate, block.holds_nan, block.stop_failure(), equations.python_shapes
+        inputs = [wire for _, tap in sorted(instance.sources.items()) for wire in model.widths.signal(tap).items]
+        digest.update((repr(facts) + graph_text([*inputs, *equations.values()])).encode())
     return digest.hexdigest()

@@ -11,8 +11,8 @@ import numpy as np
 from ..codegen.program import Program
 from ..errors import DiagramError
 from ..results import Trace
-from ..running.fleet import Fleet, fleet_size
 from ..running.machine import Machine
+from ..running.short_runs import RunStack, stack_size
 from .shipping import PythonRecipe
 
 
@@ -77,14 +77,14 @@ class _Work:
         else:
             self._finish(first)
 
-    def run_fleet(self, first: int, count: int) -> None:
+    def run_stack(self, first: int, count: int) -> None:
         chosen = slice(first, first + count * self.lanes)
         variables = {name: values[chosen] for name, values in self.chunk.variables.items()}
-        fleet = Fleet(self.job.program, self.job.seed, self.chunk.runs[chosen], variables)
+        stack = RunStack(self.job.program, self.job.seed, self.chunk.runs[chosen], variables)
         for name, values in self.outcome.report.items():
-            values[chosen] = fleet.watched(name)
-        for index in fleet.unfinished:
-            self.machine.take_over(fleet.memories[index])
+            values[chosen] = stack.watched(name)
+        for index in stack.unfinished:
+            self.machine.take_over(stack.memories[index], stack.statuses[index])
             self._finish(first + index * self.lanes)
 
     def _finish(self, first: int) -> None:
@@ -99,7 +99,7 @@ class _Work:
             tick, failure = machine.endings[lane]
             if failure:
                 outcome.failures[row] = failure.cause
-            if program.sheets:
+            if program.buffers:
                 outcome.traces[row] = machine.traces(lane, tick)
 
 
@@ -109,13 +109,13 @@ def do_chunk(job: Job, chunk: Chunk, cancel: Event | None = None) -> Outcome:
         work.check_cancelled()
         count = min(together, (len(chunk.rows) - first) // work.lanes)
         if count > 1:
-            work.run_fleet(first, count)
+            work.run_stack(first, count)
         else:
             count, started = 1, time.perf_counter()
             work.run_lanes(first)
             # Runs that ended early show the pace of a tick, and the next ones may go on to the end.
             whole = (time.perf_counter() - started) * (job.program.time.last + 1) / (work.machine.tick + 1)
-            together = fleet_size(job.program, whole)
+            together = stack_size(job.program, whole)
         first += count * work.lanes
     work.outcome.seconds = time.perf_counter() - began
     return work.outcome

@@ -5,21 +5,15 @@ from functools import partial, reduce
 from itertools import repeat
 from math import prod
 from operator import itemgetter, methodcaller
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from ....common.budget import spend, spend_on_numbers
-from ..nodes import Node, Value, assume, is_parametric
+from ..nodes import Node, Value, is_parametric
+from ..simplify import assume
+from .types import INTEGER, REAL, TRUTH, ShapeError, Untraceable, converted, loop_types, supported
 from .views import Viewable, as_objects
-
-
-class Untraceable(Exception):
-    """Code asked for something that a stand-in cannot give. `value` is the number that it wanted, if any."""
-
-    def __init__(self, message: str, value: Value = None) -> None:
-        super().__init__(message)
-        self.value = value
 
 
 def elements(value: Any) -> tuple[list[Value], tuple[int, ...]]:
@@ -32,7 +26,7 @@ def elements(value: Any) -> tuple[list[Value], tuple[int, ...]]:
     if kind in (list, tuple) and value:
         parts = [elements(part) for part in value]
         if len({shape for _, shape in parts}) > 1:
-            raise ValueError("the items of a list must all have the same width")
+            raise ShapeError("the items of a list must all have the same width")
         return [item for items, _ in parts for item in items], (len(parts), *parts[0][1])
     array = np.asarray(value)
     if array.dtype != object:
@@ -42,6 +36,36 @@ def elements(value: Any) -> tuple[list[Value], tuple[int, ...]]:
         return array.astype(float).ravel().tolist(), array.shape
     spend_on_numbers(4 * array.size)
     return [_scalar(item) for item in array.flat], array.shape
+
+
+def _operand_type(value: Any) -> Any:
+    """A value's dtype or, for a Python number, which takes on its partner's, its class."""
+    kind = type(value)
+    if kind is Traced:
+        return value.dtype
+    if kind is float or kind is int:
+        return kind
+    if kind is Node:
+        return REAL
+    parts = value if kind in (list, tuple) else np.asarray(value)
+    if isinstance(parts, np.ndarray) and parts.dtype != object:
+        return parts.dtype
+    types = {_operand_type(part) for part in getattr(parts, "flat", parts)}
+    return np.result_type(*types) if types else REAL
+
+
+def common_type(*values: Any) -> np.dtype:
+    """The type of an array that holds some of each value."""
+    types = set(map(_operand_type, values))
+    if REAL in types:
+        return REAL
+    return supported(np.result_type(*[each() if isinstance(each, type) else each for each in types]))
+
+
+def as_traced(value: Any) -> "Traced":
+    """A copy of anything array-like. Constants of a narrower type are widened."""
+    dtype = {"b": TRUTH, "f": REAL}.get(np.dtype(_operand_type(value)).kind, INTEGER)
+    return Traced(*elements(value), dtype)
 
 
 def _scalar(item: Any) -> Value:
@@ -75,17 +99,33 @@ def elementwise(function: Callable[..., Value], *operands: Any) -> "Traced":
     return Traced(list(map(function, *columns)), shape)
 
 
+def call_ufunc(ufunc: np.ufunc, *operands: Any) -> "Traced":
+    try:
+        working, dtype = loop_types(ufunc, *map(_operand_type, operands))
+    except TypeError as error:
+        raise Untraceable(f"NumPy does not take these types in np.{ufunc.__name__}") from error
+    name = ufunc.__name__
+    function = (working.kind != "f" and UFUNCS.get((name, working.kind))) or UFUNCS.get(name)
+    if function is None:
+        raise Untraceable(f"np.{name} cannot be compiled")
+    result = function(*[each if type(each) is Traced else as_traced(each) for each in operands])
+    return Traced(result.items, result.shape, dtype)
+
+
 def _operator(name: str, reflected: bool = False) -> Callable[..., Any]:
+    ufunc = getattr(np, name)
     if reflected:
-        return lambda self, other: UFUNCS[name](other, self)
-    return lambda *operands: UFUNCS[name](*operands)
+        return lambda self, other: call_ufunc(ufunc, other, self)
+    return lambda *operands: call_ufunc(ufunc, *operands)
 
 
 def _in_place(name: str) -> Callable[..., Any]:
     def method(self: "Traced", other: Any) -> "Traced":
-        result = UFUNCS[name](self, other)
+        result = call_ufunc(getattr(np, name), self, other)
         if self.shape == ():
             return result
+        if not np.can_cast(result.dtype, self.dtype, "same_kind"):
+            raise Untraceable(f"NumPy cannot put {result.dtype} into an array of {self.dtype} (use astype(float))")
         self[...] = result
         return self
 
@@ -104,7 +144,6 @@ class Traced(Viewable):
     """An array of nodes and constants that records what NumPy is asked to do with it."""
 
     __slots__ = ()
-    dtype = np.dtype(float)
 
     @property
     def ndim(self) -> int:
@@ -119,7 +158,7 @@ class Traced(Viewable):
         return self.transpose()
 
     def copy(self) -> "Traced":
-        return Traced(self.items, self.shape)
+        return Traced(self.items, self.shape, self.dtype)
 
     def __deepcopy__(self, _memo: Any = None) -> "Traced":
         return self.copy()
@@ -130,30 +169,36 @@ class Traced(Viewable):
         return self.flatten().made_from(self, np.ravel)
 
     def flatten(self) -> "Traced":
-        return Traced(self.items, (self.size,))
+        return Traced(self.items, (self.size,), self.dtype)
 
     def reshape(self, *shape: Any) -> "Traced":
         making = methodcaller("reshape", *shape)
-        return Traced(self.items, making(np.empty(self.shape, dtype=bool)).shape).made_from(self, making)
+        return Traced(self.items, making(np.empty(self.shape, dtype=bool)).shape, self.dtype).made_from(self, making)
 
     def transpose(self, *axes: Any) -> "Traced":
         making = methodcaller("transpose", *axes)
-        return Traced(*elements(making(self.objects()))).made_from(self, making)
+        return Traced(*elements(making(self.objects())), self.dtype).made_from(self, making)
 
     def fill(self, value: Any) -> None:
         self[...] = value
 
     def astype(self, dtype: Any) -> Any:
-        kind = np.dtype(dtype).kind
-        return self != 0 if kind == "b" else UFUNCS["trunc"](self) if kind in "iu" else self * 1.0
+        dtype = supported(dtype)
+        return Traced(converted(self.items, self.dtype, dtype), self.shape, dtype)
 
-    if TYPE_CHECKING:  # NumPy's functions do take it, through the two protocols below
+    def boxed(self) -> np.ndarray:
+        """A NumPy array of traced scalars."""
+        spend(self.size / 4)
+        return as_objects([Traced([item], (), self.dtype) for item in self.items], self.shape)
 
-        def __array__(self) -> np.ndarray: ...
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        if dtype is not None and np.dtype(dtype) != object:
+            return np.reshape([float(each) for each in self.flatten()], self.shape).astype(dtype)
+        return self.boxed() if copy else self.lent(self.boxed())
 
     def __len__(self) -> int:
         if not self.shape:
-            raise TypeError("a scalar has no length (a state is a scalar unless initial_state gives a vector)")
+            raise ShapeError("a scalar has no length (a state is a scalar unless initial_state gives a vector)")
         return self.shape[0]
 
     def __iter__(self) -> Iterator[Any]:
@@ -161,16 +206,18 @@ class Traced(Viewable):
 
     def __getitem__(self, index: Any) -> Any:
         if len(self.shape) == 1 and type(index) is int:
-            return Traced([self.items[index]], ())
+            return Traced([self.items[index]], (), self.dtype)
         if len(self.shape) == 1 and type(index) is slice:
-            return traced(self.items[index]).made_from(self, itemgetter(index))
+            items = self.items[index]
+            return Traced(items, (len(items),), self.dtype).made_from(self, itemgetter(index))
         objects = self.objects()
         part = objects[_plain_index(index)]
-        result = Traced(*elements(part))
-        return result.made_from(self, itemgetter(index)) if _is_view(part, objects) else result
+        result = Traced(*elements(part), self.dtype)
+        return result.made_from(self, itemgetter(index)) if is_view(part, objects) else result
 
     def __setitem__(self, index: Any, value: Any) -> None:
-        items, shape = elements(value)
+        value = as_traced(value).astype(self.dtype)
+        items, shape = value.items, value.shape
         self.write(_plain_index(index), as_objects(items, shape) if shape else items[0])
 
     def __float__(self) -> float:
@@ -211,15 +258,14 @@ class Traced(Viewable):
     def __getattr__(self, name: str) -> Any:
         # NumPy applies a ufunc to an array of objects by calling the method of that name on each.
         if name in UFUNCS:
-            return partial(UFUNCS[name], self)
+            return partial(call_ufunc, getattr(np, name), self)
         raise AttributeError(f"a traced array has no attribute '{name}'")
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Any, **options: Any) -> Any:
-        function = UFUNCS.get(ufunc.__name__)
-        if function and method == "__call__" and not options:
-            return function(*operands)
-        if function and method == "reduce":
-            return reduce_along(function, *operands, **{"axis": 0} | options)
+        if method == "__call__" and not options:
+            return call_ufunc(ufunc, *operands)
+        if method == "reduce" and options.keys() <= {"axis", "keepdims"}:
+            return reduce_along(ufunc, *operands, **{"axis": 0} | options)
         if "out" in options:
             raise Untraceable("it writes a signal into a plain array (write `a = a + b` for `a += b`)")
         raise Untraceable(f"np.{ufunc.__name__} cannot be compiled when used this way")
@@ -227,9 +273,7 @@ class Traced(Viewable):
     def __array_function__(self, function: Callable[..., Any], _types: Any, args: Any, options: Any) -> Any:
         if "out" in options:
             raise Untraceable(f"np.{function.__name__} cannot be compiled with `out`")
-        if function in FUNCTIONS:
-            return FUNCTIONS[function](*args, **options)
-        return through_numpy(function, args, options)
+        return FUNCTIONS.get(function, partial(FUNCTIONS[None], function))(*args, **options)
 
     __add__, __radd__, __iadd__ = _operators("add")
     __sub__, __rsub__, __isub__ = _operators("subtract")
@@ -243,7 +287,7 @@ class Traced(Viewable):
     __or__, __ror__, __ior__ = _operators("bitwise_or")
     __xor__, __rxor__, __ixor__ = _operators("bitwise_xor")
     __neg__, __pos__, __abs__ = _operator("negative"), _operator("positive"), _operator("absolute")
-    __invert__ = _operator("logical_not")
+    __invert__ = _operator("invert")
     __lt__, __le__, __eq__ = _operator("less"), _operator("less_equal"), _operator("equal")
     __gt__, __ge__, __ne__ = _operator("greater"), _operator("greater_equal"), _operator("not_equal")
     sum, prod, mean, cumsum = _method(np.sum), _method(np.prod), _method(np.mean), _method(np.cumsum)
@@ -260,57 +304,27 @@ def _plain_index(index: Any) -> Any:
     return index
 
 
-def _is_view(part: Any, whole: Any) -> bool:
+def is_view(part: Any, whole: Any) -> bool:
     return isinstance(part, np.ndarray) and np.may_share_memory(part, whole)
 
 
-def through_numpy(function: Callable[..., Any], args: Any, options: Any) -> Any:
-    """NumPy's own code will do for rearranging, and for arithmetic that never looks at a value."""
-    boxed = _boxed(args)
-    try:
-        result = function(*boxed, **options)
-    except TypeError as error:
-        raise Untraceable(f"np.{function.__name__} cannot be compiled") from error
-    unboxed = _unboxed(result)
-    if not args or type(args[0]) is not Traced:
-        return unboxed
-    if result is None:  # it works in place, as np.fill_diagonal does
-        args[0][...] = boxed[0]
-    elif _is_view(result, boxed[0]):
-        unboxed.made_from(args[0], lambda base: function(base, *boxed[1:], **options))
-    elif type(result) in (list, tuple):
-        for index in [index for index, part in enumerate(result) if _is_view(part, boxed[0])]:
-            unboxed[index].made_from(args[0], lambda base, index=index: function(base, *boxed[1:], **options)[index])
-    return unboxed
-
-
-def _boxed(value: Any) -> Any:
-    """Traced arrays as NumPy arrays of traced scalars."""
-    if type(value) is Traced:
-        spend(value.size / 4)
-        return as_objects([Traced([item], ()) for item in value.items], value.shape)
-    return type(value)(map(_boxed, value)) if type(value) in (list, tuple) else value
-
-
-def _unboxed(value: Any) -> Any:
-    if type(value) in (list, tuple):
-        return type(value)(map(_unboxed, value))
-    return Traced(*elements(value)) if isinstance(value, np.ndarray) and value.dtype == object else value
-
-
-def reduce_along(function: Callable[..., Any], array: Any, axis: Any = None, keepdims: bool = False) -> Any:
-    items, shape = elements(array)
+def reduce_along(ufunc: np.ufunc, array: Any, axis: Any = None, keepdims: bool = False) -> Any:
+    array = as_traced(array)
+    array, shape = array.astype(ufunc.reduce(np.zeros(1, array.dtype)).dtype), array.shape
     axes = np.lib.array_utils.normalize_axis_tuple(range(len(shape)) if axis is None else axis, len(shape))
     kept = tuple(length for index, length in enumerate(shape) if index not in axes)
-    slices = np.moveaxis(as_objects(items, shape), axes, range(len(axes))).reshape(-1, int(np.prod(kept)))
-    result = reduce(function, [Traced(row, kept) for row in slices.tolist()])
+    slices = np.moveaxis(array.objects(), axes, range(len(axes))).reshape(-1, int(np.prod(kept)))
+    result = reduce(partial(call_ufunc, ufunc), [Traced(row, kept, array.dtype) for row in slices.tolist()])
     return (
         result.reshape([1 if index in axes else length for index, length in enumerate(shape)]) if keepdims else result
     )
 
 
-FUNCTIONS: dict[Callable[..., Any], Callable[..., Any]] = {}
-"""Traced versions of the NumPy functions that are not ufuncs."""
+FUNCTIONS: dict[Callable[..., Any] | None, Callable[..., Any]] = {}
+"""Traced versions of the NumPy functions that are not ufuncs. Under None is the one for all the others."""
 
-UFUNCS: dict[str, Callable[..., Any]] = {}
-"""And of the ufuncs, by name. Both are filled by the modules that define them, which need `Traced`."""
+UFUNCS: dict[str | tuple[str, str], Callable[..., Any]] = {}
+"""Traced versions of the ufuncs, by name or, where integers or truths differ from floats, by name and kind of type.
+
+Both tables are filled by the modules that define their entries, which need `Traced`.
+"""

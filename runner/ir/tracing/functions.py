@@ -8,27 +8,16 @@ import numpy as np
 
 from ....blocks import maths
 from ....common.budget import spend, spend_on_numbers
-from ..nodes import Node, Value, apply
-from .arrays import (
-    FUNCTIONS,
-    UFUNCS,
-    Traced,
-    Untraceable,
-    broadcast,
-    elements,
-    elementwise,
-    reduce_along,
-    through_numpy,
-)
+from ..nodes import Node, Value
+from ..simplify import apply
+from .arrays import FUNCTIONS, UFUNCS, Traced, as_traced, broadcast, common_type, elements, elementwise, reduce_along
 from .products import matmul, solve
+from .rearranging import through_numpy
+from .types import INTEGER, Untraceable, exact_integer
 from .ufuncs import select
 
 _MOST_CHOICES = 1000
 """A table that holds signals is searched entry by entry, so it must be short."""
-
-
-def _array(value: Any) -> Any:
-    return Traced(*elements(value))
 
 
 def table_reader(table: Any) -> Callable[[Value], list[Value]]:
@@ -56,26 +45,27 @@ def _choose_row(table: Traced, index: Value) -> list[Value]:
 
 
 def _lookup(table: Any, index: Any) -> Traced:
-    read, index = table_reader(table), _array(index)
+    read, index = table_reader(table), as_traced(index)
     inside: Any = np.floor(select(index > 0, np.minimum(index, len(table) - 1), 0.0))
     spend(inside.size * np.size(table) / len(table))
-    return Traced([item for each in inside.items for item in read(each)], index.shape + np.shape(table)[1:])
+    items, dtype = [item for each in inside.items for item in read(each)], as_traced(table[0]).dtype
+    return Traced(items, index.shape + np.shape(table)[1:], dtype)
 
 
 def _search_sorted(a: Any, v: Any, side: str = "left") -> Any:
     read, size = table_reader(a), len(a)
-    v, found = _array(v), _array(np.zeros(np.shape(v)))
+    v, found = as_traced(v), as_traced(np.zeros(np.shape(v)))
     for power in reversed(range(size.bit_length())):
         further = np.minimum(found + 2.0**power, size)
         entry = elementwise(lambda index: read(index)[0], further - 1)
         found = select(v <= entry if side == "left" else v < entry, found, further)
-    return found
+    return Traced(found.items, found.shape, INTEGER)
 
 
 def _interp(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None) -> Any:
-    x = _array(x)
-    segment = _search_sorted(xp, x, "right") - 1
-    x0, x1, y0, y1 = (_lookup(table, segment + end) for table in (xp, fp) for end in (0, 1))
+    x = as_traced(x)
+    segment = _search_sorted(xp, x, "right") - 1.0
+    x0, x1, y0, y1 = (_lookup(table, segment + end).astype(float) for table in (xp, fp) for end in (0, 1))
     y = select((x == x0) | (x1 == x0), y0, y0 + (y1 - y0) / (x1 - x0) * (x - x0))
     y = y if left is None else select(x < xp[0], left, y)
     y = y if right is None else select(x > xp[-1], right, y)
@@ -84,56 +74,70 @@ def _interp(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None) -> An
 
 def _clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None) -> Any:
     lower, upper = a_min if min is None else min, a_max if max is None else max
-    a = a if lower is None else UFUNCS["maximum"](a, lower)
-    return a if upper is None else UFUNCS["minimum"](a, upper)
+    a = as_traced(a) if lower is None else np.maximum(as_traced(a), lower)
+    return a if upper is None else np.minimum(a, upper)
 
 
-def _sum(a: Any, axis: Any = None, keepdims: bool = False) -> Any:
-    return reduce_along(partial(elementwise, partial(apply, "add")), a, axis, keepdims) + 0.0  # a count, of booleans
+def _sum(a: Any, axis: Any = None, dtype: Any = None, keepdims: bool = False) -> Any:
+    a = a if dtype is None else a.astype(dtype)
+    if a.dtype == bool and dtype is None:  # a count cannot grow too large, so it is spared the checks on integers
+        count = _sum(a.astype(float), axis, None, keepdims)
+        return Traced(count.items, count.shape, INTEGER)
+    return (reduce_along(np.add, a, axis, keepdims) + 0).astype(dtype or a.dtype)  # NumPy starts from +0.0
+
+
+def _round(a: Any, decimals: int = 0) -> Any:
+    if a.dtype != float and decimals >= 0:
+        return +a
+    scale = 10.0 ** abs(decimals)
+    return (np.rint(a * scale) / scale if decimals >= 0 else np.rint(a / scale) * scale).astype(a.dtype)
 
 
 def _mean(a: Any, axis: Any = None, keepdims: bool = False) -> Any:
-    total = _sum(a, axis, keepdims)
+    total = _sum(a.astype(float), axis, None, keepdims)
     return total / (np.size(a) // total.size)
 
 
 def _var(a: Any, axis: Any = None, ddof: int = 0, keepdims: bool = False) -> Any:
-    total = _sum((a - _mean(a, axis, keepdims=True)) ** 2, axis, keepdims)
+    total = _sum((a - _mean(a, axis, keepdims=True)) ** 2, axis, None, keepdims)
     return total / (np.size(a) // total.size - ddof)
 
 
 def _nansum(a: Any, axis: Any = None, keepdims: bool = False) -> Any:
-    return _sum(select(np.isnan(a), 0.0, a), axis, keepdims)
+    return _sum(select(np.isnan(a), 0, a), axis, None, keepdims)
 
 
 def _norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Any:
+    x = x.astype(float)
     is_vector = np.ndim(x) <= 1 or isinstance(axis, int)
     if ord is None or (is_vector and ord == 2):
-        return np.sqrt(_sum(x * x, axis, keepdims))
+        return np.sqrt(_sum(x * x, axis, None, keepdims))
     if not is_vector or ord not in (1, np.inf):
         raise Untraceable("of the norms, only Frobenius and the 1-, 2- and infinity-norm of a vector can be compiled")
     return (np.sum if ord == 1 else np.max)(abs(x), axis=axis, keepdims=keepdims)
 
 
 def _nan_to_num(x: Any, nan: float = 0.0, posinf: float | None = None, neginf: float | None = None) -> Any:
+    if x.dtype != float:
+        return x.copy()
     largest = np.finfo(float).max
     finite = select(x == np.inf, largest if posinf is None else posinf, x)
     return select(np.isnan(x), nan, select(x == -np.inf, -largest if neginf is None else neginf, finite))
 
 
 def _is_close(a: Any, b: Any, rtol: float = 1e-5, atol: float = 1e-8) -> Any:
-    a, b = _array(a), _array(b)
+    a, b = as_traced(a) * 1.0, as_traced(b) * 1.0
     return ((abs(a - b) <= atol + rtol * abs(b)) & np.isfinite(b)) | (a == b)
 
 
 def _arg_extreme(extreme: Callable[..., Any], a: Any) -> Any:
-    best, position = extreme(a), _array(0.0)
+    best, position = extreme(a), as_traced(0)
     for index, item in reversed(list(enumerate(a.ravel()))):
-        position = select((item == best) | np.isnan(item), float(index), position)
+        position = select((item == best) | np.isnan(item), index, position)
     return position
 
 
-def _select(condlist: Any, choicelist: Any, default: Any = 0.0) -> Any:
+def _select(condlist: Any, choicelist: Any, default: Any = 0) -> Any:
     for condition, choice in reversed(list(zip(condlist, choicelist, strict=True))):
         default = select(condition, choice, default)
     return default
@@ -141,20 +145,33 @@ def _select(condlist: Any, choicelist: Any, default: Any = 0.0) -> Any:
 
 def _full_like(a: Any, fill_value: Any, dtype: Any = None, shape: Any = None) -> Traced:
     shape = np.shape(a) if shape is None else np.broadcast_shapes(shape)
-    return Traced(broadcast(fill_value, shape), shape)
+    value = as_traced(fill_value).astype(dtype or a.dtype)
+    return Traced(broadcast(value, shape), shape, value.dtype)
+
+
+def _filled_with(value: float) -> Callable[..., Traced]:
+    return lambda a, dtype=None, shape=None: _full_like(a, value, dtype, shape)
 
 
 def _joining(function: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda arrays, *args, **options: _array(function([_array(a).objects() for a in arrays], *args, **options))
+    def joined(arrays: Any, *args: Any, dtype: Any = None, **options: Any) -> Traced:
+        parts = [as_traced(each) for each in arrays]
+        whole = Traced(*elements(function([part.objects() for part in parts], *args, **options)), common_type(*parts))
+        return whole if dtype is None else whole.astype(dtype)
+
+    return joined
 
 
 def _reduction(ufunc: str) -> Callable[..., Any]:
-    return partial(reduce_along, UFUNCS[ufunc])
+    return partial(reduce_along, getattr(np, ufunc))
 
 
 UFUNCS["matmul"] = matmul
+UFUNCS["matmul", "i"] = lambda a, b: elementwise(exact_integer, matmul(a, b))
+UFUNCS["matmul", "b"] = lambda a, b: matmul(a, b) != 0
 FUNCTIONS.update(
     {
+        None: through_numpy,
         maths.linear: partial(matmul, skip_zeros=True),
         maths.lookup: _lookup,
         maths.multiply_add: partial(elementwise, partial(apply, "fma")),
@@ -165,9 +182,8 @@ FUNCTIONS.update(
         np.where: select,
         np.select: _select,
         np.clip: _clip,
-        np.round: lambda a, decimals=0: np.rint(a * 10.0**decimals) / 10.0**decimals,
+        np.round: _round,
         np.sum: _sum,
-        np.cumsum: lambda *args, **options: through_numpy(np.cumsum, (args[0] + 0.0, *args[1:]), options),
         np.isclose: _is_close,
         np.mean: _mean,
         np.var: _var,
@@ -178,11 +194,11 @@ FUNCTIONS.update(
         np.prod: _reduction("multiply"),
         **dict.fromkeys((np.min, np.amin), _reduction("minimum")),
         **dict.fromkeys((np.max, np.amax), _reduction("maximum")),
-        np.any: lambda a, *args, **options: _reduction("logical_or")(a != 0, *args, **options),
-        np.all: lambda a, *args, **options: _reduction("logical_and")(a != 0, *args, **options),
+        np.any: _reduction("logical_or"),
+        np.all: _reduction("logical_and"),
         np.argmin: partial(_arg_extreme, np.min),
         np.argmax: partial(_arg_extreme, np.max),
-        np.dot: lambda a, b: matmul(a, b) if np.ndim(a) and np.ndim(b) else UFUNCS["multiply"](a, b),
+        np.dot: lambda a, b: np.matmul(a, b) if np.ndim(a) and np.ndim(b) else np.multiply(a, b),
         np.linalg.norm: _norm,
         np.linalg.solve: solve,
         np.linalg.inv: lambda a: solve(a, np.eye(len(a))),
@@ -190,8 +206,8 @@ FUNCTIONS.update(
         np.searchsorted: _search_sorted,
         np.interp: _interp,
         np.full_like: _full_like,
-        np.zeros_like: partial(_full_like, fill_value=0.0),
-        np.empty_like: partial(_full_like, fill_value=0.0),
-        np.ones_like: partial(_full_like, fill_value=1.0),
+        np.zeros_like: _filled_with(0.0),
+        np.empty_like: _filled_with(0.0),
+        np.ones_like: _filled_with(1.0),
     }
 )

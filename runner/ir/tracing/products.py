@@ -5,8 +5,10 @@ from typing import Any
 import numpy as np
 
 from ....common.budget import spend, spend_on_numbers
-from ..nodes import Node, Value, apply
+from ..nodes import Node, Value
+from ..simplify import NOTHING, apply
 from .arrays import Traced, elements, traced
+from .types import ShapeError
 from .ufuncs import select, unpack
 
 MOST_UNROLLED = 400
@@ -21,8 +23,8 @@ def _operand(items: list[Value]) -> tuple[bytes | None, list[Value]]:
 
 
 def _dot(row: list[Value], column: list[Value], skip_zeros: bool) -> Value:
-    total: Value = 0.0
     terms = [(a, b) for a, b in zip(row, column, strict=True) if not (skip_zeros and (a == 0 or b == 0))]
+    total: Value = NOTHING if skip_zeros and terms else 0.0  # NumPy starts from 0.0, which may cost an addition
     spend(len(terms))
     for a, b in terms:
         total = apply("fma", a, b, total)
@@ -48,7 +50,7 @@ def _product(a: np.ndarray, b: np.ndarray, skip_zeros: bool) -> list[Value]:
 def matmul(left: Any, right: Any, skip_zeros: bool = False) -> Traced:
     a, b = Traced(*elements(left)), Traced(*elements(right))
     if not a.shape or not b.shape or a.shape[-1] != b.shape[-min(2, b.ndim)]:
-        raise ValueError(f"a matrix product cannot join the shapes {a.shape} and {b.shape}")
+        raise ShapeError(f"a matrix product cannot join the shapes {a.shape} and {b.shape}")
     if b.ndim > 2:
         pairs = zip(np.broadcast_to(a, (len(b), *a.shape[-2:])) if a.ndim < b.ndim else a, b, strict=True)
         return Traced(*elements([matmul(*pair, skip_zeros) for pair in pairs]))

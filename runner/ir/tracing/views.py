@@ -11,6 +11,7 @@ from weakref import ref
 import numpy as np
 
 from ....common.budget import spend_on_numbers
+from .types import REAL, Untraceable
 
 
 def as_objects(items: list[Any], shape: tuple[int, ...]) -> np.ndarray:
@@ -19,18 +20,20 @@ def as_objects(items: list[Any], shape: tuple[int, ...]) -> np.ndarray:
 
 
 class Viewable:
-    """Elements and a shape. `items` is never changed in place, so a copy may share the list."""
+    """Elements, a shape and a type. `items` is never changed in place, so a copy may share the list."""
 
-    __slots__ = ("__weakref__", "_memory", "_origin", "_views", "items", "shape")
+    __slots__ = ("__weakref__", "_lent", "_memory", "_origin", "_views", "dtype", "items", "shape")
     _views: Any
     """Weak references to its views, or None until it is viewed, written to or made as a view."""
     _origin: Any
     """For a view, its base and the function that made it."""
     _memory: Any
     """Its elements as a NumPy array, from the first write in its family on."""
+    _lent: list[ref]
+    """The arrays that `np.asarray` has made of it."""
 
-    def __init__(self, items: list[Any], shape: tuple[int, ...]) -> None:
-        self.items, self.shape, self._views = items, shape, None
+    def __init__(self, items: list[Any], shape: tuple[int, ...], dtype: np.dtype = REAL) -> None:
+        self.items, self.shape, self.dtype, self._views = items, shape, dtype, None
 
     def objects(self) -> np.ndarray:
         return as_objects(self.items, self.shape)
@@ -45,12 +48,22 @@ class Viewable:
 
     def _join(self, origin: Any = None) -> None:
         if self._views is None:
-            self._views, self._origin, self._memory = [], origin, None
+            self._views, self._origin, self._memory, self._lent = [], origin, None, []
+
+    def lent(self, array: np.ndarray) -> np.ndarray:
+        """A copy that stands where NumPy would share the elements, so that neither side may be written to."""
+        self._join()
+        array = array.copy()  # so that its own views keep it alive
+        array.flags.writeable = False
+        self._lent.append(ref(array))
+        return array
 
     def write(self, index: Any, values: Any) -> None:
         """Set some elements, here and in every array that shares them."""
         self._join()
         family = self._family()
+        if any(array() is not None for each in family for array in each._lent):
+            raise Untraceable("it writes to an array that it has given to np.asarray (leave np.asarray out)")
         for each in family:
             if each._memory is None:
                 each._memory = each._origin[1](each._origin[0]._memory) if each._origin else each.objects()

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from ....blocks import Formula
-from ...ir.nodes import PER_RUN, Assumption, Node, Value, Variable, evaluate, is_parametric, variables_in
+from ...ir.interpreter import evaluate
+from ...ir.nodes import PER_RUN, Assumption, Node, Value, Variable, is_parametric, variables_in
 from ...ir.tracing import Traced, elements, traced
 from ...ir.tracing.arrays import broadcast
 

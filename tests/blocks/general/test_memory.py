@@ -51,7 +51,7 @@ def test_a_moving_average_forgets_the_rounding_of_a_spike(respond):
 def test_a_long_window_or_table_compiles_to_little_more_code_than_a_short_one(driven):
     def lines(block, overrides):
         plan = driven(block, "sin(t)").planner.plan(overrides)
-        return plan.program(Request(plan.model.record, {})).text.count("\n")
+        return plan.program(Request(plan.model.record, {})).source.text.count("\n")
 
     def table(size):
         points = np.arange(size, dtype=float)

@@ -44,7 +44,7 @@ def test_code_does_not_grow_with_a_delay_or_a_log(diagram_from):
             """,
             {f"log{rows}.csv": "t,v\n" + "".join(f"{row},{row}\n" for row in range(rows))},
         )
-        return diagram.planner.plan({}).program(Request(diagram.model.record, {})).text.count("\n")
+        return diagram.planner.plan({}).program(Request(diagram.model.record, {})).source.text.count("\n")
 
     assert lines(50_000) == lines(5)
 

@@ -70,11 +70,27 @@ def test_writing_into_a_stream_leaves_its_source_alone(diagram_from):
         ("change, self._last = u - self._last, u\nreturn change", "_last: float = 0.0"),
         ("return u if isinstance(u, np.ndarray) else -u", ""),
         ("return np.nan_to_num(np.array([u[0], u[1]]))", ""),
-        ("a = 2 * u\nnp.asarray(a)[0] = 0\nreturn a", ""),
+        ("return u if isinstance(u, np.ndarray) else np.minimum(u, 50)", ""),
     ],
 )
 def test_code_whose_trace_means_something_else_is_refused(body, fields, refusal):
     assert "Own.output gives other numbers compiled" in refusal(DIAGRAM, stateless(body, fields))
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ("a = 2 * u\nnp.asarray(a)[0] = 0\nreturn a", "read-only"),
+        ("a = 2 * u\nb = np.asarray(a)[:2]\na[0] = 0\nreturn np.hstack(b)", "np.asarray"),
+        ("return u.astype(np.float32)", "float32"),
+        ("return u.astype(int) & 1", "bits"),
+        ("a = u > 0\na += u\nreturn a", "bool"),
+    ],
+)
+def test_what_a_trace_cannot_mean_is_refused_at_its_line(body, words, refusal):
+    message = refusal(DIAGRAM, stateless(body))
+    assert words in message
+    assert "own.py:" in message
 
 
 def test_an_overridden_parameter_is_still_a_float_to_code_that_asks(diagram_from):

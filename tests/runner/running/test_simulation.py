@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from seablocks.runner import DiagramError, load
-from seablocks.runner.codegen import native
+from seablocks.runner.codegen.llvm import native
 
 RAMP = """
     time: {step: 0.1, stop: 3}

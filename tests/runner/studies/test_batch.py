@@ -8,7 +8,7 @@ import pytest
 import scipy.stats
 
 from seablocks.runner import DiagramError, load
-from seablocks.runner.codegen import native
+from seablocks.runner.codegen.llvm import native
 
 
 def test_a_grid_and_a_distribution_give_the_closed_form(decay):

@@ -29,7 +29,7 @@ VARIED = {
 
 @pytest.mark.parametrize(("stop", "endings"), [(2, 4), (0, 1)])
 def test_each_row_is_the_run_alone(diagram_from, monkeypatch, stop, endings):
-    monkeypatch.setattr(work, "fleet_size", lambda *_: 7)
+    monkeypatch.setattr(work, "stack_size", lambda *_: 7)
     diagram = diagram_from(DIAGRAM)
     study = diagram.batch(203, VARIED, parameters={"time.stop": stop}, workers=1)
     seen = set()

@@ -6,20 +6,18 @@ Nothing that a user wrote reaches this text except as the bits of a float.
 import struct
 from dataclasses import dataclass, field
 
-from ..ir.elementary import ELEMENTARY, LARGEST_ANGLE
-from ..ir.nodes import LIBM, TRUTHS, Node, Value, ancestors
-from ..ir.tracing import Traced
+from ...ir.elementary import ELEMENTARY, LARGEST_ANGLE
+from ...ir.nodes import Node, Value, ancestors, symbol
+from ...ir.operations import C_LIBRARY, GOLDEN_GAMMA, ONE_BITS, OPERATIONS, SPLITMIX_ROUNDS, TRUTHS
+from ...ir.tracing import Traced
 
 _BINARY = {"add": "fadd", "sub": "fsub", "mul": "fmul", "div": "fdiv"}
 _COMPARISONS = {"lt": "fcmp olt", "le": "fcmp ole", "eq": "fcmp oeq", "ne": "fcmp une"}
 _INTRINSICS = {
-    "fma": "fmuladd",
     "abs": "fabs",
-    **{name: name for name in ("sqrt", "floor", "ceil", "rint", "trunc", "copysign")},
+    **{name: name for name in ("fma", "sqrt", "floor", "ceil", "rint", "trunc", "copysign")},
 }
-_ONE_BITS, _TWO_52_BITS = 0x3FF << 52, 0x433 << 52
-_GOLDEN_GAMMA = 0x9E3779B97F4A7C15
-_SPLITMIX_ROUNDS = ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB))
+_TWO_52_BITS = 0x433 << 52
 
 
 @dataclass
@@ -27,6 +25,8 @@ class Module:
     """The declarations and functions of one LLVM module, by name."""
 
     optimise: bool
+    python: dict[tuple[str, str], int]
+    """The number of each call to Python."""
     parts: dict[str, str] = field(default_factory=dict)
 
     def text(self) -> str:
@@ -51,7 +51,7 @@ class Module:
         name = f"{op}.{lanes}"
         if name not in self.parts:
             code = Code(self, lanes)
-            inputs = [Node("argument", flags=1) for _ in range(2 if op == "atan2" else 1)]
+            inputs = [symbol() for _ in range(OPERATIONS[op].arity or 0)]
             code.numbers |= {node: f"%a{index}" for index, node in enumerate(inputs)}
             (result,) = ELEMENTARY[op](*[Traced([node], ()) for node in inputs]).items
             for node in ancestors([result])[len(inputs) :]:
@@ -80,7 +80,7 @@ class Code:
 
     def function(self, header: str) -> str:
         # Vectors that spill to a stack of chance alignment straddle cache lines, and cost up to 30% of the speed.
-        aligned = " alignstack(32)" * (self.lanes > 1)
+        aligned = f" alignstack({32 if self.lanes <= 4 else 64})" * (self.lanes > 1)
         # Tuning for one processor adds a second scheduling pass, which doubles the compile time and gains nothing.
         start = f'define {header} nounwind{aligned} "tune-cpu"="generic" {{\nentry:\n{"".join(self._callees.values())}'
         return "\n".join([start + "br label %body\nbody:", *self.lines, "}"])
@@ -111,6 +111,8 @@ class Code:
         return name
 
     def flag(self, value: Value) -> str:
+        if type(value) is not Node:
+            return str(bool(value)).lower() if self.lanes == 1 else f"splat (i1 {str(bool(value)).lower()})"
         if value not in self.truths:
             self.truths[value] = self.emit(f"fcmp une {self.real} {self.number(value)}, {self.constant(0.0)}")
         return self.truths[value]
@@ -201,7 +203,7 @@ class Code:
             return self._extreme(node, operands)
         if op in ELEMENTARY:
             return self.elementary(op, operands)
-        if op in LIBM:
+        if op in C_LIBRARY:
             return self.c_library(op, operands)
         return self._bitwise(node, operands)
 
@@ -231,20 +233,20 @@ class Code:
 
         match node.op:
             case "weyl":
-                word = combine("mul", whole(operands[0]), _GOLDEN_GAMMA)
+                word = combine("mul", whole(operands[0]), GOLDEN_GAMMA)
             case "mix":
                 word = combine("add", bits(operands[0]), bits(operands[1]))
-                for shift, factor in _SPLITMIX_ROUNDS:
+                for shift, factor in SPLITMIX_ROUNDS:
                     word = combine("mul", combine("xor", word, combine("lshr", word, shift)), factor)
                 word = combine("xor", word, combine("lshr", word, 31))
             case "bits":  # as the leading bits of a fraction between 1 and 2
-                start, count = node.data
+                start, count = map(int, node.args[1:])
                 chosen = combine("lshr", combine("shl", bits(operands[0]), start), 64 - count)
-                word = combine("or", combine("shl", chosen, 52 - count), _ONE_BITS)
+                word = combine("or", combine("shl", chosen, 52 - count), ONE_BITS)
             case "power_of_two":
                 word = combine("shl", whole(operands[0], 1023), 52)
             case "mantissa":
-                word = combine("or", combine("and", bits(operands[0]), 2**52 - 1), _ONE_BITS)
+                word = combine("or", combine("and", bits(operands[0]), 2**52 - 1), ONE_BITS)
             case "exponent":
                 word = combine("or", combine("lshr", bits(operands[0]), 52), _TWO_52_BITS)
             case _:

@@ -9,7 +9,7 @@ import llvmlite.binding as llvm
 
 PythonCallback = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_int32, ctypes.c_void_p)
 _Entry = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64)
-_Each = ctypes.CFUNCTYPE(None, _Entry, *[ctypes.c_void_p] * 2, *[ctypes.c_int64] * 3, ctypes.c_void_p)
+_Each = ctypes.CFUNCTYPE(None, _Entry, *[ctypes.c_void_p] * 3, *[ctypes.c_int64] * 3, ctypes.c_void_p)
 _compiling = threading.Lock()
 
 
@@ -22,6 +22,11 @@ def _host() -> tuple[llvm.Target, str, str]:
         llvm.get_host_cpu_name(),
         llvm.get_host_cpu_features().flatten(),
     )
+
+
+def register_lanes() -> int:
+    """Eight floats with AVX-512. Otherwise four, which is one register of AVX2, or two narrower ones."""
+    return 8 if "+avx512dq" in _host()[2] and not os.environ.get("SEABLOCKS_CPU") else 4
 
 
 class Kernel:
@@ -37,10 +42,11 @@ class Kernel:
             self._context = llvm.create_context()
             self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(text, self._context), machine)
             self._engine.finalize_object()
-        self.setup, self.start, self.tick = (
-            _Entry(self._engine.get_function_address(name)) for name in ("setup", "start", "tick")
+        self.setup, self.start, self.tick, self.resume = (
+            _Entry(self._engine.get_function_address(name)) for name in ("setup", "start", "tick", "resume")
         )
         self.each = _Each(self._engine.get_function_address("each"))
+        self.deferred = self._engine.get_function_address("deferred")
 
     def __del__(self) -> None:
         if hasattr(self, "_engine"):

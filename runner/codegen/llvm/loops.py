@@ -1,6 +1,6 @@
 """LLVM functions for operations on whole arrays, whose code does not grow with their size.
 
-They work a whole vector at a time and so read and write past an array's end, which is why arrays have `PADDING`.
+They work a whole vector at a time and so read and write past an array's end, which the layout allows for.
 """
 
 from collections.abc import Iterator
@@ -8,7 +8,6 @@ from contextlib import contextmanager
 
 from .instructions import Code, Module
 
-PADDING = 32
 _MAP_WIDTH = 8
 _ACCUMULATORS = 32
 """As many sums as keep a processor's multipliers busy and still fit its registers."""
@@ -52,7 +51,7 @@ def matmul_function(module: Module, lanes: int, shape: tuple[int, int, int], a_l
                 b = _spread(
                     code, _entry(code, "%b", k, column, columns, b_lanes), [i * b_lanes // lanes for i in places]
                 )
-                code.lines.append(f"%total = freeze {code.real} {code.intrinsic('fmuladd', [a, b, '%sum'])}")
+                code.lines.append(f"%total = freeze {code.real} {code.intrinsic('fma', [a, b, '%sum'])}")
             code.lines.append(
                 f"store {code.real} %total, ptr {_entry(code, '%out', row, column, columns, lanes)}, align 8"
             )

@@ -1,0 +1,1 @@
+"""The back end that prints procedures as LLVM text, and loads that."""
