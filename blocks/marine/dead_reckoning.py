@@ -44,12 +44,12 @@ class DeadReckoning(Discrete):
     """Time constant of the pulls on the attitude, in seconds."""
     depth_time: PositiveFloat = 1.0
     """Time constant of the pull on the depth, in seconds."""
-    depth_lever_arm: Vector3 | None = None
+    depth_position: Vector3 | None = None
     """Where the depth sensor sits, in the body frame. Left out, as the DepthSensor that feeds it has it."""
 
     def connect(self, surroundings: Surroundings) -> Self:
-        if self.depth_lever_arm is None and (sensor := surroundings.upstream("depth", DepthSensor)):
-            return self.replace(depth_lever_arm=sensor.lever_arm)
+        if self.depth_position is None and (sensor := surroundings.upstream("depth", DepthSensor)):
+            return self.replace(depth_position=sensor.lever_arm)
         return self
 
     def main_input(self) -> str:
@@ -74,8 +74,8 @@ class DeadReckoning(Discrete):
         yaw_error = wrap_angle(heading - np.arctan2(rotation[1, 0], rotation[0, 0]))
         pull = (np.nan_to_num(tilt_error) + np.nan_to_num(yaw_error) * down) / self.attitude_time
         quaternion = x.quaternion + dt * quaternion_rate(x.quaternion, np.nan_to_num(gyro - x.gyro_bias) + pull)
-        if self.depth_lever_arm is not None:
-            depth = depth - linear(self.depth_lever_arm, down)
+        if self.depth_position is not None:
+            depth = depth - linear(self.depth_position, down)
         sinking = np.nan_to_num(depth - x.position[2]) / self.depth_time
         return State(
             x.position + dt * (np.nan_to_num(rotation @ velocity) + np.hstack([0.0, 0.0, sinking])),
