@@ -3,16 +3,18 @@
 It is read from the objects in memory, so it is the same for a class in a file, a script or a notebook.
 """
 
+import ctypes
 import dis
 import hashlib
 import inspect
+import os
 import re
 import sys
 from collections.abc import Iterable
 from enum import Enum
 from functools import cached_property, partial
 from operator import itemgetter
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -112,6 +114,9 @@ class Behaviour:
     def _object(self, value: Any) -> list[Any]:
         if callable(value) and hasattr(type(value), "__get__") and hasattr(value, "__wrapped__"):
             return [inspect.unwrap(value)]  # a cached, static or compiled function
+        if isinstance(value, ctypes.CDLL):  # its handle differs in each process
+            library = Path(value._name or "")
+            return [library.read_bytes() if os.path.isfile(library) else library]
         if isinstance(value, classmethod):
             return [value.__func__]
         try:  # what a pickle would hold: the state of an interpolator, a table or a trained model

@@ -17,6 +17,7 @@ from ..errors import Place, mistake
 MOST_KEPT_BYTES = 100_000_000
 """Of all the data files of one diagram."""
 _MOST_IN_FOLDER = 10_000
+_BAG_INDEX, _BAG_PARTS = "metadata.yaml", ("*.db3", "*.mcap", "*.zstd")
 _CHANGED, _LOAD_AGAIN = "has changed since the diagram first read it", "Load the diagram again."
 
 
@@ -38,7 +39,9 @@ def paths_in(value: Any) -> list[Path]:
 
 
 def files_at(path: Path) -> list[Path]:
-    """A file, or those in a folder such as a ROS 2 bag. A device or a pipe has none."""
+    """A file, or those in a folder, or a ROS 2 bag's index with its parts. A device or a pipe has none."""
+    if path.name == _BAG_INDEX and os.path.isfile(path):
+        return sorted([path, *(file for pattern in _BAG_PARTS for file in path.parent.glob(pattern))])
     if not os.path.isdir(path):
         return [path] if os.path.isfile(path) else []
     inside = (Path(folder, name) for folder, _, names in os.walk(path) for name in names)

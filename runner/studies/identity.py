@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
@@ -55,7 +56,7 @@ def fingerprints(
 
     @cache
     def contents(path: Path) -> list[tuple[str, str]]:
-        return [(file.relative_to(path).as_posix(), _file_digest(file)) for file in files_at(path)]
+        return [(Path(os.path.relpath(file, path)).as_posix(), _file_digest(file)) for file in files_at(path)]
 
     def python_blocks(plan: Plan, rows: np.ndarray) -> Iterator[Any]:
         variables = variables_of(plan, cases, fixed, rows)

@@ -13,10 +13,15 @@ from .kinds import field_kinds
 
 
 @cache
+def _path_fields(kind: type[Block]) -> list[str]:
+    return [name for name, accepted in field_kinds(kind).items() if accepted.holds_paths()]
+
+
+@cache
 def _default_files(kind: type[Block], preset: str | None) -> Mapping[str, Any]:
     """The parameters that name files when they are left out."""
     found, kinds = {}, field_kinds(kind)
-    for name in (name for name in kinds if kinds[name].holds_paths()):
+    for name in _path_fields(kind):
         field = kind.model_fields[name]
         default = None if field.default_factory_takes_validated_data else field.get_default(call_default_factory=True)
         value = kind.presets.get(preset or "", {}).get(name, default)
@@ -33,7 +38,8 @@ def with_loaded_files(
     preset = given.get("preset")
     defaults = _default_files(kind, preset if isinstance(preset, str) else None)
     values = map_paths(dict(defaults), lambda path: files.find(str(path), Path())) | dict(given)
-    for name, value in values.items():
+    for name in _path_fields(kind):
+        value = values.get(name)
         named = {path: files.data_file(path) for path in paths_in(value)}
         if named and not issubclass(kind, PythonBlock):
             values[name] = map_paths(value, {path: file.unchanged(place_of(name)) for path, file in named.items()}.get)

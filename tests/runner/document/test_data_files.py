@@ -23,12 +23,13 @@ OWN = """
 """
 CASE = "python: [own.py]\ntime: {step: 1, stop: 1}\nparameters: {k: 1}\nblocks: {y: {type: Reader, %s}}\nreport: {y: y}"
 WAYS = {
-    "path": ("file: Path", "self.file", "file: data/a.txt"),
-    "default": ("file: Path = Path('data/a.txt')", "self.file", ""),
-    "list": ("files: list[Path]", "self.files[0]", "files: [data/a.txt]"),
-    "mapping": ("files: dict[str, Path]", "self.files['a']", "files: {a: data/a.txt}"),
-    "nested": ("entry: Entry", "self.entry.file", "entry: {file: data/a.txt}"),
-    "folder": ("folder: Path", "(self.folder / 'a.txt')", "folder: data"),
+    "path": ("file: Path", "self.file", "file: data/a.db3"),
+    "default": ("file: Path = Path('data/a.db3')", "self.file", ""),
+    "list": ("files: list[Path]", "self.files[0]", "files: [data/a.db3]"),
+    "mapping": ("files: dict[str, Path]", "self.files['a']", "files: {a: data/a.db3}"),
+    "nested": ("entry: Entry", "self.entry.file", "entry: {file: data/a.db3}"),
+    "bag": ("index: Path", "self.index.with_name('a.db3')", "index: data/metadata.yaml"),
+    "folder": ("folder: Path", "(self.folder / 'a.db3')", "folder: data"),
 }
 REPLAY = """
     time: {step: 1, stop: 1}
@@ -47,7 +48,10 @@ def in_own_folder(tmp_path, monkeypatch):
 def reader(diagram_from):
     def reader(way, base="Block"):
         field, path, given = WAYS[way]
-        return diagram_from(CASE % given, {"own.py": OWN.format(base=base, field=field, path=path), "data/a.txt": "1"})
+        return diagram_from(
+            CASE % given,
+            {"own.py": OWN.format(base=base, field=field, path=path), "data/a.db3": "1", "data/metadata.yaml": ""},
+        )
 
     return reader
 
@@ -55,19 +59,19 @@ def reader(diagram_from):
 @pytest.mark.parametrize("way", WAYS)
 def test_a_compiled_block_reads_what_its_file_held(way, reader, write, tmp_path):
     case = reader(way)
-    write("data/a.txt", "200")
+    write("data/a.db3", "200")
     assert case.run({"k": 2}).report["y"] == 1
     assert load("case.yaml").run().report["y"] == 200
     shutil.rmtree("data")
     assert case.run({"time.stop": 3}).report["y"] == 1
-    assert tmp_path / "data/a.txt" in case.files
+    assert tmp_path / "data/a.db3" in case.files
 
 
 @pytest.mark.parametrize("way", WAYS)
 def test_an_edit_to_a_python_blocks_file_stops_its_runs_and_its_study(way, reader, write):
     case = reader(way, "PythonBlock")
     assert case.batch(folder="out", workers=1).table["y"][0] == 1
-    write("data/a.txt", "200")
+    write("data/a.db3", "200")
     for use in (case.run, case.start, case.batch):
         with pytest.raises(DiagramError, match="has changed since"):
             use()

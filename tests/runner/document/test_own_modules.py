@@ -136,3 +136,26 @@ def test_a_python_class_with_no_file_is_known_by_its_code():
 def test_a_file_beside_does_not_hide_the_standard_library(own, write):
     write("colorsys.py", "raise RuntimeError")
     assert own("import colorsys", "return colorsys.rgb_to_hsv(0, 0, 0.5)[2]").run().report["y"] == 0.5
+
+
+def test_a_helper_that_holds_objects_is_the_same_in_each_process(own, write, command):
+    helper = """
+        import ctypes, dataclasses, functools, logging, threading, _ctypes
+        import numpy as np
+        LOG, LOCK, RANDOM = logging.getLogger(__name__), threading.Lock(), np.random.default_rng(0)
+        LIBRARY, NAMES = ctypes.CDLL(getattr(_ctypes, "__file__", None)), {"a", "b", "c", "d"}
+        CURVE = np.polynomial.Polynomial([1, %d])
+        @dataclasses.dataclass
+        class Rig:
+            k: float = 2
+        @functools.cache
+        def k():
+            return CURVE(Rig().k)
+    """
+    write("study.yaml", "diagram: case.yaml")
+    write("aid.py", helper % 2)
+    own("import aid", "return aid.k()").batch(folder="out", workers=1)
+    assert command("batch", "study.yaml", "-o", "out").returncode == 0
+    write("aid.py", helper % 3)
+    with pytest.raises(UsageError, match="plain-Python code"):
+        load("case.yaml").batch(folder="out", workers=1)
