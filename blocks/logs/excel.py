@@ -48,7 +48,7 @@ def _table(path: Path, hints: Hints, sheet: Any) -> Sheet:
                 row[:] = [cell if keep else each.value for cell, each, keep in zip(row, results, kept, strict=True)]
     text, width = io.StringIO(), max(map(len, rows))
     csv.writer(text, lineterminator="\n").writerows([*map(_text, row), *[""] * (width - len(row))] for row in rows)
-    return Sheet(path, hints.expected, decimal=hints.decimal, text=text.getvalue())
+    return Sheet(path, hints, text=text.getvalue())
 
 
 def _text(cell: Any) -> str:

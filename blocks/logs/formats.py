@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from ...common.file_cache import cached_by_file, file_stamp
-from ...common.suggest import nearest
-from .errors import LogError
 from .files import read_text, reporting
 from .header import TIME_NAMES
+from .selection import chosen_topic
 
 if TYPE_CHECKING:
     from .table import Table
@@ -28,7 +27,7 @@ LOG_SUFFIXES = (".csv", ".tsv", ".txt", *_READERS)
 
 
 class Hints(NamedTuple):
-    """How to read text."""
+    """How to read text. The `expected` names help to tell its header from a title."""
 
     expected: tuple[str, ...] = TIME_NAMES
     encoding: str | None = None
@@ -55,24 +54,14 @@ def is_text(path: Path) -> bool:
 
 def open_table(path: Path, topic: str | None, hints: Hints) -> "Table":
     """A table holds all of its columns, so few of those from large files are kept."""
-    is_large = path.is_file() and path.stat().st_size > _LARGE_BYTES
-    return (
-        _large_table(path.absolute(), topic, hints, file_stamp(path)) if is_large else _small_table(path, topic, hints)
-    )
+    if path.is_file() and path.stat().st_size > _LARGE_BYTES:
+        return _large_table(path.absolute(), topic, hints, file_stamp(path))
+    return _small_table(path, topic, hints)
 
 
 def _table(path: Path, topic: str | None, hints: Hints, _version: object = None) -> "Table":
     with opened(path, hints) as topics:
-        if topic is None and len(topics) == 1:
-            return next(iter(topics.values()))()
-        if (topic or "") in topics:
-            return topics[topic or ""]()
-        if not any(topics):
-            raise LogError(path, None, "this file has no topics. Leave `topic` out." if topics else "it holds no data.")
-        similar = nearest(topic, topics) if topic else None
-        cause = f"there is no topic {topic!r}." if topic else "this file holds several tables. Name one with `topic`."
-        hint = f" Did you mean {similar!r}?" if similar else ""
-        raise LogError(path, None, f"{cause}{hint} The topics are {', '.join(filter(None, topics))}.")
+        return topics[chosen_topic(path, topic, topics)]()
 
 
 _small_table, _large_table = cached_by_file(_table), lru_cache(maxsize=2)(_table)
@@ -85,7 +74,7 @@ def opened(path: Path, hints: Hints) -> Iterator[Topics]:
         if not reader and not read_text(path, hints.encoding, 1).startswith('{"'):
             from .sheet import Sheet
 
-            yield {"": lambda: Sheet(path, *hints)}
+            yield {"": lambda: Sheet(path, hints)}
         else:
             with import_module(f".{reader or 'water_linked'}", __package__).topics(path, hints) as topics:
                 yield topics

@@ -106,7 +106,7 @@ def _layout_with(delimiter: str, text: str, wanted: set[str]) -> Layout | None:
 def _is_data(row: Row, below: Row) -> bool:
     """Whether a row has values, and no word where the row below has a value."""
     pairs = [(cell, under) for cell, under in zip(row.cells, below.cells, strict=False) if not re.match(MISSING, cell)]
-    return any(map(_is_value, row.cells)) and all(_is_value(cell) or not _is_value(under) for cell, under in pairs)
+    return any(map(is_value, row.cells)) and all(is_value(cell) or not is_value(under) for cell, under in pairs)
 
 
 def _likeliest_header(rows: list[Row], width: int) -> Row:
@@ -147,7 +147,7 @@ def _with_units(layout: Layout, text: str, has_units: UnitTest) -> Layout:
 
 
 def has_log_units(header: Row, row: Row, below: Sequence[Row]) -> bool:
-    return bool(_time_unit(header, row)) or (not any(map(_is_value, row.cells)) and any(map(_is_value, below[0].cells)))
+    return bool(_time_unit(header, row)) or (not any(map(is_value, row.cells)) and any(map(is_value, below[0].cells)))
 
 
 def _time_unit(header: Row, row: Row) -> str | None:
@@ -156,7 +156,7 @@ def _time_unit(header: Row, row: Row) -> str | None:
     return next(filter(None, (unit_named(cell.strip("[]()")) for cell in cells)), None)
 
 
-def _is_value(cell: str) -> bool:
+def is_value(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell) or re.search(r"^\d[\d.,]* ?[a-z]+$|\d[-/.:]\d|^\d\d\W\w{3}\W\d|^\d{8}", cell))
 
 

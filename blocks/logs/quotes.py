@@ -27,8 +27,6 @@ def _swallows_a_row(source: str, delimiter: str, width: int) -> bool:
     """Whether a cell runs over several lines, of which one has the cells and the numbers of a row."""
     if len(source) > csv.field_size_limit():
         return "\n" in source
-    cells = [
-        cell for row in csv.reader(io.StringIO(source), delimiter=delimiter, skipinitialspace=True) for cell in row
-    ]
-    inner = [line.split(delimiter) for cell in cells for line in cell.split("\n")[1:]]
+    rows = csv.reader(io.StringIO(source), delimiter=delimiter, skipinitialspace=True)
+    inner = [line.split(delimiter) for row in rows for cell in row for line in cell.split("\n")[1:]]
     return any(len(row) >= width and any(re.match(r" *-?\d", cell) for cell in row) for row in inner)

@@ -44,8 +44,8 @@ def read_log(
     encoding: str | None = None,
 ) -> Log:
     """Read `columns` of a log against its `time` column. The arguments are the parameters of `Replay`."""
-    source = topic, Hints(TIME_NAMES if time is None else (str(time),), encoding, decimal)
-    return _read(log_file(path), source, time, tuple(columns), tuple((where or {}).items()), time_unit, day_first)
+    hints = Hints(TIME_NAMES if time is None else (str(time),), encoding, decimal)
+    return _read(log_file(path), topic, hints, time, tuple(columns), tuple((where or {}).items()), time_unit, day_first)
 
 
 def read_columns(path: str | Path, columns: Sequence[Column], topic: str | None = None) -> np.ndarray:
@@ -64,20 +64,14 @@ def _table_with(path: Path, topic: str | None, hints: Hints, columns: Sequence[C
 
 @cached_by_file
 def _read(
-    path: Path,
-    source: tuple[str | None, Hints],
-    time: Column | None,
-    columns: tuple[Column, ...],
-    where: Where,
-    unit: TimeUnit | None,
-    day_first: bool | None,
+    path: Path, topic: str | None, hints: Hints, time: Column | None, columns: Sequence[Column], where: Where, *how: Any
 ) -> Log:
-    table = _table_with(path, *source, columns)
+    table = _table_with(path, topic, hints, columns)
     if (time_index := table.default_time if time is None else table.header.require(time)[0]) is None:
         raise table.header.error("no column is called 'time' or 't'. Name the time column with `time`. ")
     indices = [index for column in columns for index in table.header.require(column)]
     rows = rows_where(table, where, time_index, indices)
-    times, start = table.times(time_index, rows, unit, day_first)
+    times, start = table.times(time_index, rows, *how)
     values = np.column_stack([table.floats(index, rows) for index in indices] or [np.empty((len(times), 0))])
     times.flags.writeable = values.flags.writeable = False
     log = Log(times, values)

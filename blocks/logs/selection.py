@@ -1,10 +1,12 @@
-"""Which rows of a table to read: those of one sensor, among several that are interleaved."""
+"""Which part of a file to read: one topic, and in it one sensor among several that are interleaved."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
+from ...common.suggest import nearest
 from .errors import LogError
 
 if TYPE_CHECKING:
@@ -12,6 +14,19 @@ if TYPE_CHECKING:
 
 Where: TypeAlias = tuple[tuple[str, Any], ...]
 _MOST_LISTED = 20
+
+
+def chosen_topic(path: Path, topic: str | None, topics: Collection[str]) -> str:
+    if topic is None and len(topics) == 1:
+        return next(iter(topics))
+    if (topic or "") in topics:
+        return topic or ""
+    if not any(topics):
+        raise LogError(path, None, "this file has no topics. Leave `topic` out." if topics else "it holds no data.")
+    similar = nearest(topic, topics) if topic else None
+    cause = f"there is no topic {topic!r}." if topic else "this file holds several tables. Name one with `topic`."
+    hint = f" Did you mean {similar!r}?" if similar else ""
+    raise LogError(path, None, f"{cause}{hint} The topics are {', '.join(filter(None, topics))}.")
 
 
 def rows_where(table: "Table", where: Where, time: int, indices: Sequence[int]) -> "Rows":
@@ -25,7 +40,7 @@ def rows_where(table: "Table", where: Where, time: int, indices: Sequence[int]) 
             raise LogError(path, None, f"{', but '.join(lengths)}. Name its own time column with `time`.")
     for name, value in where:
         index = table.header.require(name)[0]
-        if not (matching := table.equals(index, value) & (True if keep is None else keep)).any():
+        if not (matching := _equals(table, index, value) & (True if keep is None else keep)).any():
             known = table.cells(index).filter(np.ones_like(matching) if keep is None else keep).unique()
             listing = ", ".join(map(repr, known[:_MOST_LISTED].to_pylist()))
             raise LogError(path, None, f"no row has {name} = {value!r}. Its values are {listing}.")
@@ -46,3 +61,9 @@ def instances(table: "Table", indices: Sequence[int], rows: "Rows") -> list[dict
     varying = {name: cells.to_pylist() for name, cells in columns.items() if len(cells.unique()) > 1}
     combinations = dict.fromkeys(zip(*varying.values(), strict=True))
     return [dict(zip(varying, each, strict=True)) for each in combinations if None not in each] or [{}]
+
+
+def _equals(table: "Table", index: int, value: Any) -> np.ndarray:
+    if isinstance(value, str):
+        return table.cells(index).cast("string").to_numpy() == value
+    return table.floats(index) == value

@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from statistics import median_low
 
 import numpy as np
 import pyarrow as pa
@@ -14,35 +15,27 @@ import pyarrow.csv
 from .arrow import Cells, contains, matches, pc
 from .errors import LogError
 from .files import read_text
+from .formats import Hints
 from .header import Header
-from .layout import COMMENT, Row, UnitTest, data_rows, find_layout, has_log_units, usual_width
+from .layout import COMMENT, Row, UnitTest, data_rows, find_layout, has_log_units, is_value, usual_width
 from .numbers import decimal_mark, plain_numbers, trusted_marks
 from .quotes import stray_quote_line
 from .table import Table
 
 _HEAD_LINES = 3000
-_PLAIN_NUMBER = re.compile(
-    r"(-?\d{1,8}([.,]\d*)?([eE]-\d+|[eE]\+?0[0-7])?)?"
-)  # A time stamp stays text, to lose no digit.
+# A number as long as a time stamp stays text, to lose no digit.
+_PLAIN_NUMBER = re.compile(r"(-?\d{1,8}([.,]\d*)?([eE]-\d+|[eE]\+?0[0-7])?)?")
 
 
 class Sheet(Table):
-    """`expected` names help to tell the header from a title. Given `text`, with commas, the file is not read."""
+    """Given `text`, with commas, the file is not read."""
 
     totals = r"(?i)^((grand )?totals?|sum):?$"  # A row of means goes back in time, and is refused for that.
 
-    def __init__(
-        self,
-        path: Path,
-        expected: Sequence[str],
-        encoding: str | None = None,
-        decimal: str | None = None,
-        has_units: UnitTest = has_log_units,
-        text: str | None = None,
-    ) -> None:
-        self.path, self._encoding, self._decimal, self._given_text = path, encoding, decimal, text
-        head = read_text(path, encoding, _HEAD_LINES) if text is None else text
-        if not (layout := find_layout(head, expected, has_units, text and ",")):
+    def __init__(self, path: Path, hints: Hints, has_units: UnitTest = has_log_units, text: str | None = None) -> None:
+        self.path, self._encoding, self._decimal, self._given_text = path, hints.encoding, hints.decimal, text
+        head = read_text(path, hints.encoding, _HEAD_LINES) if text is None else text
+        if not (layout := find_layout(head, hints.expected, has_units, text and ",")):
             raise LogError(path, None, "the file is empty. It needs a row of column names and rows of values.")
         self._delimiter, self._header_row, self._sample = layout
         self._head_lines = head.count("\n", 0, self._header_row.end)
@@ -81,13 +74,8 @@ class Sheet(Table):
         if not self._sample:
             raise LogError(self.path, self.header.line, "there are no rows under the names. Is the file complete?")
         columns = self._read_directly() or self._read_tidied() or self._read_by_rows()
-        for cells in columns:
-            # A column that has such a word all the way down is data.
-            if (
-                re.match(self.totals, str(cells[-1]))
-                and (rows := matches(cells, self.totals)).sum() <= 3
-                and not rows[0]
-            ):
+        for rows in (matches(cells, self.totals) for cells in columns if re.match(self.totals, str(cells[-1]))):
+            if rows.sum() <= 3 and not rows[0]:  # a column that has such a word all the way down is data
                 raise self.error(int(rows.argmax()), "this row holds totals, and is not a sample. Delete it.")
         return columns
 
@@ -108,9 +96,8 @@ class Sheet(Table):
         if '"' in text and (line := stray_quote_line(text, self._delimiter, self._header_row)):
             cause = "a quote is opened here and never closed on its line, so it takes in the rows below"
             raise LogError(self.path, line, f"{cause}. Close or remove it.")
-        text = re.sub(
-            rf'\n(?:(?:[ \t{delimiter}]|"")*| *[#%] [^"\n]*)(?=\n)', "", f"\n{text[self._header_row.end :]}\n"
-        )
+        filler = rf'\n(?:(?:[ \t{delimiter}]|"")*| *[#%] [^"\n]*)(?=\n)'
+        text = re.sub(filler, "", f"\n{text[self._header_row.end :]}\n")
         if self._delimiter == " ":
             text = "\n".join(" ".join(line.split()) for line in text.split("\n"))
         text = re.sub(f'{delimiter} +"', f'{self._delimiter}"', text) if ' "' in text else text
@@ -121,9 +108,8 @@ class Sheet(Table):
         named = len(self.header.names)
         width = named if self._delimiter == " " else usual_width(self._sample)
         # Some loggers end each row with a delimiter, but not the header.
-        types = {
-            str(n): pa.null() if n >= named else pa.float64() if n in numbers else pa.string() for n in range(width)
-        }
+        kinds = (pa.null() if n >= named else pa.float64() if n in numbers else pa.string() for n in range(width))
+        types = {str(n): kind for n, kind in enumerate(kinds)}
         mark = self._decimal or min(self._trusted, default=".")  # what can be read with it has no other reading
         with suppress(pa.ArrowInvalid):
             table = pyarrow.csv.read_csv(
@@ -139,10 +125,12 @@ class Sheet(Table):
         return []
 
     def _read_by_rows(self) -> list[Cells]:
-        """Rows may leave out their last columns, but not between spaces, where the gap could be anywhere."""
+        """Rows may leave out their last columns. One that lacks a number which most rows have was damaged, though."""
         named, rows = len(self.header.names), list(self._rows())
+        ends = [max((n + 1 for n, cell in enumerate(row.cells) if is_value(cell)), default=0) for row in self._sample]
+        needed = named if self._delimiter == " " else median_low(ends)  # between spaces, the gap could be anywhere
         for row in rows:
-            if any(row.cells[named:]) or (self._delimiter == " " and len(row.cells) < named):
+            if any(row.cells[named:]) or len(row.cells) < needed:
                 raise self._misfit(row)
         if len(rows[-1].cells) < min(named, len(rows[-2:][0].cells)) and not self._text().endswith("\n"):
             raise self._misfit(rows[-1])  # cut off, perhaps inside a number

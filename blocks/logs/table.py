@@ -1,13 +1,12 @@
 """The columns of a file or of one of its topics, whatever the format."""
 
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any, TypeAlias, TypeVar
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 import pyarrow as pa
 
-from .arrow import Cells, cast, pc
-from .clock import Moment
+from .arrow import Cells, cast
 from .dates import Times
 from .errors import CellError, LogError
 from .header import Header
@@ -23,8 +22,6 @@ class Table:
     """The time column, in a format that has one."""
     instance_columns: Sequence[int] = ()
     """The columns that tell apart the sensors whose rows are interleaved."""
-    boot: Moment | None = None
-    """In a vehicle's log, the moment from which plain times count."""
 
     def __init__(self, header: Header, columns: Sequence[Cells] = ()) -> None:
         self.header, self._columns = header, columns
@@ -74,13 +71,4 @@ class Table:
         key = index, None if rows is None else rows.tobytes(), unit, day_first
         if key not in self._times:
             self._times[key] = self.convert(index, rows, in_order)
-        seconds, start = self._times[key]
-        if start or not self.boot:
-            return seconds, start
-        first = round(seconds[0] * 1e9)
-        return (seconds - seconds[0]).round(9), self.boot._replace(nanoseconds=self.boot.nanoseconds + first)
-
-    def equals(self, index: int, value: Any) -> np.ndarray:
-        if isinstance(value, str):
-            return pc.equal(self.cells(index).cast(pa.string()), value).fill_null(False).to_numpy()
-        return self.floats(index) == value
+        return self._times[key]

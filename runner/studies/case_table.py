@@ -10,6 +10,7 @@ import numpy as np
 
 from ...blocks.logs.errors import CellError, LogError
 from ...blocks.logs.files import reporting
+from ...blocks.logs.formats import Hints
 from ...blocks.logs.header import loosest, unit_of, without_unit
 from ...blocks.logs.layout import Row
 
@@ -45,7 +46,7 @@ def read_table(path: Path, known: Collection[str] = ()) -> Table:
     from ...blocks.logs.sheet import Sheet
 
     with reporting(path := Path(path)):
-        sheet = Sheet(path, list(known), has_units=partial(_has_units, path, known))
+        sheet = Sheet(path, Hints(tuple(known)), partial(_has_units, path, known))
     sheet.totals = r"(?i)^(grand )?totals?:?$"  # Sum is a type of block
     table = Table({}, sheet.header.line, sheet.line_of)
     by_spelling: dict[str, list[str]] = {}
@@ -71,7 +72,7 @@ def read_table(path: Path, known: Collection[str] = ()) -> Table:
     return table
 
 
-def _values(sheet: "Sheet", cells: "Cells") -> list[float | bool | str]:
+def _values(sheet: "Sheet", cells: "Cells") -> list[Any]:
     from ...blocks.logs.arrow import matches, pc
 
     values: list[Any] = cells.to_pylist()
@@ -80,7 +81,8 @@ def _values(sheet: "Sheet", cells: "Cells") -> list[float | bool | str]:
         return values
     for pattern, cause in _FALSE_EXPRESSIONS.items():
         CellError.at(matches(cells, f"^({pattern})$"), cause)
-    numbers = sheet.parse(pc.if_else(matches(cells, f"^({_NUMBER.pattern})$"), cells, None))[1].to_pylist()
+    plain = pc.if_else(matches(cells, f"^({_NUMBER.pattern})$"), cells, None)
+    numbers: list[Any] = sheet.parse(plain)[1].to_pylist()
     return [_FLAGS.get(text.lower(), text) if n is None else n for text, n in zip(values, numbers, strict=True)]
 
 

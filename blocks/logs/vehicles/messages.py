@@ -9,8 +9,9 @@ import numpy as np
 import pyarrow as pa
 
 from ..clock import Moment
+from ..dates import Times
 from ..header import Header
-from ..table import Table
+from ..table import Rows, Table
 
 MAX_ELEMENTS = 1000
 """A longer array, such as an image, is left out."""
@@ -51,4 +52,12 @@ class Messages(Table):
             table = table.take(np.argsort(counts, kind="stable"))
         super().__init__(Header(path, None, table.column_names), table.columns)
         self.instance_columns = [index for index, name in enumerate(table.column_names) if name in instances]
-        self.boot = Moment(round(boot * 1e6) * 1000, "utc") if boot else Moment(0, path)
+        self._boot = Moment(round(boot * 1e6) * 1000, "utc") if boot else Moment(0, path)
+
+    def times(self, index: int, rows: Rows, unit: str | None, day_first: bool | None) -> Times:
+        """Times since boot are absolute too, so that the topics of a log line up."""
+        seconds, start = super().times(index, rows, unit, day_first)
+        if start:
+            return seconds, start
+        first = self._boot.nanoseconds + round(seconds[0] * 1e9)
+        return (seconds - seconds[0]).round(9), self._boot._replace(nanoseconds=first)

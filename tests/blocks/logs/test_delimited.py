@@ -60,6 +60,7 @@ SAME_LOG = {
     "a unit of one between spaces": "n time depth\n1 [ms] [m]\n1 0 1.5\n2 500 nan\n3 2000 -1250.25\n",
     "comments between spaces": "time depth\n0 1.5\n#\n% lost again\n0.5 nan\n2 -1250.25\n",
     "per cent between tabs": 'unit\ttime\tdepth\n%\t0\t1.5\n%\t0.5\t\n"V"\t2\t-1250.25\n',
+    "a note that most rows have": "time,depth,note\n0,1.5,a\n0.5,\n2,-1250.25,b\n",
     "marks for no value": "time,depth\n0,1.5\n0.5,--.--\n2,-1250.25\n",
     "a last column that no row has": "time,depth,note\n0,1.5\n0.5,\n2,-1250.25",
     "a last column that some rows have": "time,depth,x\n0,1.5\n0.5,,7\n2,-1250.25\n",
@@ -105,6 +106,7 @@ def test_a_log_reads_the_same_however_it_was_saved(read, text):
         ("Jan~31,~2024~12:00:00 February~1,~2024~12:00:00", [0, 86400]),
         ("31.12.1999 01.01.2000", [0, 86400]),
         ("2024-01-31~12:00:00~-03:30 2024-01-31~16:00:00~UTC", [0, 1800]),
+        ("1.700000000099999905e+09 1.700000000200000048e+09", [0, 0.1]),
         ("0 3600 7200", [0, 3600, 7200]),
     ],
 )
@@ -155,6 +157,7 @@ def test_times(read, stamps, seconds):
         ("time,depth\n10:00,1\n10:01,1\n", 2, "hh:mm or mm:ss"),
         ("time,note,depth\n0,a,1\n1,b\n2,c,3\n", 3, "has 2 cells"),
         ("time,depth,x\n0,1.25,7\n1,1.2", 3, "cut off"),
+        ("time,depth,x\n0,1.25,7\n1,1.2\n2,1.35,7\n", 3, "cut off"),
         ("time depth x\n0 1 7\n1 8\n2 3 9\n", 3, "has 2 cells"),
         ("time,depth,note\n0,1,é\n".encode("cp1252"), 2, "UTF-8"),
         ("time,depth\n0,1\n".encode("utf-16-le"), 1, "UTF-8"),

@@ -28,6 +28,7 @@ def book(tmp_path):
     [
         (0, 0.5, 2),
         ("0", "0,5", "2"),
+        (1700000000.123, 1700000000.623, 1700000002.123),
         [datetime(2024, 1, 31, 23, 59, 59) + timedelta(seconds=each) for each in (0, 0.5, 2)],
         (time(23, 59, 59), time(23, 59, 59, 500000), time(0, 0, 1)),
         [timedelta(seconds=each) for each in (0, 0.5, 2)],
