@@ -147,3 +147,11 @@ def test_a_mistake_in_the_cases_names_its_line(diagram_from, write, text, messag
     diagram = diagram_from(TIME + "parameters: {kp: 1, m: 1}\nblocks: {c: {type: Constant, value: kp * m}}")
     with pytest.raises(DiagramError, match=message):
         diagram.batch(runs=3, cases=write("cases.csv", text))
+
+
+def test_a_study_may_vary_a_log_on_the_shared_clock(diagram_from):
+    files = {"a.csv": "t,x\n1700000000,0\n", "b.csv": "t,x\n1700000002,1\n1700000004,2\n"}
+    blocks = "a: {type: Replay, file: a.csv, columns: x}, b: {type: Replay, file: b.csv, columns: x}"
+    diagram = diagram_from(TIME + f"blocks: {{{blocks}}}\nreport: {{y: b}}", files)
+    table = diagram.batch(vary={"b.origin": [-2, 0, 2], "b.initial": [7, 8]}).table
+    assert table.sort_values(["b.origin", "b.initial"])["y"].tolist() == [7, 8, 1, 1, 2, 2]
