@@ -154,7 +154,12 @@ class Cluster(Workers):
             if self._client.status == "running":
                 self._executor.shutdown(wait=False)
         if self._is_ours:
-            self._client.close()
+            log = logging.getLogger("distributed.client")  # it prints a traceback if closed while it reconnects
+            was_disabled, log.disabled = log.disabled, True
+            try:
+                self._client.close()
+            finally:
+                log.disabled = was_disabled
 
 
 def _ignore_interrupts() -> None:
