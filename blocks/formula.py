@@ -12,7 +12,7 @@ from pydantic_core import core_schema
 
 from ..common.budget import spend
 from ..common.suggest import suggestion
-from .formula_terms import CONSTANTS, FUNCTIONS, OPERATORS, TIMERS, FormulaError, is_matrix, joined
+from .formula_terms import CONSTANTS, FUNCTIONS, OPERATORS, TIMERS, FormulaError, UndefinedName, is_matrix, joined
 from .ports import Signal
 
 MOST_CHARACTERS = 10_000
@@ -23,6 +23,26 @@ _SPACED_NUMBERS = re.compile(r"(^|\[) ?[-+]?[\d.]+( [-+]?[\d.]+)+ ?($|[];])")
 """A vector as MATLAB has it, where [1 -2] would quietly be [-1]."""
 
 _SYNTAX = (ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Compare, ast.IfExp, ast.List, ast.Tuple, ast.Subscript, ast.Slice)
+
+
+_DOTTED = re.compile(r"[^\W\d]\w*(\.\w+)+")
+
+
+def _spelling(node: ast.expr, source: bytes) -> str:
+    """A name as it was written. Python has turned the micro sign into mu, and the like."""
+    return source[node.col_offset : node.end_col_offset].decode()
+
+
+@dataclass
+class _Names(ast.NodeTransformer):
+    """Makes one name of an entry such as `motor.R`, so that no attribute is ever looked up."""
+
+    source: bytes
+
+    def visit_Name(self, node: ast.expr) -> ast.Name:
+        return ast.Name(_spelling(node, self.source), ast.Load())
+
+    visit_Attribute = visit_Name
 
 
 @lru_cache(maxsize=4096)
@@ -44,6 +64,7 @@ def parse(text: str) -> tuple[ast.expr, tuple[str, ...]]:
     if isinstance(tree, ast.Tuple) and tree.elts and tree.elts[0].col_offset == 0:
         raise FormulaError("the comma is ambiguous. Write decimals with a point, as 0.5, and a vector as [0, 5]")
     names: dict[str, None] = {}
+    source = text.encode()
     pending: list[tuple[ast.AST, int]] = [(tree, 1)]
     while pending:
         node, depth = pending.pop()
@@ -52,10 +73,11 @@ def parse(text: str) -> tuple[ast.expr, tuple[str, ...]]:
             raise FormulaError(f"an expression may be nested at most {MOST_DEPTH} deep")
         match node:
             case ast.Name():
-                if not text.isascii():  # Python has turned the micro sign into mu, and the like
-                    node.id = text.encode()[node.col_offset : node.end_col_offset].decode()
-                names[node.id] = None
-            case ast.Call(ast.Name(name), arguments, []):
+                names[_spelling(node, source)] = None
+            case ast.Attribute() if _DOTTED.fullmatch(name := _spelling(node, source)):
+                names[name], children = None, []
+            case ast.Call(ast.Name() as function, arguments, []):
+                name = _spelling(function, source)
                 if name not in FUNCTIONS and name not in TIMERS:
                     raise FormulaError(f"there is no function '{name}'. {suggestion(name, FUNCTIONS)}")
                 children = arguments
@@ -64,7 +86,7 @@ def parse(text: str) -> tuple[ast.expr, tuple[str, ...]]:
             case _ if not isinstance(node, _SYNTAX) and type(node) not in OPERATORS:
                 raise FormulaError("an expression may hold only numbers, names, arithmetic and maths functions")
         pending += [(child, depth + 1) for child in reversed(children)]
-    return tree, tuple(names)
+    return _Names(source).visit(tree), tuple(names)
 
 
 def _index(node: ast.expr | None, values: Mapping[str, Signal]) -> Any:
@@ -154,7 +176,7 @@ class Formula:
         for name in self.names:
             if name not in given and name not in self.parameters and name not in CONSTANTS:
                 known = [*given, *self.parameters, *CONSTANTS]
-                raise FormulaError(f"'{name}' is not defined. {suggestion(name, known)}")
+                raise UndefinedName(name, suggestion(name, known))
 
     def __call__(self, /, **given: Signal) -> Signal:
         spend(2 * len(self.text))

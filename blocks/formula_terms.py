@@ -26,6 +26,12 @@ class FormulaError(ValueError):
     """A formula cannot be read or computed."""
 
 
+class UndefinedName(FormulaError):
+    def __init__(self, name: str, fix: str) -> None:
+        super().__init__(f"'{name}' is not defined. {fix}")
+        self.name = name
+
+
 def _test(function: Callable[..., Signal]) -> Callable[..., Signal]:
     return lambda *operands: unless_missing(function(*operands), *operands)
 

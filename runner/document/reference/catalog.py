@@ -16,6 +16,9 @@ from pydantic.json_schema import GenerateJsonSchema
 
 from ....blocks import Block, Port
 from ....blocks.ports import METHODS, declared_inputs, declared_outputs, signature
+from ..declarations import BOUNDS, is_declaration
+from ..documents import Document
+from ..yaml_text import one_line
 
 _BY_PARAMETERS = "as its parameters say"
 _WORDS = {"integer": "whole number", "boolean": "true or false", "string": "text", "object": "mapping"}
@@ -155,3 +158,18 @@ def describe(name: str, kind: type[Block]) -> Entry:
     if kind.presets:
         facts["Presets"] = ", ".join(f"`{preset}`" for preset in kind.presets)
     return Entry(name, inspect.cleandoc(kind.__doc__ or ""), facts, list(_parameters(kind)))
+
+
+def _declared(name: str, raw: Any) -> Parameter:
+    if not is_declaration(raw):
+        return Parameter(name, "", one_line(raw), "")
+    facts = [raw.get("unit"), *(f"{words} {one_line(raw[key])}" for key, (words, _) in BOUNDS.items() if key in raw)]
+    default = one_line(raw["default"]) if "default" in raw else "required"
+    meaning = " ".join(str(raw.get("description") or "").split())
+    return Parameter(name, ", ".join(str(each) for each in facts if each), default, meaning)
+
+
+def describe_subsystem(document: Document) -> Entry:
+    text = "\n\n".join(str(document.tree[key]).strip() for key in ("title", "description") if key in document.tree)
+    facts = {key.title(): ", ".join(map(str, document.section(key))) or "none" for key in ("inputs", "outputs")}
+    return Entry(document.file.name, text, facts, [_declared(*each) for each in document.section("parameters").items()])

@@ -82,10 +82,15 @@ def listing(types: Mapping[str, type[Block]]) -> str:
 def details(entry: Entry) -> str:
     width = min(get_terminal_size((120, 0)).columns, 120)
     text = "\n".join(line for line in entry.text.splitlines() if not line.startswith("```"))
-    lines = [entry.name, "", text, "", *(f"{label}: {fact}" for label, fact in entry.facts.items())]
+    lines = [
+        entry.name,
+        "",
+        *([text, ""] if text else []),
+        *(f"{label}: {fact}" for label, fact in entry.facts.items()),
+    ]
     lines.append("Parameters:" if entry.parameters else "Parameters: none")
     for name, takes, default, meaning in entry.parameters:
         usual = default if default == "required" else f"default {default}" if default else "optional"
-        lines.append(f"  {name} ({takes}; {usual})")
+        lines.append(f"  {name} ({takes}; {usual})" if takes else f"  {name} ({usual})")
         lines += [fill(meaning, width, initial_indent=" " * 6, subsequent_indent=" " * 6)] if meaning else []
     return "\n".join(lines).replace("`", "")

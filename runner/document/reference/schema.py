@@ -6,13 +6,16 @@ from typing import Any, get_args
 from pydantic import BaseModel
 
 from ....blocks import Block
+from ..declarations import BOUNDS
 from ..documents import SECTIONS, SOLVER_NAMES, START_KEY, TIME_KEYS
+from ..parameter_files import LAYOUTS, REFERENCE_KEYS
 from .catalog import checked_schema, default_text, meaning, models_in
 
 Schema = dict[str, Any]
 
 _JSON_TYPES = {int: "integer", float: "number", str: "string", list: "array", dict: "object"}
 _EXPRESSION = {"type": "string"}
+_FROM_FILE = {"$ref": "#/definitions/from-file"}
 _PARAMETER = {"type": "string", "pattern": r"\$"}
 _SUBSYSTEM = {"type": "string", "pattern": r"\.[yY][aA]?[mM][lL]$"}
 
@@ -28,7 +31,7 @@ def _as_written(schema: Schema) -> Schema:
             schema["anyOf" if key == "oneOf" else key] = list(map(_as_written, schema.pop(key)))
     if schema.get("type") == "string":
         return {"anyOf": [schema, _PARAMETER if "enum" in schema or "const" in schema else {"type": "number"}]}
-    return schema if "anyOf" in schema or schema.get("type") == "null" else {"anyOf": [schema, _EXPRESSION]}
+    return schema if "anyOf" in schema or schema.get("type") == "null" else {"anyOf": [schema, _EXPRESSION, _FROM_FILE]}
 
 
 def _keys(model: type[BaseModel], checked: Schema) -> Schema:
@@ -63,6 +66,24 @@ def _definitions(name: str, kind: type[Block]) -> Schema:
     }
 
 
+def _from_file() -> Schema:
+    properties: Schema = {key: {"description": words} for key, words in REFERENCE_KEYS.items()}
+    properties["layout"] |= {"anyOf": [{"enum": list(LAYOUTS)}, _PARAMETER]}
+    return {"type": "object", "required": ["from"], "properties": properties, "additionalProperties": False}
+
+
+def _parameter() -> Schema:
+    """Any value will do, so this only lets an editor offer the keys."""
+    keys = {
+        "default": "The value unless another is given. Left out, one must be.",
+        "unit": "For the reader. Nothing is converted.",
+        "description": "What the parameter means.",
+        **{key: f"The value must be {words} this." for key, (words, _) in BOUNDS.items()},
+        **REFERENCE_KEYS,
+    }
+    return {"properties": {key: {"description": words} for key, words in keys.items()}}
+
+
 def _sections() -> Schema:
     sections = {
         name: {"type": [*(_JSON_TYPES[each] for each in get_args(kind) or [kind]), "null"], "description": words}
@@ -71,6 +92,7 @@ def _sections() -> Schema:
     time: Schema = {key: _as_written({"type": "number", "minimum": 0}) for key in TIME_KEYS}
     time["solver"] = {"anyOf": [{"enum": list(SOLVER_NAMES)}, _EXPRESSION]}
     sections["time"] |= {"properties": time, "additionalProperties": False}
+    sections["parameters"] |= {"additionalProperties": _parameter()}
     sections["connections"] |= {"items": {"type": "string", "pattern": "->"}}
     for name in ("python", "inputs", "record"):
         sections[name] |= {"items": {"type": "string"}}
@@ -104,5 +126,6 @@ def diagram_schema(types: Mapping[str, type[Block]]) -> Schema:
         # Any name may be a type in a file that has Python of its own or, as a subsystem, may inherit some.
         "if": {"anyOf": [{"required": [key]} for key in ("python", "inputs", "outputs")]},
         "else": {"properties": {"blocks": {"additionalProperties": {"properties": {"type": known}}}}},
-        "definitions": {key: each for name, kind in types.items() for key, each in _definitions(name, kind).items()},
+        "definitions": {key: each for name, kind in types.items() for key, each in _definitions(name, kind).items()}
+        | {"from-file": _from_file()},
     }

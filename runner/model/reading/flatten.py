@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ....blocks import Block
+from ....blocks.equivalents import type_suggestion
 from ....blocks.registry import find_type, type_names
 from ....common.budget import allow_for_block, spend
 from ....common.suggest import suggestion
@@ -13,21 +14,18 @@ from ...document.census import least_blocks
 from ...document.documents import START_KEY, TIME_KEYS, Document, Files
 from ...errors import DiagramError, Place, Problem, gathering, mistake
 from ...files import YAML_SUFFIXES
-from .failures import STRAY_COMMA
 from .gates import install_gates
 from .instances import MOST_WIDTH, Instance, Tap, make_instance
 from .kinds import field_kinds
+from .parameters import NAMING_RULE, Elements, ParameterReader
 from .scopes import Binding, Scope
-from .variables import Overrides, with_element
+from .variables import Overrides
 from .wiring import Part, Terminal
 
 MOST_BLOCKS = 200_000
 MOST_NESTED = 50
 _BLOCKS_BEFORE_CENSUS = 1000
 _NAMING_SECTIONS = ("parameters", "inputs", "outputs", "blocks", "connections")
-_NAMING_RULE = "Use letters, digits and _, and start with a letter."
-
-Elements = dict[tuple[str, tuple[int, ...]], Binding]
 
 
 class _TooLarge(Exception):
@@ -95,7 +93,7 @@ class Flattener:
 
     def _is_free(self, name: Any, parent: Part, place: Place) -> bool:
         if not isinstance(name, str) or not name.isidentifier():
-            self.problems.append(Problem(place, f"'{name}' cannot be the name of a block or an input", _NAMING_RULE))
+            self.problems.append(Problem(place, f"'{name}' cannot be the name of a block or an input", NAMING_RULE))
         elif name in parent.children:
             self.problems.append(Problem(place, f"'{name}' is already the name of an input", "Rename one of them."))
         else:
@@ -103,38 +101,11 @@ class Flattener:
         return False
 
     def _scope(self, document: Document, part: Part, given: Mapping[str, Binding], elements: Elements) -> Scope:
-        scope, own = Scope(self.files), document.section("parameters")
-        scope.bindings = {name: Binding(raw, scope, document.place("parameters", name)) for name, raw in own.items()}
-        for name in (name for name in own if not name.isidentifier()):
-            fix = STRAY_COMMA if own[name] is None else _NAMING_RULE
-            self.problems.append(Problem(scope.bindings[name].place, f"'{name}' cannot be a parameter's name", fix))
-        if not part.path:
-            given, elements = self.overridden("", scope, document.place("parameters"))
-        for name, binding in [*given.items(), *((key[0], binding) for key, binding in elements.items())]:
-            if name not in own:
-                cause = f"{part.path or 'the diagram'} has no parameter '{name}'"
-                self.problems.append(Problem(binding.place, cause, suggestion(name, own)))
-        for name, binding in given.items():
-            if name in own:
-                # A bare name hands on a parameter of the outer file, be it a number or text.
-                scope.bindings[name] = binding.followed(bare_names=True) if part.path else binding
-        if elements:  # a parameter is computed from those before it in this order, so they must be changed first
-            self._compute(scope)
-            order = {name: position for position, name in enumerate(scope.known)}
-            elements = dict(sorted(elements.items(), key=lambda pair: order.get(pair[0][0], 0)))
-        for (name, index), binding in elements.items():
-            try:
-                changed = with_element(scope.bindings[name].number(), index, binding.number())
-                scope.bindings[name], scope.known = binding._replace(raw=changed), {}
-            except (KeyError, IndexError, ValueError, DiagramError):
-                self.problems.append(Problem(binding.place, f"there is no element {name}{list(index)} to set"))
-        self._compute(scope)
-        return scope
-
-    def _compute(self, scope: Scope) -> None:
-        for name in scope.bindings:
-            with gathering(self.problems):
-                scope.is_number(name)
+        place = part.place if part.path else document.place("parameters")
+        reader = ParameterReader(document, part.path, place, self.files, self.overrides, self.problems)
+        if part.path:
+            return reader.read(given, elements, self.scopes[part.path.rpartition(".")[0]])
+        return reader.read(*self.overridden("", reader.scope, place), reader.scope)
 
     def _has_too_many_blocks(self) -> bool:
         """Subsystems in subsystems multiply, so a diagram that turns out to be large is counted ahead."""
@@ -186,7 +157,7 @@ class Flattener:
         own = {name: each for document in self._open for name, each in document.own_types.items()}
         if found := own.get(part.type_name) or find_type(part.type_name):
             return found
-        fix = suggestion(part.type_name, [*own, *type_names()])
+        fix = type_suggestion(part.type_name, [*own, *type_names()])
         if part.type_name in kind.scope.bindings:
             fix = f"To use the parameter, write ${part.type_name}."
         elif part.type_name.startswith("$"):
@@ -225,11 +196,11 @@ class Flattener:
             if not entries and not elements:
                 continue
             default = Binding(kind.model_fields[name].get_default(call_default_factory=True), scope, part.place)
-            whole = given.get(name, default).followed(bare_names=True)
-            if elements or not isinstance(whole.raw, dict):
+            whole = given.get(name, default)
+            if elements or not isinstance(whole.resolved().raw, Mapping):
                 cause = f"{part.path}.{name}: only a whole entry of a mapping can be set"
                 raise mistake(part.place, cause, "Give the whole list, or use a parameter in it.")
-            changed[name] = whole._replace(raw=whole.raw | {key: each.raw for key, each in entries.items()})
+            changed[name] = whole.with_changes({(key,): each for key, each in entries.items()})
         return changed
 
     def _attach(self, part: Part) -> None:

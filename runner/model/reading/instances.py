@@ -1,7 +1,6 @@
 """One block of a diagram: its parameters read and checked."""
 
-import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from inspect import isabstract
@@ -13,7 +12,7 @@ from ...document.documents import Files
 from ...errors import DiagramError, Place, Problem, mistake
 from ...ir.tracing import Untraceable
 from .constraints import assume_checks
-from .failures import describe_failure, validate
+from .failures import Fault, InvalidParameters, describe_failure, validate
 from .kinds import field_kinds
 from .named_files import with_loaded_files
 from .scopes import Binding, NotANumber
@@ -112,15 +111,20 @@ def _read_parameters(kind: type[Block], bindings: Mapping[str, Binding], path: s
     return values, problems
 
 
-def _unusable_parameters(error: DiagramError, bindings: Iterable[Binding]) -> list[Problem]:
-    """Why a formula did not get a parameter that is there: it is not a number."""
-    problems: list[Problem] = []
-    for name in re.findall(r"'(\w+)' is not defined", str(error)):
-        for scope in [binding.scope for binding in bindings if name in binding.scope.bindings]:
-            if not scope.is_number(name):
-                found = scope.known[name].problems[0]
-                problems.append(found._replace(cause=f"the parameter {name} is not a number: {found.cause}"))
-    return problems
+def _as_problem(fault: Fault, bindings: Mapping[str, Binding]) -> Problem:
+    """At the line of the entry that is at fault."""
+    # A formula is not given a parameter that is no number, so it takes that one to be undefined.
+    for scope in (binding.scope for binding in bindings.values()):
+        if fault.undefined and scope.find(fault.undefined) and not scope.is_number(fault.undefined):
+            found = scope.known[fault.undefined].problems[0]
+            return found._replace(cause=f"the parameter {fault.undefined} is not a number: {found.cause}")
+    if not fault.keys or fault.keys[0] not in bindings:
+        return fault.problem
+    binding = bindings[str(fault.keys[0])]
+    for key in fault.keys[1:]:
+        if isinstance(binding.raw, dict) and key in binding.raw:
+            binding = binding.item(key)
+    return fault.problem._replace(place=binding.place)
 
 
 def make_instance(
@@ -151,12 +155,14 @@ def make_instance(
 
     try:
         block = checked()
-    except DiagramError as error:
-        unread = [f"'{name}'" for name in bindings if name not in given]
+    except InvalidParameters as error:
         # A parameter that could not be read would be reported again, as missing or through a check on the whole.
-        fresh = [p for p in error.problems if not unread or "has no parameter" in p.cause or " must " in p.cause]
-        fresh += _unusable_parameters(error, bindings.values())
-        raise DiagramError(problems + fresh or error.problems) from None
+        faults = [each for each in error.faults if not problems or each.is_in_given_value]
+        raise DiagramError(problems + [_as_problem(each, bindings) for each in faults]) from None
+    except DiagramError:
+        if not problems:
+            raise
+        raise DiagramError(problems) from None
     if problems:
         raise DiagramError(problems)
     for (name, index), binding in elements.items():
@@ -168,7 +174,9 @@ def make_instance(
 
     varying = {name: variable_names(nodes) for name, value in given.items() if (nodes := traced_values(value))}
     for name, names in varying.items():
-        if not can_vary(getattr(block, name), given[name]) or name in ("period", "offset"):
+        if not can_vary(getattr(block, name), given[name]) or (
+            name in ("period", "offset") and block.sampling() is not None
+        ):
             raise Structural(names)
     instance = Instance(path, place, block, given, places, frozenset().union(*varying.values()))
     if varying and not isinstance(block, PythonBlock):

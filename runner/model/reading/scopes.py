@@ -1,9 +1,12 @@
 """Parameters, and what the values in a file mean where they stand."""
 
 import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from string import Template
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,19 +15,31 @@ from ....blocks import Formula
 from ....blocks.formula import parse
 from ....blocks.formula_terms import CONSTANTS, MOST_NUMBERS, FormulaError
 from ....common.budget import spend, spend_on_numbers
+from ....common.suggest import suggestion
 from ...document.documents import Files
-from ...document.yaml_tree import place_of
+from ...document.yaml_tree import Map, Seq, place_of
 from ...errors import DiagramError, Place, Problem, mistake
 from ...ir.tracing import Traced, Untraceable, elements
+from .file_values import check_reference, is_reference, read_values
 from .kinds import Kind
 from .variables import must_not_vary
 
 MOST_CHAINED = 100
 """The longest chain of parameters that are defined by one another."""
+_OVERFLOW = 2
 
 
 class NotANumber(DiagramError):
     """A value is not a number, which is only a mistake where one is needed."""
+
+
+class NoSuchEntry(NotANumber):
+    """A dotted name leads nowhere. It may well be the name of a file."""
+
+
+def _refuse_result(fault: str, flag: int) -> None:
+    """For `np.errstate`, which names the fault, and gives a flag with a bit for each kind."""
+    raise OverflowError if flag & _OVERFLOW else ArithmeticError(fault)
 
 
 class Binding(NamedTuple):
@@ -34,10 +49,32 @@ class Binding(NamedTuple):
     scope: "Scope"
     place: Place
     is_override: bool = False
+    changes: "Mapping[tuple[str, ...], Binding]" = MappingProxyType({})
+    """What takes the place of some entries of a mapping, by the keys that lead to each."""
 
     def item(self, key: Any) -> "Binding":
         spend(0.5)
-        return Binding(self.raw[key], self.scope, place_of(self.raw, key, self.place), self.is_override)
+        if (item := self.changes.get((key,))) is None:
+            item = Binding(self.raw[key], self.scope, place_of(self.raw, key, self.place), self.is_override)
+        inner = {keys[1:]: each for keys, each in self.changes.items() if keys[0] == key and keys[1:]}
+        return item.with_changes(inner)
+
+    def entries(self) -> "dict[str, Binding]":
+        with self._reading_table():
+            return {key: self.item(key) for key in [*self.raw, *(keys[0] for keys in self.changes)]}
+
+    def entry(self, key: str, name: str) -> "Binding":
+        """One entry of the mapping called `name`."""
+        mapping = self.resolved()
+        if not isinstance(mapping.raw, Mapping):
+            raise NoSuchEntry([Problem(self.place, f"{name} is not a mapping, so it has no entry '{key}'")])
+        with self._reading_table():
+            if key in mapping.raw:
+                return mapping.item(key)
+        raise NoSuchEntry([Problem(self.place, f"{name} has no entry '{key}'", suggestion(key, mapping.raw))])
+
+    def with_changes(self, changes: "Mapping[tuple[str, ...], Binding]") -> "Binding":
+        return self._replace(changes={**self.changes, **changes}) if changes else self
 
     def followed(self, bare_names: bool = False) -> "Binding":
         """The binding that `$name` stands for, and a bare name too if those count."""
@@ -46,11 +83,53 @@ class Binding(NamedTuple):
             text = binding.raw
             if not isinstance(text, str) or not (bare_names or text.startswith("$")):
                 break
-            target = binding.scope.bindings.get(text.removeprefix("$"))
+            target = binding.scope.find(text.removeprefix("$"))
             if target is None or target is binding:
                 break
-            binding = target
+            binding = target.with_changes(binding.changes)
         return binding
+
+    def resolved(self) -> "Binding":
+        """The binding that a name stands for or, if that is taken from a file, what the file holds."""
+        binding = self.followed(bare_names=True)
+        return binding._from_file().resolved() if is_reference(binding.raw) else binding
+
+    @contextmanager
+    def _reading_table(self) -> Iterator[None]:
+        try:
+            yield
+        except ValueError as error:  # a LogError, whose package is too slow to import for every diagram
+            raise mistake(self.place, str(error)) from None
+
+    def _from_file(self) -> "Binding":
+        check_reference(self.raw, self.place)
+        written = self._replace(changes={}).entries()
+        path, take = written["from"].path(), written.get("take")
+        sheet, layout = (written[key].text() if key in written else None for key in ("sheet", "layout"))
+        with self._reading_table():
+            raw = read_values(self.scope.files, path, sheet, layout, self.place)
+        keys = () if take is None or isinstance(take.raw, list) else _keys(take.text(), raw)
+        changes = {keys + inner: each for inner, each in self.changes.items()}
+        # The expressions in a YAML file see its own entries, and none of the diagram's parameters.
+        content = Binding(raw, Scope(self.scope.files), Place(path, 1) if type(raw) in (Map, Seq) else self.place)
+        content = content.with_changes(changes)
+        if type(raw) is Map:
+            content.scope.bindings = content.entries()
+        if take is None:
+            return content
+        if not isinstance(take.raw, list):
+            return self._taken(content, keys, path)
+        names = [take.item(index).text() for index in range(len(take.raw))]
+        columns = self._stack([self._taken(content, _keys(name, raw), path).number() for name in names])
+        return Binding(columns.T, self.scope, self.place)
+
+    def _taken(self, content: "Binding", keys: tuple[str, ...], path: Path) -> "Binding":
+        try:
+            for key in keys:
+                content = content.entry(key, path.name)
+        except NoSuchEntry as error:
+            raise mistake(self.place, error.cause, error.fix) from None
+        return content
 
     def text(self) -> str:
         """The value as text, with each `$name` filled in."""
@@ -90,15 +169,22 @@ class Binding(NamedTuple):
             return raw
         if isinstance(raw, list):
             return self._stack([self.item(index).number() for index in range(len(raw))])
+        if is_reference(raw):
+            content = self._from_file()
+            return (content._replace(place=self.place) if isinstance(content.raw, Mapping) else content).number()
+        if isinstance(raw, Mapping):
+            raise self._not_a_number(
+                f"a mapping is not a number. Name one entry: {', '.join(map(str, list(raw)[:12]))}"
+            )
         if not isinstance(raw, str):
-            raise self._not_a_number("a value is missing" if raw is None else "a mapping is not a number")
+            raise self._not_a_number("a value is missing")
         try:
             formula = self.formula()
             formula.check_names(self.scope.bindings)
         except FormulaError as error:
             raise self._not_a_number(f"in '{raw[:80]}', {error}") from None
         try:
-            with np.errstate(all="raise", under="ignore"):
+            with np.errstate(all="call", under="ignore", call=_refuse_result):
                 value = formula()
             # With plain numbers, an overflow or a division by zero is refused.
             if type(value) is Traced and not raw.isidentifier() and not np.all(np.isfinite(value)):
@@ -108,8 +194,7 @@ class Binding(NamedTuple):
             must_not_vary(formula)
             raise
         except (ArithmeticError, ValueError) as error:
-            is_overflow = isinstance(error, OverflowError) or "overflow" in str(error)
-            cause = "it overflows" if is_overflow else str(error).replace(" encountered", "")
+            cause = "it overflows" if isinstance(error, OverflowError) else error
             raise DiagramError([Problem(self.place, f"'{raw[:80]}' cannot be computed: {cause}")]) from None
 
     def formula(self, numbers_only: bool = False) -> Formula:
@@ -117,7 +202,12 @@ class Binding(NamedTuple):
             return Formula("_", {"_": self.raw})
         text = _formula_text(self.raw).replace("$", "")
         spend_on_numbers(len(text))
-        names = [name for name in parse(text)[1] if name in self.scope.bindings]
+        names = [name for name in parse(text)[1] if name.partition(".")[0] in self.scope.bindings]
+        for name in (name for name in names if "." in name):
+            try:
+                self.scope.entry(name)
+            except NoSuchEntry as error:
+                raise FormulaError(f"{error.cause}. {error.fix}".strip()) from None
         names = [name for name in names if not numbers_only or name in CONSTANTS or self.scope.is_number(name)]
         return Formula(text, {name: self.scope.number(name) for name in names})
 
@@ -135,13 +225,16 @@ class Binding(NamedTuple):
     def read_as(self, kind: Kind) -> Any:
         """The value made ready for a field: expressions computed, `$names` filled in and paths made whole."""
         binding = self.followed(bare_names=not kind.text and not kind.formula and not kind.path)
+        if is_reference(binding.raw) and not (kind.text or kind.path):
+            content = binding.resolved()
+            binding = binding if kind.number and not (kind.values or kind.items) else content
         raw = binding.raw
         if isinstance(self.raw, bool) and kind.number and not kind.flag:
             raise self._not_a_number(f"{str(raw).lower()} is not a number")
         if raw is None or (isinstance(raw, bool) and (kind.flag or not (kind.formula or kind.number))):
             return raw
-        if isinstance(raw, dict) and (kind.fields is not None or kind.values):
-            return {key: binding.item(key).read_as(kind.of_entry(key)) for key in raw}
+        if isinstance(raw, Mapping) and (kind.fields is not None or kind.values):
+            return {key: item.read_as(kind.of_entry(key)) for key, item in binding.entries().items()}
         if isinstance(raw, list) and kind.items:
             return [binding.item(index).read_as(kind.items) for index in range(len(raw))]
         if kind.formula:
@@ -158,9 +251,12 @@ class Binding(NamedTuple):
             )
         if isinstance(raw, str | int) and (kind.path or kind.text) and not kind.number:
             return binding.path() if kind.path and not _is_bare_name(binding, kind) else binding.text()
-        if isinstance(raw, str) and kind.items and kind.items.number:
+        if isinstance(raw, str | np.ndarray) and kind.items and kind.items.number:
             return np.asarray(binding.number(), dtype=float).tolist()
-        return binding.text() if isinstance(raw, str) else raw
+        return binding.text() if isinstance(raw, str) else binding._as_written()
+
+    def _as_written(self) -> Any:
+        return {key: item._as_written() for key, item in self.entries().items()} if self.changes else self.raw
 
     def _read_formula(self) -> Formula:
         try:
@@ -168,6 +264,11 @@ class Binding(NamedTuple):
             return self.formula(numbers_only=True)
         except FormulaError as error:
             raise self._not_a_number(f"in '{str(self.raw)[:80]}', {error}") from None
+
+
+def _keys(name: str, content: Any) -> tuple[str, ...]:
+    """Those that lead to an entry of a file. A column's own name may have dots."""
+    return tuple(name.split(".")) if isinstance(content, dict) and name not in content else (name,)
 
 
 def _is_bare_name(binding: Binding, kind: Kind) -> bool:
@@ -187,10 +288,38 @@ class Scope:
     bindings: dict[str, Binding] = field(default_factory=dict)
     known: dict[str, Any] = field(default_factory=dict)
     _computing: list[str] = field(default_factory=list)
+    _entries: dict[str, Binding] = field(default_factory=dict)
+    _finding: set[str] = field(default_factory=set)
+
+    def forget(self) -> None:
+        """After a binding has changed."""
+        self.known, self._entries = {}, {}
+
+    def entry(self, name: str) -> Binding:
+        """A parameter, or an entry of one such as `motor.R`."""
+        if name in self.bindings or "." not in name:
+            return self.bindings[name]
+        if name not in self._entries:
+            outer, _, key = name.rpartition(".")
+            if name in self._finding:  # as in `log: log.csv`
+                raise NoSuchEntry([Problem(self.entry(outer).place, f"{outer} is not a mapping")])
+            self._finding.add(name)
+            try:
+                self._entries[name] = self.entry(outer).entry(key, outer)
+            finally:
+                self._finding.remove(name)
+        return self._entries[name]
+
+    def find(self, name: str) -> Binding | None:
+        """The same for text that need not be a name."""
+        if name.partition(".")[0] in self.bindings and all(map(str.isidentifier, name.split("."))):
+            with suppress(NoSuchEntry):
+                return self.entry(name)
+        return None
 
     def number(self, name: str) -> Any:
         if name not in self.known:
-            binding = self.bindings[name]
+            binding = self.entry(name)
             if name in self._computing:
                 circle = " -> ".join([*self._computing[self._computing.index(name) :], name])
                 kind = NotANumber if binding.raw == name else DiagramError

@@ -7,6 +7,7 @@ from math import isfinite
 from typing import Any
 
 import numpy as np
+from pydantic import BaseModel
 
 from ....blocks import Formula
 from ...ir.interpreter import evaluate
@@ -54,8 +55,8 @@ def traced_values(value: Any) -> list[Value]:
         return [item for item in value.items if type(item) is Node]
     if isinstance(value, Formula):
         value = value.parameters
-    if isinstance(value, Mapping):
-        value = list(value.values())
+    if isinstance(value, dict | BaseModel):
+        value = list(dict(value).values())
     return [item for part in value for item in traced_values(part)] if isinstance(value, list) else []
 
 
@@ -70,16 +71,22 @@ def must_not_vary(value: Any) -> None:
 
 
 def is_named_formulas(value: Any) -> bool:
-    """Whether a value maps names to formulas, whose parameters can vary as those of a single formula can."""
-    return isinstance(value, dict) and all(isinstance(each, Formula) for each in value.values())
+    """Whether a value maps names to formulas, at any depth. Their parameters can vary as those of a single one can."""
+    return isinstance(value, dict) and all(
+        each is None or isinstance(each, Formula) or is_named_formulas(each) for each in value.values()
+    )
 
 
 def concrete(value: Any, variables: Mapping[str, Any], runs: tuple[int, ...] = ()) -> Any:
     """A traced value at given values of the variables. With `runs`, those and the result have a leading axis."""
     if isinstance(value, Formula):
         return Formula(value.text, {name: concrete(each, variables) for name, each in value.parameters.items()})
-    if is_named_formulas(value):
+    if isinstance(value, dict):
         return {name: concrete(each, variables) for name, each in value.items()}
+    if isinstance(value, list):
+        return [concrete(each, variables) for each in value] if traced_values(value) else value
+    if isinstance(value, BaseModel):
+        return value.model_copy(update=concrete(dict(value), variables))
     if type(value) is not Traced:
         return value
     items = evaluate(value.items, lambda each, index: np.reshape(variables[each.name], (*runs, -1))[..., index])
@@ -101,6 +108,7 @@ class Overrides:
     used: set[str] = field(default_factory=set)
     cells: dict[str, Variable] = field(default_factory=dict)
     _by_owner: dict[str, list[str]] = field(default_factory=dict)
+    _claimed: set[str] = field(default_factory=set)
     _held: Mapping[str, Any] | None = None
     """The latest values for which the assumptions were true."""
 
@@ -110,9 +118,15 @@ class Overrides:
 
     def take(self, owner: str) -> dict[tuple[str, tuple[int, ...]], Any]:
         """The overrides of one block or subsystem, by key and index."""
-        names = self._by_owner.get(owner, [])
+        names = [name for name in self._by_owner.get(owner, []) if name not in self._claimed]
         self.used.update(names)
         return {split_index(name.rpartition(".")[2]): self._value(name) for name in names}
+
+    def claim(self, name: str) -> Any:
+        """One override, which `take` then leaves out."""
+        self.used.add(name)
+        self._claimed.add(name)
+        return self._value(name)
 
     def _value(self, name: str) -> Any:
         value = self.values[name]
@@ -160,6 +174,10 @@ def can_vary(checked: Any, value: Any) -> bool:
 
 def shaped_like(value: Any, checked: Any) -> Any:
     """A traced value in the shape that checking gave to its plain twin."""
+    if isinstance(value, dict):
+        entries = dict(checked)
+        entries |= {name: shaped_like(each, entries[name]) for name, each in value.items() if traced_values(each)}
+        return checked.model_copy(update=entries) if isinstance(checked, BaseModel) else entries
     return Traced(broadcast(value, np.shape(checked)), np.shape(checked)) if type(value) is Traced else value
 
 

@@ -144,4 +144,4 @@ def test_lanes_agree_with_single_runs(driven, tmp_path, kind):
         for name, trace in single.items():
             assert np.isfinite(trace.values).any()
             assert_array_equal(in_lane[name].values, trace.values)
-    assert kind == "StateMachine" or diagram.planner.plan({"k": VALUES[0]}) is diagram.planner.plan({"k": VALUES[1]})
+    assert diagram.planner.plan({"k": VALUES[0]}) is diagram.planner.plan({"k": VALUES[1]})
