@@ -1,0 +1,323 @@
+"""Edits to YAML that replace a few characters and leave every other as it was.
+
+Round-trip libraries write the whole file anew, and so respace brackets, join the rows of a matrix and re-indent lists.
+Here each edit is read back, and is refused unless the file then says exactly what was asked for.
+"""
+
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import reduce
+from operator import getitem
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from ..errors import DiagramError, Place, mistake
+from .spelling import Lines, Section, Verbatim, after_colon, entry_line, inline, is_same, meant
+from .syntax import Alias, Entry, RepeatedKeyError, Span, spans
+from .yaml_tree import parse
+
+Keys = tuple[Any, ...]
+"""The way from the top of a file to a value: a key for each mapping and an index for each list."""
+_Splice = tuple[int, int, str]
+
+_SECTION_ORDER = ("format", "title", "description", "time", "seed", "python", "inputs", "outputs", "parameters")
+_SECTION_ORDER += ("blocks", "connections", "record", "report", "scope")
+_SET_APART = ("blocks", "connections", "scope")
+_COMMA = re.compile(r"(?:\s|#.*)*,")
+
+
+class YamlText:
+    """A file's text, with the line ends and the byte order mark that it came with. Its methods change it."""
+
+    def __init__(self, text: str, file: Path) -> None:
+        self.file, self._mark = file, "\ufeff" * text.startswith("\ufeff")
+        self._text, problems = text.removeprefix("\ufeff"), []
+        self._newline = "\r\n" if "\r\n" in text else "\n"
+        parse(self._text, file, problems)
+        if problems:
+            raise DiagramError(problems)
+        self._top = spans(self._text) or Span("mapping", len(self._text), len(self._text))
+        if self._top.kind != "mapping":
+            raise mistake(Place(file, 1), "the file is not a YAML mapping")
+
+    @property
+    def text(self) -> str:
+        return self._mark + self._text
+
+    def get(self, *keys: Any, default: Any = None) -> Any:
+        """A value, with aliases and merges written out."""
+        span, rest = self._nearest(keys)
+        if rest and span.kind == "mapping" and "<<" not in span.entries:
+            return default
+        try:
+            value = reduce(getitem, rest, span.meaning())
+        except (KeyError, IndexError, TypeError):
+            return default
+        return default if value is None else value
+
+    def excerpt(self, *keys: Any) -> Verbatim:
+        """An entry's value as it is written, with the comments inside it and beside it, to be put elsewhere."""
+        (parent, rest), value = self._nearest(keys[:-1]), self.get(*keys)
+        if rest or keys[-1] not in parent.entries:
+            return Verbatim(value, " " + inline(value, False))
+        entry = parent.entries[keys[-1]]
+        if parent.style:
+            return Verbatim(value, " " + self._text[entry.value.start : entry.value.end])
+        text = self._text[entry.key_end : self._line_end(entry.value.end)].replace("\r\n", "\n")
+        text = text.partition(":")[2] if parent.kind == "mapping" else text
+        return Verbatim(value, re.sub(rf"\n {{0,{self._column(entry.start)}}}", "\n", text))
+
+    def set(self, keys: Keys, value: Any) -> None:
+        self.update(keys[:-1], {keys[-1]: value})
+
+    def update(self, keys: Keys, values: Mapping[Any, Any]) -> None:
+        """Set some entries of a mapping, which is made if it is not there, or some items of a list."""
+        values = {key: new for key, new in values.items() if not is_same(self.get(*keys, key, default=...), meant(new))}
+        if not values:
+            return
+        span, rest = self._nearest(keys)
+        if rest or not span.is_collection:
+            return self._create(keys, values)
+        nested = {key: value for key, value in values.items() if self._can_merge(span.entries.get(key), value)}
+        replaced = {key: value for key, value in values.items() if key in span.entries and key not in nested}
+        if replaced and not self._hand_over([span.entries[key].value for key in replaced], keeps_own=True):
+            splices = [self._replacing(span, span.entries[key], value) for key, value in replaced.items()]
+            self._apply(splices, keys, lambda old: [old.__setitem__(key, meant(new)) for key, new in replaced.items()])
+        elif replaced:
+            return self.update(keys, values)
+        for key, value in nested.items():
+            self._merge((*keys, key), value)
+        fresh = {key: value for key, value in values.items() if key not in span.entries}
+        for group in [{key: value} for key, value in fresh.items()] if not keys else filter(None, [fresh]):
+            self._insert(keys, group)
+
+    def append(self, keys: Keys, items: Sequence[Any]) -> None:
+        """Add items to a list, which is made if it is not there."""
+        span, rest = self._nearest(keys)
+        if items and (rest or span.kind != "list"):
+            whole = [*self.get(*keys, default=[]), *items]
+            self.set(keys, Lines(whole) if keys == ("connections",) or isinstance(items, Lines) else whole)
+        elif items:
+            self._insert(keys, dict(enumerate(items, len(span.entries))))
+
+    def remove(self, keys: Keys, names: Collection[Any]) -> None:
+        """Take some entries out of a mapping or a list. The comments above them stay."""
+        whole = self.get(*keys, default=())
+        names = [name for name in names if name in (range(len(whole)) if isinstance(whole, list) else whole)]
+        span, rest = self._nearest(keys)
+        if not names:
+            return
+        if rest or not span.is_collection or any(name not in span.entries for name in names):
+            cause = f"{'.'.join(map(str, (*keys, names[0])))} comes from an anchor, which others may share"
+            raise mistake(self._place(span.start), cause, "Remove it there, in a text editor.")
+        if self._hand_over([span.entries[name].value for name in names], keeps_own=False):
+            return self.remove(keys, names)
+        if not span.style and len(names) == len(span.entries) and keys:
+            # An empty section is left as a bare key, and anything deeper as a pair of brackets.
+            brackets = "" if len(keys) == 1 else " {}" if span.kind == "mapping" else " []"
+            colon = self._text.index(":", self._nearest(keys[:-1])[0].entries[keys[-1]].key_end) + 1
+            splices = [(colon, colon, brackets), *(self._whole_lines(span.entries[name]) for name in names)]
+            empty = type(whole)() if brackets else None
+            return self._apply(splices, keys[:-1], lambda old: old.__setitem__(keys[-1], empty))
+        splices = self._cutting(span, names) if span.style else [self._whole_lines(span.entries[n]) for n in names]
+        self._apply(splices, keys, lambda old: [old.pop(name) for name in sorted(names, reverse=True)])
+
+    def rename(self, keys: Keys, names: Mapping[str, str]) -> None:
+        """Give some of a mapping's keys new names."""
+        span, rest = self._nearest(keys)
+        entries = {} if rest or span.kind != "mapping" else span.entries
+        splices = [
+            (entry.start, entry.key_end, inline(names[key], bool(span.style)))
+            for key, entry in entries.items()
+            if key in names
+        ]
+
+        def renamed(old: dict) -> None:
+            items = [(names.get(key, key), old.pop(key)) for key in list(old)]
+            old.update(items)
+
+        if splices:
+            self._apply(splices, keys, renamed)
+
+    def _nearest(self, keys: Keys) -> tuple[Span, Keys]:
+        """The last value on the way that is written out in its own place, and the keys that are left."""
+        span = self._top
+        for depth, key in enumerate(keys):
+            if key not in span.entries:
+                return span, keys[depth:]
+            span = span.entries[key].value
+        return span, ()
+
+    def _create(self, keys: Keys, values: Mapping[Any, Any]) -> None:
+        """Set entries of a collection that is missing, empty or an alias."""
+        span, rest = self._nearest(keys)
+        old = self.get(*keys)
+        if not rest and span.kind == "alias" and isinstance(old, dict):
+            parent = self._nearest(keys[:-1])[0]
+            text = f"{{<<: *{span.value.anchor}, {inline(values, True)[1:]}"
+            merged = {"<<": Alias(span.value.anchor), **meant(values)}
+            entry = parent.entries[keys[-1]].value
+            self._apply([(entry.start, entry.end, text)], keys[:-1], lambda old: old.__setitem__(keys[-1], merged))
+        elif isinstance(old, list):
+            self.set(keys, [values.get(index, item) for index, item in enumerate(old)])
+        else:
+            is_tall = isinstance(values, Section) or keys in (("blocks",), ("scope",), ("scope", "positions"))
+            self.set(keys, (Section if is_tall else dict)((old if isinstance(old, dict) else {}) | dict(values)))
+
+    def _can_merge(self, entry: Entry | None, value: Any) -> bool:
+        """Whether a new collection is best written by changing the entries of the old one, which keeps its look."""
+        if entry is None or not entry.value.entries or "<<" in entry.value.entries:
+            return False
+        new = value.value if isinstance(value, Verbatim) else value
+        if entry.value.kind == "list":
+            is_typed_anew = isinstance(value, Verbatim) and "\n" not in self._text[entry.start : entry.value.end]
+            return isinstance(new, list | tuple) and bool(new) and not is_typed_anew
+        kept = [key for key in entry.value.entries if isinstance(new, Mapping) and key in new]
+        return bool(kept) and kept == list(new)[: len(kept)]
+
+    def _merge(self, keys: Keys, value: Any) -> None:
+        new, old = value.value if isinstance(value, Verbatim) else value, self.get(*keys)
+        if isinstance(new, Mapping):
+            self.remove(keys, [key for key in old if key not in new])
+            return self.update(keys, new)
+        # Items that are gone take their own lines with them, so that the others keep their comments.
+        gone = [index for index, item in enumerate(old) if not any(is_same(item, meant(each)) for each in new)]
+        surplus = max(len(old) - len(new), 0)
+        self.remove(keys, (gone + [index for index in reversed(range(len(old))) if index not in gone])[:surplus])
+        self.update(keys, dict(enumerate(new[: len(old)])))
+        self.append(keys, new[len(old) :])
+
+    def _replacing(self, parent: Span, entry: Entry, value: Any) -> _Splice:
+        old, in_flow = entry.value, bool(parent.style)
+        anchor = f"&{old.anchor} " * bool(old.anchor)
+        is_tall = (old.is_collection and not old.style) or old.start == old.end or isinstance(value, Section | Lines)
+        if not is_tall:
+            return old.start, old.end, anchor + inline(value, in_flow, old.style)
+        colon = ":" * (parent.kind == "mapping")
+        if in_flow or anchor or not isinstance(value, Section | Lines):
+            return entry.key_end, max(old.end, entry.key_end), f"{colon} {anchor}{inline(value, in_flow)}"
+        beside = self._text[old.end : self._line_end(old.end)]
+        lines = after_colon(value, " " * self._column(entry.start), self._step)
+        return entry.key_end, self._line_end(old.end), colon + (beside + lines if value else lines + beside)
+
+    def _insert(self, keys: Keys, values: Mapping[Any, Any]) -> None:
+        span = self._nearest(keys)[0]
+        is_mapping, order = span.kind == "mapping", list(span.entries)
+        count = len(order)
+        if not keys and (name := next(iter(values))) in _SECTION_ORDER:
+            earlier = _SECTION_ORDER[: _SECTION_ORDER.index(name)]
+            first = 0 if name == "title" and not span.style else count
+            count = max((number + 1 for number, key in enumerate(order) if key in earlier), default=first)
+        before = span.entries[order[count - 1]] if order else None
+        if span.style and not order and keys in (("blocks",), ("connections",)) and not self._top.style:
+            return self.set(keys, Section(values) if is_mapping else Lines(values.values()))
+        if span.style:
+            items = [f"{inline(key, True)}: " * is_mapping + inline(value, True) for key, value in values.items()]
+            has_lines = before and not self._text[self._line_start(before.start) : before.start].strip()
+            gap = ",\n" + " " * self._column(before.start) if before and has_lines else ", "
+            at, text = (before.value.end, gap + gap.join(items)) if before else (span.end - 1, ", ".join(items))
+            comma = _COMMA.match(self._text, at) if before and has_lines else None
+            if before and has_lines and "\n" in self._text[at : span.end]:  # A comment stays beside its own entry.
+                end = self._line_end(comma.end() if comma else at)
+                at, text, splices = end, text[1:] + "," * bool(comma), [] if comma else [(at, at, ",")]
+            else:
+                splices = []
+        else:
+            margin, splices = " " * (self._column(before.start) if before else 0), []
+            at = self._line_end(before.value.end) if before else len(self._text)
+            lines = [entry_line(key if is_mapping else None, each, margin, self._step) for key, each in values.items()]
+            is_apart = before and not keys and next(iter(values)) in _SET_APART
+            text = "\n" * bool(is_apart) + "".join(f"\n{margin}{line}" for line in lines)
+            if before and not count:
+                at, text = span.entries[order[0]].start, f"{lines[0]}\n{margin}"
+            elif not before and self._text[-1:] in ("", "\n"):
+                text = text[1:] + "\n"
+
+        def inserted(old: Any) -> None:
+            if is_mapping:
+                later = {key: old.pop(key) for key in order[count:]}
+                old.update(meant(values) | later)
+            else:
+                old.extend(map(meant, values.values()))
+
+        self._apply([*splices, (at, at, text)], keys, inserted)
+
+    def _cutting(self, span: Span, names: Collection[Any]) -> list[_Splice]:
+        """Entries inside brackets, each with one of the commas beside it."""
+        entries, splices = list(span.entries.items()), []
+        last_kept = max((number for number, (key, _) in enumerate(entries) if key not in names), default=-1)
+        for number, (key, entry) in enumerate(entries):
+            comma = _COMMA.match(self._text, entry.value.end)
+            end = comma.end() if comma else entry.value.end
+            has_line = not self._text[self._line_start(entry.start) : entry.start].strip()
+            if key not in names:
+                continue
+            if has_line and re.fullmatch(r"\s*(#.*)?", self._text[end : self._line_end(end)]):
+                splices.append(self._whole_lines(entry))
+            elif number < last_kept or number == 0:
+                splices.append((entry.start, end + (self._text[end] == " " and number < last_kept), ""))
+            else:
+                start = entries[number - 1][1].value.end
+                splices.append((entry.start if "#" in self._text[start : entry.start] else start, entry.value.end, ""))
+        return splices
+
+    def _whole_lines(self, entry: Entry) -> _Splice:
+        start = self._line_start(entry.start)
+        before = len(self._text[max(start - 2, 0) : start]) if self._text[:start].endswith("\r\n") else min(start, 1)
+        return start - before, self._line_end(entry.value.end) + (start == 0) * len(self._newline), ""
+
+    def _hand_over(self, going: list[Span], keeps_own: bool) -> bool:
+        """Move one anchor that is about to go to the first alias that stays. Tells whether there was such a one."""
+        inside = {each for span in going for each in span.walk()}
+        anchors = {each for each in inside if each.anchor and not (keeps_own and each in going)}
+        for alias in self._top.walk() if anchors else ():
+            if alias.kind == "alias" and alias.value in anchors and alias not in inside:
+                before = self._top.meaning()
+                self._splice([(alias.start, alias.end, f"&{alias.value.anchor} {inline(alias.meaning(), True)}")])
+                assert is_same(before, self._top.meaning())
+                return True
+        return False
+
+    def _apply(self, splices: list[_Splice], keys: Keys, change: Callable[[Any], object]) -> None:
+        """`change` does to the collection at `keys` what the splices are meant to do to its text."""
+        expected, before = self._top.written(), (self._text, self._top)
+        change(reduce(getitem, keys, expected))
+        try:
+            self._splice(splices)
+            if is_same(self._top.written(), expected):
+                return
+        except (yaml.YAMLError, RepeatedKeyError, KeyError):
+            pass
+        self._text, self._top = before
+        cause = "this edit cannot be made without changing more of the file"
+        raise mistake(self._place(splices[0][0]), cause, "Make it in a text editor.")
+
+    def _splice(self, splices: list[_Splice]) -> None:
+        pieces, reached = [], 0
+        for start, end, new in sorted(splices, key=lambda splice: splice[:2]):
+            pieces += [self._text[reached:start], new.replace("\n", self._newline)]
+            reached = max(reached, end)
+        text = "".join([*pieces, self._text[reached:]])
+        self._text, self._top = text, spans(text) or Span("mapping", len(text), len(text))
+
+    @property
+    def _step(self) -> str:
+        """The file's own indentation."""
+        inner = (each.value for each in self._top.entries.values() if each.value.kind == "mapping")
+        starts = [next(iter(each.entries.values())).start for each in inner if each.entries and not each.style]
+        return " " * (self._column(starts[0]) - self._column(self._top.start) if starts else 2)
+
+    def _line_start(self, position: int) -> int:
+        return self._text.rfind("\n", 0, position) + 1
+
+    def _line_end(self, position: int) -> int:
+        end = self._text.find("\n", position)
+        return len(self._text) if end < 0 else end - (self._text[end - 1] == "\r")
+
+    def _column(self, position: int) -> int:
+        return position - self._line_start(position)
+
+    def _place(self, position: int) -> Place:
+        return Place(self.file, self._text.count("\n", 0, position) + 1)
