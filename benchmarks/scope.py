@@ -1,4 +1,4 @@
-"""The scope's frame rates beside plain pyqtgraph's, its memory in a run with no end, and the editing loop.
+"""The scope's frame rates beside plain pyqtgraph's, its memory in a run with no end, and the editor's.
 
     python benchmarks/scope.py
 
@@ -19,13 +19,16 @@ from pathlib import Path
 import numpy as np
 import pyqtgraph as pg
 from measuring import peak_megabytes
-from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QObject, QPointF, Qt, QTimer
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QApplication
 
 from seablocks.gui.application import start_qt
 from seablocks.gui.scope.data.recording import Recording
 from seablocks.gui.theme import LIGHT
 from seablocks.gui.window import Window
 from seablocks.runner import Result, Trace, bundled, load
+from seablocks.runner.document.editing import Draft
 from seablocks.runner.results import Provenance
 
 SIZE = 1920, 1080
@@ -95,11 +98,11 @@ def peer(window: Window, plots: int, lines: int) -> tuple[pg.GraphicsLayoutWidge
 def live(folder: Path, noise: float) -> None:
     (file := folder / "live.yaml").write_text(LIVE % noise)
     window, diagram = scope(), load(file)
-    window.session.simulate(diagram, speed=10)
+    window.open_diagram(Draft(file), speed=10)
     run_until(lambda: window.session.current.end > SHOWN_SECONDS)
     window.session.set_speed(1)
     ours = frame_rate(window.stack.plots[0].canvas)
-    window.close()
+    window.close_without_asking()
 
     trace = diagram.run({"time.stop": SHOWN_SECONDS + 2 * SECONDS}, record=["y"])["y"]
     (widget, curves), began = peer(window, 4, 4), time.perf_counter()
@@ -128,7 +131,7 @@ def zooming() -> None:
     window.session.show(Recording("long", Result({"y": Trace(times, values)}, {}, Provenance())))
     run_until(lambda: not window.view.is_stale)
     ours = frame_rate(window.stack.plots[0].canvas, lambda: window.view.set_span(*span()))
-    window.close()
+    window.close_without_asking()
     widget, ((curve,),) = peer(window, 1, 1)
     curve.setData(times, values)
     theirs = frame_rate(widget, lambda: curve.getViewBox().setXRange(*span(), padding=0))
@@ -141,14 +144,14 @@ def endless(folder: Path) -> None:
     (file := folder / "live.yaml").write_text(LIVE % 0.1)
     window = scope()
     session = window.session
-    session.simulate(load(file), speed=1, megabytes=MEGABYTES)
+    window.open_diagram(Draft(file), speed=1, megabytes=MEGABYTES)
     run_until(lambda: session.current.end > 0.5)
     before = peak_megabytes()
     session.set_speed(math.inf)
     run_until(lambda: session.current.start > 0)
     full = session.current.end
     run_until(lambda: session.current.end > 20 * full)
-    window.close()
+    window.close_without_asking()
     growth = peak_megabytes() - before
     print(f"No end, 20 times past a limit of {MEGABYTES} MB: the process grew by {growth:.0f} MB at its peak")
 
@@ -157,7 +160,7 @@ def editing(folder: Path, name: str, old: str) -> None:
     file = shutil.copytree(bundled()[name].parent, folder / name) / f"{name}.yaml"
     window, text, seconds = scope(), file.read_text(), []
     session = window.session
-    session.simulate(load(file), speed=math.inf)
+    window.open_diagram(Draft(file), speed=math.inf)
     run_until(lambda: session.is_over)
     assert old in text
     for digit in range(1, 6):
@@ -166,8 +169,64 @@ def editing(folder: Path, name: str, old: str) -> None:
         run_until(lambda last=last: session.current is not last and session.is_over, interval=1)
         window.repaint()
         seconds.append(time.perf_counter() - began)
-    window.close()
+    window.close_without_asking()
     print(f"From saving {name} to its whole new run on screen: median {statistics.median(seconds):.2f} s")
+
+
+def inspecting() -> None:
+    """The value is typed into the inspector, and the files stay as they are."""
+    window, seconds = scope(), []
+    session = window.session
+    window.open_diagram(Draft(bundled()["rov_survey"]), speed=math.inf)
+    run_until(lambda: session.is_over)
+    window.set_editing(True)
+    window.workspace.select(["sea"])
+    for digit in range(1, 6):
+        field, last, began = window.inspector.rows["shear"].edit, session.current, time.perf_counter()
+        field.setText(f"0.02{digit}")
+        field.editingFinished.emit()
+        run_until(lambda last=last: session.current is not last and session.is_over, interval=1)
+        window.repaint()
+        seconds.append(time.perf_counter() - began)
+    window.close_without_asking()
+    print(f"From editing rov_survey to its whole new run on screen: median {statistics.median(seconds):.2f} s")
+
+
+def dragging(folder: Path, count: int = 300) -> None:
+    """Rows of ten blocks, each fed by the one before it and by one in the row above, all of them in view."""
+    blocks = [f"  b{n}: {{type: {'Sum' if n % 10 else 'Clock'}}}" for n in range(count)]
+    wires = [f"  - b{n - 1} -> b{n}.in1\n  - b{max(n - 11, 0)} -> b{n}.in2" for n in range(count) if n % 10]
+    text = "\n".join(["time: {step: 0.1, stop: 1}", "blocks:", *blocks, "connections:", *wires])
+    (file := folder / "many.yaml").write_text(text)
+    window = scope()
+    canvas = window.diagram
+    window.open_diagram(Draft(file), speed=math.inf)
+    window.set_editing(True)
+    run_until(lambda: window.session.is_over and not window.view.is_stale)
+
+    def send(kind: QEvent.Type, place: QPointF) -> None:
+        left = Qt.MouseButton.LeftButton
+        event = QMouseEvent(kind, place, canvas.mapToGlobal(place), left, left, Qt.KeyboardModifier.NoModifier)
+        QApplication.sendEvent(canvas, event)
+
+    for what, names in (("one", [f"b{count // 2 + 5}"]), ("all", list(window.workspace.level.elements))):
+        window.workspace.select(names)
+        box = next(box for box in canvas.picture.boxes if box.name == names[0])
+        start = canvas.placement().map(QPointF(box.x + box.width / 2, box.y + 10))
+        send(QEvent.Type.MouseButtonPress, start)
+        frames, began = 0, time.perf_counter()
+        while (elapsed := time.perf_counter() - began) < SECONDS:
+            send(QEvent.Type.MouseMove, start + QPointF(60 + 40 * math.sin(3 * elapsed), 20 * math.cos(3 * elapsed)))
+            QApplication.processEvents()
+            canvas.repaint()
+            frames += 1
+        assert canvas.gesture and set(canvas.gesture.lifted) == set(names)
+        released = time.perf_counter()
+        send(QEvent.Type.MouseButtonRelease, start)
+        canvas.repaint()
+        drop = time.perf_counter() - released
+        print(f"Dragging {what} of {count} blocks: {frames / elapsed:.0f} frames/s, and {drop:.2f} s to let go")
+    window.close_without_asking()
 
 
 if __name__ == "__main__":
@@ -181,3 +240,5 @@ if __name__ == "__main__":
         zooming()
         editing(Path(scratch), "depth_hold", "kp: 400")
         editing(Path(scratch), "rov_survey", "current: 0.15")
+        inspecting()
+        dragging(Path(scratch))

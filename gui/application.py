@@ -1,11 +1,13 @@
 """Starting Qt, with a display or without."""
 
+import gc
 import os
 import signal
 import sys
+from collections.abc import Callable
 from importlib.resources import files
 
-from PySide6.QtCore import QtMsgType, qInstallMessageHandler
+from PySide6.QtCore import QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtGui import QFont, QFontDatabase
 from PySide6.QtWidgets import QApplication
 
@@ -41,14 +43,38 @@ def start_qt(offscreen: bool, advice: str) -> QApplication:
     return application
 
 
+class Desk:
+    """Holds the one window, which gives way to a new one when something else is opened."""
+
+    def __init__(self, window: Window) -> None:
+        self.window = window
+        window.replaced.connect(self._replace)
+
+    def interrupt(self) -> None:
+        if self.window.attempt(self.window.filing.may_leave):
+            QApplication.exit(130)
+
+    def _replace(self, fill: Callable[[Window], object]) -> None:
+        old = self.window
+        self.window = Window(old.view.theme)
+        self.window.replaced.connect(self._replace)
+        self.window.restoreGeometry(old.saveGeometry())
+        self.window.show()
+        fill(self.window)
+        old.close_without_asking()
+        old.deleteLater()
+        gc.disable()  # The old window has switched it on, and the new one collects for itself.
+
+
 def show_until_closed(window: Window, size: tuple[int, int] | None) -> int:
     """Gives the exit status."""
+    desk = Desk(window)
     room = window.screen().availableSize()
     window.resize(*size or map(min, (room.width(), room.height()), _LARGEST_WINDOW))
     window.showMaximized() if size is None and room.width() < _LARGEST_WINDOW[0] else window.show()
-    signal.signal(signal.SIGINT, lambda *_: QApplication.exit(130))
+    signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, desk.interrupt))
     status = QApplication.exec()
-    window.close()
+    desk.window.close_without_asking()
     return status
 
 
@@ -57,7 +83,9 @@ def run_to_end(window: Window, size: tuple[int, int]) -> None:
     session = window.session
     window.resize(*size)
     window.show()
-    while not session.is_over and not session.run_mistake:
+    while session.is_live and not (
+        session.is_over or session.run_mistake or (session.file_mistake and not session.diagram)
+    ):
         session.poll(wait=0.05)
     for _ in range(4):  # Sizes settle, and then what is drawn for them.
         window.view.touch()

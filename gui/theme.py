@@ -66,6 +66,7 @@ class Theme(NamedTuple):
             QTreeView, QListView, QTableView, QScrollArea, QGraphicsView {{ border: 0; outline: 0; }}
             QTreeView, QListView {{ background: {self.panel}; }}
             QTreeView, QListView, QTableView {{ selection-background-color: {tint}; selection-color: {text}; }}
+            QListView::item {{ padding-left: 5px; }}
             QHeaderView::section {{ background: {paper}; color: {faint}; border: 0; padding: 3px 4px;
                                     border-bottom: 1px solid {self.edge}; }}
             QTabWidget::pane {{ border: 0; }}
@@ -86,6 +87,10 @@ class Theme(NamedTuple):
             QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
             QScrollBar::add-page, QScrollBar::sub-page {{ background: transparent; }}
             #heading {{ color: {faint}; font-weight: bold; }}
+            #title {{ font-weight: bold; font-size: {QGuiApplication.font().pointSize() + 2}pt; }}
+            #popup {{ background: {self.panel}; border: 1px solid {self.accent}; }}
+            QPlainTextEdit {{ border: 1px solid {self.edge}; border-radius: 4px; background: {paper}; }}
+            QComboBox QLineEdit {{ border: 0; padding: 0; }}
             #note {{ color: {faint}; }}
             #tuned {{ color: {self.accent}; font-weight: bold; }}
             #paper {{ background: {paper}; }}

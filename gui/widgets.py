@@ -8,7 +8,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPen, QPolygonF
-from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLabel, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLabel, QMessageBox, QToolButton, QVBoxLayout, QWidget
 
 
 def label(text: str = "", style: str = "") -> QLabel:
@@ -27,6 +27,25 @@ def button(text: str, tip: str, do: Callable[[], object]) -> QToolButton:
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     made.clicked.connect(lambda: do())
     return made
+
+
+def tell(parent: QWidget, text: str, kind: Qt.TextFormat = Qt.TextFormat.PlainText) -> None:
+    box = QMessageBox(parent, text=text, textFormat=kind)
+    box.setWindowTitle("seablocks")
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open()
+
+
+def ask(parent: QWidget, text: str, *answers: str) -> str:
+    """The answer that was chosen, or "" for Cancel. The first is the default."""
+    box = QMessageBox(QMessageBox.Icon.Question, "seablocks", "", QMessageBox.StandardButton.Cancel, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(text)
+    buttons = [box.addButton(answer, QMessageBox.ButtonRole.AcceptRole) for answer in answers]
+    box.setDefaultButton(buttons[0])
+    box.exec()
+    box.deleteLater()
+    return next((answer for answer, each in zip(answers, buttons, strict=True) if each is box.clickedButton()), "")
 
 
 def stack_in(widget: QWidget, *parts: QWidget, stretched: int = -1) -> None:

@@ -1,20 +1,31 @@
-"""The scope's window: where each panel is, and the frames that redraw them."""
+"""The window: where each panel is, and the frames that redraw them."""
 
 import gc
 import time
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QApplication, QMainWindow, QSizePolicy, QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QSizePolicy, QSplitter, QStackedWidget, QTabWidget, QWidget
 
+from ..runner import DiagramError, UsageError
+from ..runner.document.editing import Draft
 from ..runner.scope_layout import ScopeLayout
 from .commands import Commands
-from .scope.panels.diagram import DiagramView
+from .editor.actions import Actions
+from .editor.canvas import DiagramCanvas
+from .editor.inspector import Inspector
+from .editor.palette import Palette
+from .editor.workspace import Workspace
+from .filing import Filing
+from .scope.data.recording import Recording
 from .scope.panels.parameters import Parameters
 from .scope.panels.runs import Runs
 from .scope.panels.signal_tree import SignalTree
 from .scope.panels.spectrum import Spectrum
+from .scope.panels.study import StudyPanel
 from .scope.panels.tables import Measurements, Report
 from .scope.panels.track import Track
 from .scope.panels.vehicle import VehicleView
@@ -23,7 +34,8 @@ from .scope.session import Session
 from .scope.transport import Transport, icon
 from .scope.view import View
 from .theme import Theme
-from .widgets import column, label
+from .welcome import Welcome
+from .widgets import column, label, tell
 
 _MILLISECONDS_A_FRAME = 16
 _MOST_MISTAKES = 5
@@ -41,13 +53,24 @@ def _split(orientation: Qt.Orientation, *parts: tuple[QWidget, int]) -> QSplitte
 
 
 class Window(QMainWindow):
+    """It shows one diagram, result, log or study. Opening another makes another window."""
+
+    replaced = Signal(object)
+    """With a function that opens something in the window that is to take this one's place."""
+
     def __init__(self, theme: Theme) -> None:
         super().__init__()
         self.session = Session()
         self.view = view = View(self.session, theme)
         self.stack, self.signals, self.runs = PlotStack(view), SignalTree(view), Runs(view)
         self.parameters, self.track, self.vehicle = Parameters(self.session), Track(view), VehicleView(view)
-        self.diagram = DiagramView(view, lambda: self.stack.names)
+        self.workspace = workspace = Workspace(self.session)
+        self.diagram = DiagramCanvas(view, workspace, lambda: self.stack.names)
+        self.blocks, self.inspector, self.study = Palette(workspace), Inspector(workspace), StudyPanel(view)
+        self.editing, self.filing = Actions(self.diagram, self.inspector), Filing(self, workspace, self._arranged)
+        self.welcome: Welcome | None = None
+        self._offered_for: tuple = ()
+        self._asks_on_closing = True
         self.measurements, self.report = Measurements(view, lambda: self.stack.names), Report(view)
         self.spectrum = Spectrum(view, lambda: self.stack.active.names if self.stack.active else [])
         self.mistake, self.dropped, self.status = label("", "mistake"), label("", "warning"), label("", "note")
@@ -55,6 +78,7 @@ class Window(QMainWindow):
         self._arrange()
         self.commands = Commands(self)
         self.transport = Transport(view, self.commands.actions)
+        self.stack.menu_actions = [self.commands.actions[name] for name in ("fit", "cursors", "derive", "figure")]
         self.addToolBar(self.transport)
         self._connect()
         self._colour()
@@ -65,15 +89,56 @@ class Window(QMainWindow):
         self._collector = GarbageCollector()
         self.stack.setFocus()
 
+    def open_diagram(self, draft: Draft, settings: Mapping[str, Any] | None = None, **options: Any) -> None:
+        """`options` are those of `Session.simulate`."""
+        self.session.simulate(**options)
+        self.workspace.open(draft, settings or {})
+        self.tabs.setTabVisible(self.tabs.indexOf(self.diagram), True)
+        self.tabs.setCurrentWidget(self.diagram)
+        if draft.is_new or self.workspace.problems:
+            self.set_editing(True)
+
+    def open_recordings(self, recordings: list[Recording]) -> None:
+        """A result, a log, or the points of a study's grid."""
+        self.session.show(recordings[0])
+        for each in recordings if recordings[0].study else ():
+            self.session.keep(each)
+        if recordings[0].study:
+            self.study.show_study(recordings[0].study)
+            self.tabs.setTabVisible(self.tabs.indexOf(self.study), True)
+            self.tabs.setCurrentWidget(self.study)
+            self._middle.setSizes([5000, 5000] if recordings[0].signals else [2200, 7800])
+
+    def open_welcome(self) -> None:
+        self.welcome = Welcome()
+        self.welcome.new.clicked.connect(self.commands.actions["new"].trigger)
+        self.welcome.open.clicked.connect(self.commands.actions["open"].trigger)
+        self.welcome.chosen.connect(lambda file: self.attempt(lambda: self.commands.opening.open_path(file)))
+        self._pages.setCurrentIndex(self._pages.addWidget(self.welcome))
+        self.transport.hide()
+        self.setWindowTitle("seablocks")
+
+    def attempt(self, do: Callable[[], object]) -> Any:
+        """Gives None, and tells the user why, if it is refused."""
+        try:
+            return do()
+        except (DiagramError, UsageError) as error:
+            return tell(self, str(error))
+        finally:
+            self.view.touch()
+
     def _arrange(self) -> None:
-        self._tabbed: dict[str, DiagramView | Measurements | Spectrum | Report] = {
+        self._tabbed: dict[str, DiagramCanvas | Measurements | Spectrum | Report | StudyPanel] = {
             "Diagram": self.diagram,
             "Measurements": self.measurements,
             "Spectrum": self.spectrum,
             "Report": self.report,
+            "Study": self.study,
         }
         for title, panel in self._tabbed.items():
             self.tabs.addTab(panel, title)
+        for panel in (self.diagram, self.study):
+            self.tabs.setTabVisible(self.tabs.indexOf(panel), False)
         self.tabs.setCornerWidget(self.diagram.corner)
         self.tabs.tabBar().setDrawBase(False)
         self.tabs.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -82,15 +147,31 @@ class Window(QMainWindow):
         self.mistake.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.mistake.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
         self.mistake.hide()
-        self._left = _split(_DOWN, (self.signals, 5), (self.parameters, 4))
+        self.lists = QTabWidget()
+        self.lists.addTab(self.signals, "Signals")
+        self.lists.addTab(self.blocks, "Blocks")
+        self.lists.tabBar().setDrawBase(False)
+        self.lists.tabBar().hide()
+        self.lists.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
+        self.lists.setMinimumSize(150, 90)
+        # What comes and goes takes its room from the lists and the plots, so that no slider or block moves.
+        self._left = _split(_DOWN, (column(self.lists, self.runs), 5), (self.parameters, 4))
         self._left.setStretchFactor(1, 0)
         self._side = _split(_DOWN, (self.vehicle, 1), (self.track, 1))
         self._side.hide()
-        self._middle = _split(_DOWN, (self.stack, 66), (self.tabs, 34))
+        plots = column(self.mistake, self.stack)
+        plots.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        plots.setMinimumHeight(60)
+        self.stack.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.inspector.hide()
+        self.inspector.setMinimumWidth(290)
+        self._middle = _split(_DOWN, (plots, 66), (self.tabs, 34))
         self._middle.setCollapsible(1, False)
-        whole = _split(_ACROSS, (column(self._left, self.runs), 17), (self._middle, 59), (self._side, 24))
+        whole = _split(_ACROSS, (self._left, 17), (self._middle, 59), (self._side, 24), (self.inspector, 18))
         whole.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.setCentralWidget(column(self.mistake, whole))
+        self._pages = QStackedWidget()
+        self._pages.addWidget(whole)
+        self.setCentralWidget(self._pages)
         self.status.setContentsMargins(6, 0, 0, 0)
         self.status.setMinimumWidth(1)
         self.statusBar().addWidget(self.status, 1)
@@ -103,7 +184,16 @@ class Window(QMainWindow):
         self.signals.tracked.connect(self.track.add)
         self.signals.tracked.connect(self._side.show)
         self.diagram.probed.connect(self.stack.probe)
-        self.diagram.enlarged.connect(self._enlarge_diagram)
+        self.diagram.editing_wanted.connect(lambda: self.set_editing(True))
+        self.diagram.inspected.connect(self.inspector.take_keyboard)
+        self.diagram.menu_wanted.connect(lambda point: self.editing.show_menu(point, self.commands.actions.__getitem__))
+        self.blocks.chosen.connect(self.diagram.add)
+        self.inspector.entered.connect(self.diagram.setFocus)
+        self.workspace.remarked.connect(self.remark)
+        self.session.remarked.connect(self.remark)
+        for signal in (self.workspace.changed, self.workspace.selected, self.session.values_changed):
+            signal.connect(self.view.touch)
+        self.workspace.changed.connect(self._offer_blocks)
         self.stack.remarked.connect(self.remark)
         self.track.remarked.connect(self.remark)
         self.session.loaded.connect(self._apply_layout)
@@ -126,11 +216,29 @@ class Window(QMainWindow):
         self.view.touch()
 
     def _share_height(self, favours_tabs: bool) -> None:
-        self._middle.setSizes([2200, 7800] if favours_tabs else [6600, 3400])
+        self._middle.setSizes([3400, 6600] if favours_tabs else [6600, 3400])
 
-    def _enlarge_diagram(self, enlarged: bool) -> None:
-        self._share_height(enlarged)
-        self._side.setVisible(not enlarged and bool(self.session.layout.vehicle or self.track.pairs))
+    def set_editing(self, is_editing: bool) -> None:
+        """The diagram takes most of the window, with the blocks to its left and the inspector to its right."""
+        self._share_height(is_editing)
+        self._side.setVisible(not is_editing and bool(self.session.layout.vehicle or self.track.pairs))
+        self.inspector.setVisible(is_editing)
+        self.lists.tabBar().setVisible(is_editing)
+        self.lists.setCurrentWidget(self.blocks if is_editing else self.signals)
+        self.tabs.setCurrentWidget(self.diagram)
+        self.diagram.set_editing(is_editing)
+        (self.diagram if is_editing else self.stack).setFocus()
+        self.view.touch()
+
+    def _offer_blocks(self) -> None:
+        level = self.workspace.level
+        if self._offered_for != (offered_for := (level.file, list(level.own_types), list(self.workspace.draft.texts))):
+            self._offered_for = offered_for
+            self.blocks.fill()
+
+    def _arranged(self) -> ScopeLayout:
+        plots = self.session.layout.plots if self.stack.is_as_set else self.stack.contents()
+        return self.session.arranged(plots, self.track.pairs)
 
     def toggle_tab(self, index: int) -> None:
         """Asking for the tab that is open folds the tabs away."""
@@ -153,39 +261,59 @@ class Window(QMainWindow):
         self.commands.refresh()
         self._show_notices()
 
+    def close_without_asking(self) -> None:
+        self._asks_on_closing = False
+        self.close()
+
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self._asks_on_closing and not self.attempt(self.filing.may_leave):
+            return event.ignore()
+        self._asks_on_closing = False
         self._timer.stop()
+        self.workspace.close()
         self.session.close()
         self._collector.timer.stop()
         gc.enable()
 
     def _show_notices(self) -> None:
         session, run = self.session, self.session.current
-        lines = "\n".join(filter(None, (session.file_mistake, session.run_mistake))).splitlines()
-        more = [f"… and {len(lines) - _MOST_MISTAKES} more lines"] * (len(lines) > _MOST_MISTAKES)
-        self.mistake.setText("\n".join([line[:400] for line in lines[:_MOST_MISTAKES]] + more))
+        draft, is_empty = self.workspace.draft, self.workspace.draft.is_new and not self.workspace.level.elements
+        clashes = [
+            f"{file.name} was changed by another program, on lines that are edited here." for file in draft.conflicts
+        ]
+        lines = "\n".join(
+            filter(None, (*clashes, session.file_mistake * (not is_empty), session.run_mistake))
+        ).splitlines()
+        most = 2 if self.diagram.is_editing and len(lines) > 3 else _MOST_MISTAKES
+        more = [f"… and {len(lines) - most} more lines"] * (len(lines) > most)
+        self.mistake.setText("\n".join([line[:400] for line in lines[:most]] + more))
+        self._show_title()
         self.mistake.setVisible(bool(lines))
         dropped = f"Samples before {run.start:.6g} s were dropped: a run keeps {run.most_bytes / 1e6:g} MB of them  "
         self.dropped.setText(dropped if run.start else "")
+
+    def _show_title(self) -> None:
+        about, is_diagram = self.session.current.provenance, self.workspace.sketch is not None
+        name = self.workspace.draft.file.name if is_diagram else about.diagram or self.session.current.name
+        title = " - ".join(filter(None, (about.title, name if is_diagram or not about.title else "", "seablocks")))
+        self.setWindowTitle("[*]" + title.replace("[*]", "[*][*]"))
+        self.setWindowModified(is_diagram and self.workspace.has_unsaved_work)
 
     def _apply_layout(self, before: ScopeLayout) -> None:
         """What the user has arranged stays through a reload, unless the file now asks for something else."""
         session, layout = self.session, self.session.layout
         section = session.diagram.scope if session.diagram else {}
-        if layout.plots != before.plots and ("plots" in section or self.stack.is_as_set):
+        if layout.plots != before.plots and layout.plots == self.stack.contents():
+            self.stack.take_as_set()
+        elif layout.plots != before.plots and ("plots" in section or self.stack.is_as_set):
             self.stack.set_contents(layout.plots)
         if layout.track != before.track and ("track" in section or self.track.pairs == before.track):
             self.track.set_pairs(layout.track)
-        if (layout.vehicle, layout.track) != (before.vehicle, before.track):
+        if (layout.vehicle, layout.track) != (before.vehicle, before.track) and not self.diagram.is_editing:
             self._side.setVisible(bool(layout.vehicle or self.track.pairs))
         self.vehicle.setVisible(layout.vehicle is not None)
-        self.tabs.setTabVisible(self.tabs.indexOf(self.diagram), session.is_live)
-        about = session.current.provenance
-        self.setWindowTitle(
-            f"{about.title or about.diagram or session.current.name} - seablocks".replace("[*]", "[*][*]")
-        )
         if session.diagram:
-            self.status.setText(f"Read {session.diagram.file.name} at {time.strftime('%X')}. Save it to run it again.")
+            self.status.setText(f"Read {session.diagram.file.name} at {time.strftime('%X')}")
         else:
             self.status.setText(session.current.name)
 

@@ -19,6 +19,7 @@ class Output(NamedTuple):
     held: bool
     unit: str
     components: tuple[str, ...]
+    shape: tuple[int, ...]
 
 
 class Wire(NamedTuple):
@@ -66,7 +67,7 @@ def outline(model: Model, part: Part) -> Outline:
             name = usual_name(tap.instance.path, tap.instance.outputs, tap.port) if part.type_name == "input" else ""
             width = column.shape[0] if column.shape else None
             signal = name + tap.index_text if name else usual_name(part.path, part.outputs, port)
-            outputs[port] = Output(signal, width, rate, column.held, column.unit, column.components)
+            outputs[port] = Output(signal, width, rate, column.held, column.unit, column.components, column.shape)
     rate = model.rates.blocks[part.instance].describe(model.time.step) if part.instance else ""
     parts = {name: outline(model, child) for name, child in part.children.items()}
     wires = [*map(Wire._make, part.links)]

@@ -1,27 +1,32 @@
 """The runs that a window shows, and the controls of the one that is live."""
 
 import math
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
-from ...runner import Diagram, Outline, Result
+from ...runner import Diagram, DiagramError, Outline, Result, Study, UsageError, bundled
+from ...runner.document.editing import Files, free_name
 from ...runner.results import Provenance
-from ...runner.scope_layout import ScopeLayout, result_layout, save_layout
+from ...runner.scope_layout import ScopeLayout, result_layout
+from .data.additions import Derivation, lend_signals, named_formula
 from .data.recording import Recording, new_recording
 from .live import news
 from .live.driver import Driver
-from .live.watcher import Watcher
 from .live.worker import Command, Worker
-
-_MILLISECONDS_BETWEEN_LOOKS = 40
 
 
 class Session(QObject):
     loaded = Signal(ScopeLayout)
     """With the layout from before, once the first run of a newly read diagram has started."""
+    refused = Signal(object)
+    """With the `Mistake` that kept a diagram from being read."""
     started = Signal(bool)
     """With whether the user asked to start from the beginning."""
     advanced = Signal(float)
@@ -31,6 +36,8 @@ class Session(QObject):
     runs_changed = Signal()
     state_changed = Signal()
     values_changed = Signal()
+    signals_changed = Signal()
+    remarked = Signal(str)
 
     def __init__(self) -> None:
         super().__init__()
@@ -39,6 +46,7 @@ class Session(QObject):
         self.kept: list[Recording] = []
         self.hidden: list[Recording] = []
         self.diagram: Diagram | None = None
+        self.source: news.Source | None = None
         self.outline: Outline | None = None
         self.layout = ScopeLayout()
         self.values: dict[str, Any] = {}
@@ -47,20 +55,26 @@ class Session(QObject):
         self.is_running = self.is_over = self.is_compiling = False
         self.file_mistake = self.run_mistake = ""
         self._worker: Worker | None = None
-        self._watcher, self._timer = Watcher(), QTimer(self)
-        self._timer.timeout.connect(self._look_at_files)
         self._most_bytes, self._count = math.inf, 0
         self._gesture: int | None = None
+        self._formulas: dict[str, str] = {}
+        self._derivations: list[Derivation] = []
+        self._introduced: WeakSet[Recording] = WeakSet()
+        self._row: int | None = None
         self._unapplied: news.Loaded | None = None
-        self._speed_is_given = False
+        self._speed_is_given = self._speed_is_chosen = False
 
     @property
     def is_live(self) -> bool:
-        return self.diagram is not None
+        return self._worker is not None
 
     @property
     def others(self) -> list[Recording]:
         return [*([self.previous] if self.previous else []), *self.kept]
+
+    @property
+    def runs(self) -> list[Recording]:
+        return list(dict.fromkeys([self.current, *self.others]))
 
     @property
     def compared(self) -> list[Recording]:
@@ -71,42 +85,76 @@ class Session(QObject):
         before, self.layout = self.layout, result_layout(recording.result())
         self.current, self.stop, self.is_over = recording, recording.end, True
         self._announce_run(before, is_restart=True)
+        self._tell_omissions(recording)
+
+    def repeat(self, study: Study, row: int) -> None:
+        """Run one row of a study again. Nothing in a study's folder is executed, so its diagram is read afresh."""
+        name, kept = study.description["diagram"], study.description.get("sources", {})
+        file, files = bundled().get(name) or Path(name).resolve(), Files()
+        with suppress(DiagramError):  # Reading the diagram tells of a file that has gone.
+            if changed := [each for each, text in kept.items() if files.text((file.parent / each).resolve()) != text]:
+                self.remarked.emit(f"{changed[0]} has changed since the study, so this run may differ from its row.")
+        self.simulate(study.seed, int(study.table.at[row, "run"]), math.inf)
+        self._row = row
+        self.read(news.Source(file, files, study.parameters(row)))
+
+    def compare(self, recording: Recording) -> None:
+        """Keep a run from a file."""
+        self.keep(recording)
+        self._tell_omissions(recording)
+
+    def derive(self, text: str) -> str:
+        """Add a signal to every run that has its inputs, from `name = formula`. Gives its name."""
+        name, formula = named_formula(text, self.current.own_signals)
+        name = name or free_name("derived", self.current.signals)
+        if self.current.band:
+            raise UsageError("A formula of medians is not the median of the formula. Click a run of the study first.")
+        Derivation(name, formula, Recording("", self.current.result()))  # Refused here, it leaves the runs as they are.
+        self._formulas[name] = formula
+        self._announce_runs()
+        return name
 
     def simulate(
         self,
-        diagram: Diagram,
         seed: int | None = None,
+        run: int = 0,
         speed: float | None = None,
         paused: bool = False,
         megabytes: float = math.inf,
     ) -> None:
-        self.diagram, self._most_bytes, self._worker = diagram, megabytes * 1e6, Worker(diagram, seed)
-        self._watcher.watch(diagram.files, only=True)
-        self._timer.start(_MILLISECONDS_BETWEEN_LOOKS)
+        """Get ready to run whatever is then read."""
+        self.close()
+        self._most_bytes, self._worker = megabytes * 1e6, Worker(seed, run, paused)
         self._speed_is_given = speed is not None
         self.set_speed(speed or self.speed)
-        self._send(lambda driver: driver.open(paused))
+
+    def read(self, source: news.Source, untuned: Collection[str] = ()) -> None:
+        self._send(lambda driver: driver.read(source, untuned), None if untuned else "read")
 
     def close(self) -> None:
-        self._timer.stop()
         if self._worker:
             self._worker.close()
 
     def toggle(self) -> None:
-        self._send(Driver.pause if self.is_running else Driver.resume)
+        self._control(Driver.pause if self.is_running else Driver.resume)
 
     def step(self) -> None:
-        self._send(Driver.step)
+        self._control(Driver.step)
 
     def restart(self) -> None:
-        self._send(Driver.restart)
+        self._control(Driver.restart)
 
     def untune(self) -> None:
-        self._send(Driver.untune)
+        self._control(Driver.untune)
 
     def tune(self, name: str, value: Any, gesture: int) -> None:
         self.run_mistake = ""
-        self._send(lambda driver: driver.tune(name, value, gesture), ("tune", name))
+        self._control(lambda driver: driver.tune(name, value, gesture), ("tune", name))
+
+    def choose_speed(self, speed: float) -> None:
+        """As the user does, so that it is saved with the layout."""
+        self._speed_is_chosen = True
+        self.set_speed(speed)
 
     def set_speed(self, speed: float) -> None:
         self.speed = speed
@@ -129,15 +177,13 @@ class Session(QObject):
         self.hidden = [run for run in self.hidden if run is not recording] + [recording] * hidden
         self.changed.emit()
 
-    def save_layout(self, plots: list[list[str]], track: list[tuple[str, str]]) -> Path:
-        assert self.diagram
-        spelt = {self._lines(plot): plot for plot in self.layout.plots}  # A plot that is as it was keeps its slices.
+    def arranged(self, plots: list[list[str]], track: list[tuple[str, str]]) -> ScopeLayout:
+        """The layout with the user's changes. A plot that is as it was keeps its slices."""
+        spelt = {self._lines(plot): plot for plot in self.layout.plots}
         plots = [spelt.get(self._lines(plot), plot) for plot in plots]
-        layout = replace(self.layout, plots=plots, track=track, speed=self.speed)
-        save_layout(self.diagram.file, layout, self.layout)
-        self._watcher.ignore_change(self.diagram.file)
-        self.layout = layout
-        return self.diagram.file
+        return replace(
+            self.layout, plots=plots, track=track, speed=self.speed if self._speed_is_chosen else self.layout.speed
+        )
 
     def poll(self, wait: float = 0) -> None:
         """Take in what the simulation has done since the last frame."""
@@ -148,6 +194,8 @@ class Session(QObject):
             self.changed.emit()
         for each in self._worker.news(wait):
             self._take(each)
+            for derivation in self._derivations if isinstance(each, news.Samples | news.Ended) else ():
+                derivation.update()
             self.changed.emit()
 
     def _lines(self, signals: list[str]) -> tuple[str, ...]:
@@ -157,9 +205,10 @@ class Session(QObject):
         if self._worker:
             self._worker.send(command, replaces)
 
-    def _look_at_files(self) -> None:
-        if self._watcher.has_changed():
-            self._send(Driver.reload, "reload")
+    def _control(self, command: Command, replaces: Any = None) -> None:
+        """Until a diagram has been read with no mistake, there is no run to control."""
+        if self.diagram:
+            self._send(command, replaces)
 
     def _take(self, item: news.News) -> None:
         match item:
@@ -183,34 +232,59 @@ class Session(QObject):
                 self.current.append(result, result.end_time)
                 self.current.report, self.current.status, self.is_over = result.report, result.status, True
                 self.state_changed.emit()
-            case news.Mistake(text, files, is_in_files):
-                self._watcher.watch(files, only=False)
-                self.file_mistake, self.run_mistake = (text, "") if is_in_files else (self.file_mistake, text)
+            case news.Mistake(text, _, None):
+                self.run_mistake = text
+            case news.Mistake(text):
+                self.file_mistake, self.run_mistake = text, ""
+                self.refused.emit(item)
 
     def _begin(self, started: news.Started) -> None:
         last, is_same_drag = self.current, started.gesture is not None and started.gesture == self._gesture
         if last.end > 0 and last.status != "failed" and not is_same_drag:
             self.previous = None if last in self.kept else last
         self._count += not is_same_drag
-        self.current = new_recording(f"Run {self._count}", started.like, self._most_bytes)
+        self.current = new_recording(
+            f"Run {self._count}" if self._row is None else f"Row {self._row}", started.like, self._most_bytes
+        )
         self.stop, self._gesture, self.is_over, self.run_mistake = started.stop, started.gesture, False, ""
         before = None
         if self._unapplied:
-            before, (self.diagram, self.outline, self.layout) = self.layout, self._unapplied
+            before, (self.diagram, self.outline, self.layout, self.source) = self.layout, self._unapplied
             self._unapplied, self.file_mistake = None, "\n".join(map(str, self.layout.problems))
-            self._watcher.watch(self.diagram.files, only=True)
             if self.layout.speed != before.speed and not self._speed_is_given:
                 self.set_speed(self.layout.speed)
         self._announce_run(before, started.is_restart)
 
     def _announce_run(self, layout_before: ScopeLayout | None, is_restart: bool) -> None:
+        self._add_signals()
         self.started.emit(is_restart)
         if layout_before is not None:
             self.loaded.emit(layout_before)
         self.state_changed.emit()
-        self._announce_runs()
+        self._announce_runs(adds_signals=False)
 
-    def _announce_runs(self) -> None:
+    def _add_signals(self) -> None:
+        titles, self._derivations = [], []
+        for run in self.runs:
+            run.remove_added()
+        for run in (each for each in self.kept if each.file and each is not self.current and self.current.name):
+            titles.append(title := lend_signals(run, self.current, titles))
+            if title and run not in self._introduced:
+                self._introduced.add(run)
+                self.remarked.emit(f"{run.name} has signals of other names. Drag them from under {title} in the tree.")
+        for run, (name, formula) in product(self.runs, self._formulas.items()):
+            with suppress(UsageError):  # That run lacks one of its inputs.
+                if name not in run.signals and not run.band:
+                    self._derivations += [Derivation(name, formula, run)][: run is self.current]
+        self.signals_changed.emit()
+
+    def _tell_omissions(self, recording: Recording) -> None:
+        if omissions := recording.omissions:
+            self.remarked.emit(f"{len(omissions)} of the log's topics could not be read. The first: {omissions[0]}")
+
+    def _announce_runs(self, adds_signals: bool = True) -> None:
         self.hidden = [run for run in self.hidden if run in self.others]
+        if adds_signals:
+            self._add_signals()
         self.runs_changed.emit()
         self.changed.emit()

@@ -48,7 +48,7 @@ class Transport(QToolBar):
         self.speed, self.clock = QComboBox(), label()
         self.speed.setToolTip("Simulated seconds for each real one ([ and ])")
         self.speed.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.speed.activated.connect(lambda index: session.set_speed(self.speed.itemData(index)))
+        self.speed.activated.connect(lambda index: session.choose_speed(self.speed.itemData(index)))
         self.clock.setContentsMargins(12, 0, 6, 0)
         self.clock.setFixedWidth(self.fontMetrics().horizontalAdvance("Finished at 00000.000 s of 00000 s"))
         self.progress, spacer = QProgressBar(maximum=1000, textVisible=False), QWidget()
@@ -62,13 +62,13 @@ class Transport(QToolBar):
         self.addWidget(spacer)
         self.addActions([actions[name] for name in ("fit", "cursors", "keep", "difference")])
         self.addSeparator()
-        self.addActions([actions[name] for name in ("save layout", "dark")])
+        self.addActions([actions[name] for name in ("edit", "save", "dark")])
         session.state_changed.connect(self._show_state)
         view.theme_changed.connect(self._show_state)
 
     def change_speed(self, steps: int) -> None:
         index = min(max(self.speed.currentIndex() + steps, 0), self.speed.count() - 1)
-        self._view.session.set_speed(self.speed.itemData(index))
+        self._view.session.choose_speed(self.speed.itemData(index))
 
     def refresh(self) -> None:
         session = self._view.session
@@ -92,7 +92,6 @@ class Transport(QToolBar):
         self._actions["run"].setIcon(icon("pause" if session.is_running else "run", theme.accent))
         for name in ("step", "restart"):
             self._actions[name].setIcon(icon(name, theme.inks.text))
-        self._actions["step"].setEnabled(not session.is_over)
         for action in self._live:
             action.setVisible(session.is_live)
         self._progress.setVisible(session.is_live and math.isfinite(session.stop))

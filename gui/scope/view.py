@@ -1,7 +1,8 @@
 """What all the panels of a window agree on: the stretch of time, the cursors, the comparison and the theme."""
 
 import math
-from typing import Literal
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
@@ -13,6 +14,15 @@ from .session import Session
 
 Look = Literal["present", "previous", "edge"] | int
 """A number is that of a kept run."""
+
+
+class Version(NamedTuple):
+    key: Any
+    look: Look
+    line: Line
+    until: float
+    shade: int
+
 
 _ENDLESS_STEPS = 10_000
 _MOST_ENDLESS_SECONDS = 30
@@ -77,6 +87,19 @@ class View(QObject):
         if not self._difference or (self._difference.run, self._difference.baseline) != (run, baseline):
             self._difference = Difference(run, baseline)
         return self._difference.line(name)
+
+    def versions(self, name: str) -> Iterator[Version]:
+        """A line in each run that has it, and the edges of a study's bands."""
+        current = self.session.current
+        if self.shows_difference and self.baseline:
+            if (line := self.line(name)) is not None:
+                yield Version("difference", "present", line, min(current.end, self.baseline.end), 0)
+            return
+        for run in (*self.session.compared, current):
+            look = self.look(run)
+            for number, each in enumerate((run, *(run.band or ()))):
+                if (line := each.line(name)) is not None:
+                    yield Version((look, number), "edge" if number else look, line, run.end, run.shade)
 
     def set_span(self, start: float, end: float) -> None:
         if end - start > 1e-9 * max(abs(end), 1e-3) and end - start < 1e15:

@@ -1,6 +1,25 @@
-"""A diagram as a picture, laid out from left to right. The scope and `seablocks draw` paint the same shapes."""
+"""A diagram as a picture, laid out from left to right. The window and `seablocks draw` paint the same shapes."""
 
-from .picture import draw
-from .shapes import CORNER_RADIUS, DARK_INKS, DOT_RADIUS, LIGHT_INKS, Box, Inks, Label, Picture, Wire
+from .detours import elbow
+from .picture import draw, draw_chart, draw_inside
+from .shapes import CORNER_RADIUS, DARK_INKS, DOT_RADIUS, GRID, LIGHT_INKS, Box, Inks, Label, Picture, Socket, Wire
+from .sketch import Sketch
 
-__all__ = ["CORNER_RADIUS", "DARK_INKS", "DOT_RADIUS", "LIGHT_INKS", "Box", "Inks", "Label", "Picture", "Wire", "draw"]
+__all__ = [
+    "CORNER_RADIUS",
+    "DARK_INKS",
+    "DOT_RADIUS",
+    "GRID",
+    "LIGHT_INKS",
+    "Box",
+    "Inks",
+    "Label",
+    "Picture",
+    "Sketch",
+    "Socket",
+    "Wire",
+    "draw",
+    "draw_chart",
+    "draw_inside",
+    "elbow",
+]

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import NamedTuple
 
-from ..outline import Outline, Output
+from ..document.level import OUTPUT_PREFIX, Element, Level, Link, Outlet
+from .faces import Face, face_of, input_labels
 from .shapes import Kind
 
-_PLAIN_PORTS = ("in", "out", "")
 _HEADER_ROWS = 3
 
 
@@ -18,26 +18,34 @@ class Node:
     name: str = ""
     type: str = ""
     kind: Kind | None = None
-    inputs: list[str] = field(default_factory=lambda: [""])
-    outputs: list[str] = field(default_factory=lambda: [""])
+    inputs: dict[str, str] = field(default_factory=lambda: {"": ""})
+    """The label of each port."""
+    outputs: dict[str, str] = field(default_factory=lambda: {"": ""})
+    face: Face = field(default_factory=Face)
     is_continuous: bool = False
     column: int = 0
     row: int = 0
 
     @property
-    def names_its_ports(self) -> bool:
-        return any(port not in _PLAIN_PORTS for port in (*self.inputs, *self.outputs))
+    def title(self) -> str:
+        return self.name.removeprefix(OUTPUT_PREFIX)
+
+    @property
+    def lists_its_ports(self) -> bool:
+        return any(len(ports) > 1 or any(ports.values()) for ports in (self.inputs, self.outputs))
 
     @property
     def first_pin(self) -> int:
-        return _HEADER_ROWS if self.names_its_ports else int(self.kind is not None)
+        if self.kind is None:
+            return 0
+        return _HEADER_ROWS + self.face.rows if self.lists_its_ports else 1 + self.face.rows // 2
 
     @property
     def rows(self) -> int:
         """Its height, with the space below it."""
         if self.kind is None:
             return 1
-        return self.first_pin + max(len(self.inputs), len(self.outputs)) + 1 if self.names_its_ports else 4
+        return _HEADER_ROWS + self.face.rows + self.lists_its_ports * max(len(self.inputs), len(self.outputs)) + 1
 
 
 class Pin(NamedTuple):
@@ -55,43 +63,41 @@ class Pin(NamedTuple):
 
 @dataclass(eq=False)
 class Net:
-    """An output, and the inputs that it drives, each with the index that picks a part of it."""
+    """An output, and the links from it with the input that each drives."""
 
     source: Pin
-    output: Output
-    targets: dict[Pin, str] = field(default_factory=dict)
+    outlet: Outlet
+    links: dict[Link, Pin] = field(default_factory=dict)
+
+    @property
+    def targets(self) -> list[Pin]:
+        return list(dict.fromkeys(self.links.values()))
 
 
-def _node(name: str, part: Outline, wired: set[tuple[str, str]]) -> Node:
-    if part.type == "input":
-        return Node(name, "input", "port", [], [""])
-    inputs = [port for port in part.inputs if (name, port) in wired]
-    kind = "subsystem" if part.parts else "block" if inputs else "source"
-    return Node(name, PurePath(part.type).name, kind, inputs, list(part.outputs), part.rate == "continuous")
+def _node(element: Element, wired: set[tuple[str, str]], all_ports: bool) -> Node:
+    ports = element.inputs.items()
+    shown = [name for name, port in ports if all_ports or not port.optional or (element.name, name) in wired]
+    labels = {name: "" if name == "in" and len(shown) == 1 else name for name in shown} | input_labels(element)
+    is_plain = element.role == "input" or list(element.outputs) == ["out"]
+    outputs = {name: "" if is_plain else name for name in element.outputs}
+    kinds: dict[str, Kind] = {"input": "port", "output": "port", "subsystem": "subsystem", "missing": "faulty"}
+    kind = "faulty" if element.mistakes else kinds.get(element.role, "block" if shown else "source")
+    type_name = "no such block" if element.role == "missing" else PurePath(element.type).name
+    is_continuous = element.block is not None and element.block.has("derivative") and not element.block.sampling()
+    return Node(
+        element.name, type_name, kind, {name: labels[name] for name in shown}, outputs, face_of(element), is_continuous
+    )
 
 
-def graph_of(level: Outline) -> tuple[list[Node], list[Net]]:
-    wired = {(wire.target, wire.input) for wire in level.wires}
-    nodes = {name: _node(name, part, wired) for name, part in level.parts.items()}
+def graph_of(level: Level, all_ports: bool) -> tuple[list[Node], list[Net]]:
+    wired = {(link.target, link.input) for link in level.links}
+    nodes = {name: _node(element, wired, all_ports) for name, element in level.elements.items()}
     nets = {
-        (name, port): Net(Pin(nodes[name], number), output)
-        for name, part in level.parts.items()
-        for number, (port, output) in enumerate(part.outputs.items())
+        (name, port): Net(Pin(nodes[name], number), outlet)
+        for name, element in level.elements.items()
+        for number, (port, outlet) in enumerate(element.outputs.items())
     }
-
-    def net(source: str, port: str) -> Net:
-        if (source, port) not in nets:  # A wire from inside a subsystem gets a pin of its own.
-            outer, _, inner = source.partition(".")
-            nodes[outer].outputs.append(f"{inner}.{port}")
-            pin = Pin(nodes[outer], len(nodes[outer].outputs) - 1)
-            nets[source, port] = Net(pin, level.find(source).outputs[port])
-        return nets[source, port]
-
-    for wire in level.wires:
-        target = nodes[wire.target]
-        index = level.parts[wire.target].indices.get(wire.input, "")
-        net(wire.source, wire.output).targets[Pin(target, target.inputs.index(wire.input))] = index
-    exits = [Node(name, "output", "port", [""], []) for name in level.exits]
-    for node, (source, port, index) in zip(exits, level.exits.values(), strict=True):
-        net(source, port).targets[Pin(node)] = index
-    return [*nodes.values(), *exits], list(nets.values())
+    for link in level.links:
+        target = nodes[link.target]
+        nets[link.source, link.output].links[link] = Pin(target, list(target.inputs).index(link.input))
+    return list(nodes.values()), list(nets.values())

@@ -45,6 +45,7 @@ def place(nodes: list[Node], nets: list[Net]) -> Crossings:
     for column in columns:  # Sources have nothing to their left, so they follow what they feed.
         links = {node: leftward[node] or rightward[node] for node in column}
         _align(column, links, may_reorder=False)
+    _close_gaps([*nodes, *crossings.values()])
     _add_return_lanes(nets, columns, crossings)
     return crossings
 
@@ -98,6 +99,15 @@ def _stack(column: list[Node], wished: list[int]) -> None:
     shifts = [shift for pool in pools for shift in [_median(pool)] * len(pool)]
     for node, shift, above in zip(column, shifts, heights_above, strict=True):
         node.row = shift + above
+
+
+def _close_gaps(nodes: list[Node]) -> None:
+    """Parts that no wire joins drift apart while the others are straightened."""
+    floor, shift = min(node.row for node in nodes), 0
+    for node in sorted(nodes, key=lambda node: node.row):
+        shift += max(node.row - shift - floor, 0)
+        node.row -= shift
+        floor = max(floor, node.row + node.rows)
 
 
 def _add_return_lanes(nets: list[Net], columns: list[list[Node]], crossings: Crossings) -> None:

@@ -3,9 +3,14 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-Point = tuple[float, float]
-Kind = Literal["block", "source", "subsystem", "port"]
+from ..document.level import Link
 
+Point = tuple[float, float]
+Kind = Literal["block", "source", "subsystem", "port", "state", "faulty"]
+Style = Literal["title", "face", "note", "mistake"]
+
+GRID = 8
+"""Blocks, ports and wires lie on multiples of this."""
 CORNER_RADIUS = 5
 DOT_RADIUS = 2.8
 
@@ -18,6 +23,12 @@ class Inks(NamedTuple):
     boxes: dict[Kind, tuple[str, str]]
     """The fill and the edge."""
 
+    def of_label(self, style: "Style") -> str:
+        return self.boxes["faulty"][1] if style == "mistake" else self.faint if style == "note" else self.text
+
+    def of_wire(self, wire: "Wire") -> str:
+        return self.boxes["faulty"][1] if wire.is_faulty else self.wire
+
 
 LIGHT_INKS = Inks(
     "#FFFFFF",
@@ -29,6 +40,8 @@ LIGHT_INKS = Inks(
         "source": ("#E9F6F1", "#4FA88C"),
         "subsystem": ("#E6F1FA", "#3D8BC0"),
         "port": ("#FDF4E1", "#CC9A33"),
+        "state": ("#F3EEFA", "#8A6BBE"),
+        "faulty": ("#FCEBE4", "#C4420A"),
     },
 )
 DARK_INKS = Inks(
@@ -41,6 +54,8 @@ DARK_INKS = Inks(
         "source": ("#17302B", "#3B9279"),
         "subsystem": ("#182D3F", "#4A98CC"),
         "port": ("#332B18", "#B58A2E"),
+        "state": ("#2A2340", "#9C82CF"),
+        "faulty": ("#3D2219", "#FF8A5C"),
     },
 )
 
@@ -60,8 +75,27 @@ class Label(NamedTuple):
     """Of its middle."""
     text: str
     size: int
+    owner: str
+    """The box that it moves with."""
     align: Literal["left", "center", "right"] = "center"
-    is_title: bool = False
+    style: Style = "note"
+
+
+class Bar(NamedTuple):
+    """The line of a fraction."""
+
+    left: float
+    right: float
+    y: float
+    owner: str
+
+
+class Socket(NamedTuple):
+    """A port, by the name of its box and its own."""
+
+    owner: str
+    port: str
+    is_input: bool
 
 
 @dataclass
@@ -70,14 +104,34 @@ class Wire:
 
     signal: str
     thickness: float
+    source: str
+    links: list[Link] = field(default_factory=list)
     lines: list[tuple[Point, Point]] = field(default_factory=list)
+    """Level or upright, each running right or down."""
+    strokes: list[list[Point]] = field(default_factory=list)
+    """The lines as they are painted, with a bridge over each wire that they cross."""
     dots: list[Point] = field(default_factory=list)
     arrowheads: list[tuple[Point, Point, Point]] = field(default_factory=list)
 
+    @property
+    def owners(self) -> set[str]:
+        """The boxes that it touches."""
+        return {self.source, *(link.target for link in self.links)}
 
-class Picture(NamedTuple):
-    width: float
-    height: float
-    boxes: list[Box]
-    labels: list[Label]
-    wires: list[Wire]
+    @property
+    def is_faulty(self) -> bool:
+        return any(link.is_faulty for link in self.links)
+
+
+@dataclass
+class Picture:
+    bounds: tuple[float, float, float, float] = 0, 0, 320, 160
+    """Left, top, width and height."""
+    boxes: list[Box] = field(default_factory=list)
+    labels: list[Label] = field(default_factory=list)
+    bars: list[Bar] = field(default_factory=list)
+    wires: list[Wire] = field(default_factory=list)
+    sockets: dict[Socket, Point] = field(default_factory=dict)
+    routes: dict[Link, list[Point]] = field(default_factory=dict)
+    positions: dict[str, Point] = field(default_factory=dict)
+    """Of the boxes, as a file would store them."""

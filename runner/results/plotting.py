@@ -1,6 +1,7 @@
 """The look that all saved figures share."""
 
 from collections.abc import Callable, Mapping
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,14 @@ _STYLE = {
     "legend.frameon": False,
     "savefig.dpi": 150,
 }
+
+
+class ShownFigure(Figure):
+    """A figure that a notebook displays, though pyplot was never imported. It needs no display."""
+
+    def _repr_png_(self) -> bytes:
+        self.savefig(image := BytesIO(), format="png", dpi=100)
+        return image.getvalue()
 
 
 def save_figure(path: str | Path, draw: Callable[[], Figure], style: Mapping[str, Any] | None = None) -> None:

@@ -4,6 +4,7 @@ import numpy as np
 
 LARGEST_DRAWN = 1e300
 """The last values of a run that diverged would overflow the scaling of the axes."""
+_BEAT_REACH = 3
 _SLOTS = 2000  # More than a panel has columns of pixels.
 
 
@@ -38,3 +39,25 @@ def as_drawn(time: np.ndarray, values: np.ndarray, held: bool) -> tuple[np.ndarr
         time, values = np.repeat(time, 2)[1:], np.repeat(values, 2)[:-1]
     around = np.concatenate([[False], np.isfinite(values), [False]])
     return time, values, around[1:-1] & ~around[:-2] & ~around[2:]
+
+
+def column_extents(x: np.ndarray, y: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The lowest and highest `y` of a line in each column of pixels from 0 to `count`, or NaN where it has a gap.
+
+    A swing of a few pixels' period beats against the columns, so notches that narrow are filled (a morphological
+    closing). Spikes and edges stay as they are.
+    """
+    edges = np.interp(np.arange(count + 1), x, y, left=np.nan, right=np.nan)
+    columns = np.floor(x)
+    is_inside = (columns >= 0) & (columns < count)
+    extents = []
+    for sign in (-1, 1):
+        reach = np.fmax(sign * edges[:-1], sign * edges[1:])
+        np.fmax.at(reach, columns[is_inside].astype(int), sign * y[is_inside])
+        closed = np.pad(reach, 2 * _BEAT_REACH, mode="edge")
+        for extreme in (np.fmax, np.fmin):
+            closed = extreme.reduce(
+                [closed[start : len(closed) - 2 * _BEAT_REACH + start] for start in range(2 * _BEAT_REACH + 1)]
+            )
+        extents.append(np.where(np.isnan(reach), np.nan, sign * closed))
+    return extents[0], extents[1]

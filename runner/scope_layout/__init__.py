@@ -1,8 +1,9 @@
 """A diagram's `scope` section: reading and checking it, choosing one where there is none, and saving it."""
 
+from ..examples import examples, needed_files, summary
 from .defaults import diagram_layout, result_layout
 from .layout import MOST_PLOTS, Scenery, ScopeLayout, Slider, Vehicle
-from .saving import save_layout
+from .saving import write_layout, write_slider, write_tuned
 
 __all__ = [
     "MOST_PLOTS",
@@ -11,6 +12,11 @@ __all__ = [
     "Slider",
     "Vehicle",
     "diagram_layout",
+    "examples",
+    "needed_files",
     "result_layout",
-    "save_layout",
+    "summary",
+    "write_layout",
+    "write_slider",
+    "write_tuned",
 ]

@@ -6,14 +6,17 @@ from contextlib import contextmanager
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
 import pytest
-from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtCore import QPoint, QPointF, QSettings, Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QFileDialog
+from shiboken6 import isValid
 
-from seablocks.gui.scope.data.recording import open_recording
+from seablocks.gui.scope.data.opening import open_recordings
+from seablocks.gui.scope.data.recording import Recording
 from seablocks.gui.theme import LIGHT
 from seablocks.gui.window import Window
-from seablocks.runner import load
+from seablocks.runner.document.editing import Draft
+from seablocks.runner.locating import locate
 
 PATIENCE = 60_000
 NO_BUTTON, LEFT, NO_KEY = Qt.MouseButton.NoButton, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -24,11 +27,15 @@ class User:
 
     def __init__(self, qtbot, monkeypatch):
         self.qtbot, self.monkeypatch = qtbot, monkeypatch
+        self.windows = []
 
     def _window(self):
-        self.window = Window(LIGHT)
+        return self.adopt(Window(LIGHT))
+
+    def adopt(self, window):
+        self.window = window
         self.session, self.view = self.window.session, self.window.view
-        self.qtbot.addWidget(self.window)
+        self.windows.append(window)
         self.window.resize(1366, 768)
         self.window.show()
         self.window.activateWindow()
@@ -36,14 +43,32 @@ class User:
         return self.window
 
     def open(self, file, paused=False, speed=math.inf, **options):
-        self._window().session.simulate(load(file), speed=speed, paused=paused, **options)
+        self._window().open_diagram(Draft(locate(file)), speed=speed, paused=paused, **options)
         self.until(lambda: self.session.values or self.session.current.signals)
         if not paused and math.isinf(speed) and math.isfinite(self.session.stop):
             self.until(lambda: self.session.is_over)
         return self.window
 
     def open_saved(self, path):
-        self._window().session.show(open_recording(path))
+        self._window().open_recordings(open_recordings(path))
+        self.settle()
+        return self.window
+
+    def open_recording(self, result):
+        self._window().open_recordings([Recording("run", result)])
+        self.settle()
+        return self.window
+
+    def open_new(self, file):
+        self._window().open_diagram(Draft(file, is_new=True), speed=math.inf)
+        self.settle()
+
+    def open_wrong(self, file):
+        self._window().open_diagram(Draft(file), speed=math.inf)
+        self.until(self.window.mistake.isVisible)
+
+    def open_welcome(self):
+        self._window().open_welcome()
         self.settle()
         return self.window
 
@@ -77,18 +102,20 @@ class User:
         self.qtbot.mouseClick(widget, LEFT, modifier, point or widget.rect().center())
         self.settle()
 
-    def move(self, widget, point, buttons=NO_BUTTON):
+    def move(self, widget, point, buttons=NO_BUTTON, modifier=NO_KEY):
         self.qtbot.wait(15)  # pyqtgraph ignores a move that follows another within 10 ms.
         place, kind = QPointF(point), QMouseEvent.Type.MouseMove
-        QApplication.sendEvent(widget, QMouseEvent(kind, place, widget.mapToGlobal(place), NO_BUTTON, buttons, NO_KEY))
+        QApplication.sendEvent(
+            widget, QMouseEvent(kind, place, widget.mapToGlobal(place), NO_BUTTON, buttons, modifier)
+        )
         self.settle()
 
-    def drag(self, widget, start, end):
+    def drag(self, widget, start, end, modifier=NO_KEY):
         self.move(widget, start)
-        self.qtbot.mousePress(widget, LEFT, NO_KEY, start)
+        self.qtbot.mousePress(widget, LEFT, modifier, start)
         for point in ((start + end) / 2, end):
-            self.move(widget, point, LEFT)
-        self.qtbot.mouseRelease(widget, LEFT, NO_KEY, end)
+            self.move(widget, point, LEFT, modifier)
+        self.qtbot.mouseRelease(widget, LEFT, modifier, end)
         self.settle()
 
     def scroll(self, widget, point, notches):
@@ -126,8 +153,12 @@ class User:
 
 
 @pytest.fixture
-def user(qtbot, monkeypatch):
-    return User(qtbot, monkeypatch)
+def user(qtbot, monkeypatch, tmp_path_factory):
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path_factory.mktemp("settings")))
+    yield (user := User(qtbot, monkeypatch))
+    for window in filter(isValid, user.windows):
+        window.close_without_asking()
+        window.deleteLater()
 
 
 @pytest.fixture

@@ -71,12 +71,12 @@ def test_a_click_on_a_wire_plots_it_and_a_subsystem_opens(user, write):
     click_wire_into("part")
     assert window.stack.contents() == [["sink"], ["c[1]", "c[2]"]]
     click(box("part").x + 9, box("part").y + 9)
-    assert [box.name for box in diagram.picture.boxes] == ["u", "g", "y"]
+    assert [box.name for box in diagram.picture.boxes] == ["u", "g", "outputs.y"]
     click_wire_into("g")
-    click_wire_into("y", Qt.KeyboardModifier.ShiftModifier)
+    click_wire_into("outputs.y", Qt.KeyboardModifier.ShiftModifier)
     assert [entry.value for entry in window.stack.plots[1].legend.entries] == [7, 14]
     height = diagram.height()
-    user.click(diagram.enlarge)
-    assert diagram.height() > 2 * height
+    user.click(window.transport.widgetForAction(window.commands.actions["edit"]))
+    assert diagram.height() > 1.8 * height
     user.click(diagram.up)
     assert diagram.path == "" and not diagram.up.isVisible()

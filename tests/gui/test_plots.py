@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QColor, QImage
-from PySide6.QtWidgets import QFileDialog, QMessageBox
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QMenu, QMessageBox
 
+from seablocks.gui.scope.plots.limits import LimitsDialog
 from seablocks.runner import Result, Trace, load, load_result
 from seablocks.runner.results import Provenance
 
@@ -96,13 +97,12 @@ def test_cursors_statistics_and_the_legend(user, ramp):
     assert window.stack.plots[1].legend.entries[0].value == pytest.approx(5)
     user.press(Key.Key_C)
     user.drag(user.canvas().viewport(), user.point_at(20 / 3), user.point_at(9))
-    user.view.set_span(2, 4)
-    user.until(lambda: window.measurements.cells[1][4] == "4")
+    user.until(lambda: float(window.measurements.cells[1][5]) > 17.9)
     headings, row = window.measurements.cells[:2]
     measured = dict(zip(headings[1:], map(float, row[1:]), strict=True))
-    deviation = 4 / 12**0.5
-    expected = {"A": 20 / 3, "B": 18, "B - A": 34 / 3, "Min": 4, "Max": 8, "Mean": 6, "Std": deviation}
-    assert measured == pytest.approx(expected | {"RMS": np.hypot(6, deviation)}, abs=0.06)
+    deviation, mean = 34 / 3 / 12**0.5, 37 / 3
+    expected = {"A": 20 / 3, "B": 18, "B - A": 34 / 3, "Min": 20 / 3, "Max": 18, "Mean": mean, "Std": deviation}
+    assert measured == pytest.approx(expected | {"RMS": np.hypot(mean, deviation)}, abs=0.06)
 
 
 def test_the_spectrum_finds_a_tone(user, tmp_path):
@@ -125,6 +125,9 @@ def test_overlay_difference_and_report_of_runs(user, ramp, tmp_path, monkeypatch
     user.press(Key.Key_4)
     assert [user.drawn("y", look)[1][-1] for look in ("present", "previous", 0, 1)] == pytest.approx([70, 30, 20, 20])
     assert window.report.cells == [["", "Run 3", "Run 2", "Run 1", "short.parquet"], ["last", "70", "30", "20", "20"]]
+    user.press(Key.Key_2)
+    highest = {"y": "70", "in Run 2": "30", "in Run 1": "20", "in short.parquet": "20"}
+    user.until(lambda: {row[0].strip(): row[2] for row in window.measurements.cells[1:5]} == highest)
 
     user.press(Key.Key_D)
     assert np.transpose(user.drawn("y", "difference"))[-1] == pytest.approx([10, 40])
@@ -178,3 +181,84 @@ def test_names_and_units_from_a_file_stay_text(user, tmp_path):
     assert window.track.map.getAxis("bottom").label.toPlainText().strip() == "<img src=x> <b>x [<i>m]"
     user.drag(window.track.map.viewport(), QPoint(150, 150), QPoint(190, 150))
     assert not window.track.map.fits
+
+
+@pytest.mark.parametrize("size", [1e-30, 1e20, 1e290])
+def test_a_line_of_any_size_is_painted(user, tmp_path, size):
+    time = np.linspace(0, 10, 200)
+    user.open_saved(saved(tmp_path / "a.npz", x=Trace(time, size * np.exp(time - 10))))
+    assert is_blue(pixels(user.canvas())).any(axis=0).mean() > 0.85
+
+
+def test_a_diverged_line_is_painted_when_its_start_is_looked_at(user, tmp_path):
+    time = np.linspace(0, 10, 200)
+    user.open_saved(saved(tmp_path / "a.npz", x=Trace(time, np.where(time < 5, time, 1e250))))
+    user.canvas().set_limits(-1, 6)
+    user.settle()
+    assert 0.4 < is_blue(pixels(user.canvas())).any(axis=0).mean() < 0.55
+
+
+@pytest.mark.parametrize("hertz", [1.1, 3, 4.7])
+def test_a_steady_sine_shows_no_beats(user, tmp_path, hertz):
+    time = np.arange(20_001) / 100
+    user.open_saved(saved(tmp_path / "a.npz", x=Trace(time, np.sin(2 * np.pi * hertz * time))))
+    inked = is_blue(pixels(user.canvas())).sum(axis=0)[user.point_at(2).x() : user.point_at(198).x()]
+    assert inked.min() > 0.97 * inked.max() > 100
+
+
+def test_rounding_beside_a_large_element_is_not_magnified(user, tmp_path):
+    time = np.linspace(0, 10, 50)
+    path = np.column_stack([1e-17 * np.sin(time), 1e-17 * time, time])
+    window = user.open_saved(saved(tmp_path / "a.npz", p=Trace(time, path)))
+    window.signals.tracked.emit(["p"])
+    plot = window.stack.add(["p[0]"])
+    user.settle()
+    assert np.ptp(window.track.map.box.viewRange(), axis=1).min() > 1 < np.ptp(plot.canvas.limits)
+
+
+def test_box_zoom_and_typed_limits(user, ramp):
+    window = user.open(ramp)
+    start, end = user.point_at(2), user.point_at(4) + QPoint(0, 40)
+    user.drag(user.canvas().viewport(), start, end, Qt.KeyboardModifier.ShiftModifier)
+    assert user.view.span == pytest.approx((2, 4), abs=0.05)
+    assert user.canvas().limits[1] == pytest.approx(10, abs=0.3) and user.canvas().limits[0] > 0
+    user.canvas().customContextMenuRequested.emit(QPoint(99, 9))
+    menu = window.stack.findChild(QMenu)
+    menu.actions()[0].trigger()
+    menu.close()
+    dialog = window.stack.findChild(LimitsDialog)
+    user.type_into(dialog.fields[3], "1,5")
+    assert dialog.isVisible() and "as a number" in dialog.trouble.text()
+    user.type_into(dialog.fields[3], "1e2")
+    user.settle()
+    assert user.canvas().limits[1] == 100 and user.view.span == pytest.approx((2, 4), abs=0.05)
+
+
+def test_a_derived_signal_follows_every_run(user, ramp, monkeypatch):
+    window = user.open(ramp)
+    for formula in ("lag = y - held", "size = norm(noise) + 0 * noise[0]", "yy + 1"):
+        monkeypatch.setattr(QInputDialog, "getText", lambda *_, formula=formula: (formula, True))
+        window.commands.actions["derive"].trigger()
+    assert "'yy' is not defined" in window.findChild(QMessageBox).text()
+    with user.awaiting_new_run():
+        user.session.tune("slope", 4.0, 0)
+    run = user.session.current
+    assert [each.line("lag").values.max() for each in (run, user.session.previous)] == pytest.approx([1.96, 0.98])
+    assert run.line("size").values == pytest.approx(np.hypot(*run.result()["noise"].values.T))
+
+
+def test_a_figure_for_a_report_has_the_zoom_and_names_its_runs(user, ramp, tmp_path):
+    window = user.open(ramp)
+    with user.awaiting_new_run():
+        user.type_into(window.parameters.rows["slope"].field, "3")
+    user.view.set_span(2, 4)
+    user.export("figure", tmp_path / "figure.svg")
+    texts = {text.strip() for text in ElementTree.parse(tmp_path / "figure.svg").getroot().itertext()}
+    assert {"y (Run 2: slope = 3)", "y (Run 1: slope = 2)", "Time [s]", "2.25"} <= texts
+
+
+def test_a_matrix_shows_its_elements(user):
+    values = np.arange(12.0).reshape(2, 2, 3)
+    window = user.open_recording(Result({"m": Trace(np.arange(2.0), values)}, {}, Provenance()))
+    assert user.drawn("m[1][2]")[1].tolist() == [5, 11] and "m[1][0]" in window.signals.items
+    assert user.session.current.expand("m[:, 1]") == ["m[0][1]", "m[1][1]"]

@@ -153,5 +153,19 @@ def test_a_run_that_fails_shows_why_and_what_it_recorded(user, write):
     user.until(window.mistake.isVisible)
     assert "unstable.yaml:3: x: its state became" in window.mistake.text()
     user.until(lambda: window.transport.clock.text().startswith("Failed at 7"))
-    assert np.nanmax(user.drawn("x")[1]) > 1e290
-    window.grab()
+    assert user.canvas().limits[1] > 1e290
+
+
+def test_no_slider_moves_under_the_mouse_and_a_refused_value_is_not_left_standing(user, ramp):
+    window = user.open(ramp)
+    row = window.parameters.rows["every"]
+    place = row.slider.mapTo(window, QPoint())
+    row.slider.setSliderDown(True)
+    with user.awaiting_new_run():
+        row.slider.setValue(200)
+    row.slider.setValue(0)
+    user.until(window.mistake.isVisible)
+    assert window.runs.isVisible() and row.slider.mapTo(window, QPoint()) == place
+    row.slider.setSliderDown(False)
+    assert "The plots show every = 0.2." in window.mistake.text()
+    assert (row.field.text(), row.slider.value()) == ("0.2", 200)

@@ -21,7 +21,7 @@ class Difference:
             return None
         if name not in self._lines:
             rows = Rows(np.empty(0), np.empty(0))
-            line = Line(own.signal, None, Trace(rows.time, rows.values, own.held, own.unit), rows)
+            line = Line(own.signal, (), Trace(rows.time, rows.values, own.held, own.unit), rows)
             line.component = own.component
             self._lines[name] = line, rows
         line, rows = self._lines[name]

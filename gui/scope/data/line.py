@@ -1,5 +1,7 @@
 """One element of a signal, which can be drawn at any zoom in a time that does not grow with its length."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ....runner import Trace
@@ -9,15 +11,23 @@ from .rows import Rows
 _SAMPLES_A_SLOT = 32
 _SHORTEST_SUMMARISED = 4096
 _MOST_SAMPLES_A_PIXEL = 20
+_SAMPLES_FOR_SIZE = 32
+_ROUNDING = 1e-13
+_LARGEST_SOUND = 1e9
+"""An element beyond this has diverged, and says nothing of the others' scale."""
 
 
 class Line:
     """Each summary keeps the extremes of the one before it, in an eighth of the samples."""
 
-    def __init__(self, signal: str, column: int | None, like: Trace, rows: Rows) -> None:
-        self.signal, self.column, self.held, self.unit = signal, column, like.held, like.unit
-        is_named = len(like.components) == like.width
-        self.component = "" if column is None else like.components[column] if is_named else f"[{column}]"
+    def __init__(
+        self, signal: str, index: tuple[int, ...], like: Trace, rows: Rows, states: Sequence[str] = ()
+    ) -> None:
+        self.signal, self.index, self.held, self.unit = signal, index, like.held, like.unit
+        self.states = states
+        """The name for each value, if it is a state machine's state."""
+        is_named = len(index) == 1 and len(like.components) == like.values.shape[1]
+        self.component = like.components[index[0]] if is_named else "".join(f"[{each}]" for each in index)
         self._like, self._rows = like, rows
         self._summaries: list[Rows] = []
 
@@ -34,13 +44,23 @@ class Line:
 
     @property
     def values(self) -> np.ndarray:
-        return self._rows.values if self.column is None else self._rows.values[:, self.column]
+        return self._rows.values[:, *self.index]
 
     @property
     def before(self) -> float:
         """The value until the first sample."""
         before = self._like.before
-        return np.nan if before is None else float(np.ravel(before)[(self.column or 0) % np.size(before)])
+        return np.nan if before is None else float(np.broadcast_to(before, self._like.values.shape[1:])[self.index])
+
+    @property
+    def rounding(self) -> float:
+        """Changes smaller than this are lost beside the signal's other elements, such as 1e-17 m north at 5 m down."""
+        some = np.abs(self._rows.values[:: -(len(self) // _SAMPLES_FOR_SIZE + 1)]) if self.index else np.zeros(1)
+        return _ROUNDING * float(some[some < _LARGEST_SOUND].max(initial=0))
+
+    def state_at(self, moment: float) -> str:
+        value = float(self.at(moment)) if self.states else -1.0
+        return self.states[int(value)] if value in range(len(self.states)) else ""
 
     def between(self, start: float, end: float) -> tuple[np.ndarray, np.ndarray]:
         part = self._rows.between(start, end)

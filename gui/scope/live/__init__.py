@@ -1,1 +1,1 @@
-"""The simulation behind the window: its thread, and the files that it follows."""
+"""The simulation behind the window, on a thread of its own."""

@@ -2,13 +2,13 @@
 
 import math
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from typing import Any
 
-from ....runner import Diagram, DiagramError, Simulation, SimulationError, load
-from ....runner.scope_layout import diagram_layout
-from .news import Ended, Loaded, Mistake, News, Running, Samples, Started, Tuned
+from ....runner import Diagram, DiagramError, Simulation, SimulationError
+from ....runner.scope_layout import ScopeLayout, diagram_layout
+from .news import Ended, Loaded, Mistake, News, Running, Samples, Source, Started, Tuned
 from .pace import Pace
 
 _SECONDS_BETWEEN_STRETCHES = 0.012
@@ -17,34 +17,34 @@ _SECONDS_BETWEEN_STRETCHES = 0.012
 class Driver:
     """A command that fails leaves the present run as it was."""
 
-    def __init__(self, diagram: Diagram, seed: int | None, tell: Callable[[News], None]) -> None:
-        self._diagram, self._seed, self._tell = diagram, seed, tell
-        self._settings = diagram.overrides(None)
-        self._layout = diagram_layout(diagram)
-        self._in_file = self._layout.values
+    def __init__(self, seed: int | None, run: int, paused: bool, tell: Callable[[News], None]) -> None:
+        self._seed, self._run, self._tell = seed, run, tell
+        self._source: Source
+        self._diagram: Diagram
+        self._layout = ScopeLayout()
+        self._in_file: dict[str, Any] = {}
         self._tuned: dict[str, Any] = {}
         self._simulation: Simulation
         self._pace = Pace()
-        self._is_paused = self._is_prepared = False
+        self._is_paused, self._is_prepared = paused, False
         self._is_over = True
         self._catch_up_to = 0.0
 
-    def open(self, paused: bool) -> None:
-        self._is_paused = paused
-        self._start(self._diagram, {}, loaded=Loaded(self._diagram, self._diagram.outline(), self._layout))
-
-    def reload(self) -> None:
+    def read(self, source: Source, untuned: Collection[str] = ()) -> None:
+        """Run the diagram as it now stands. The first run goes at its set speed."""
+        catch_up_to = self._reached if hasattr(self, "_source") else 0.0
         try:
-            self._read(self._tuned)
+            self._read(source, {name: value for name, value in self._tuned.items() if name not in untuned}, catch_up_to)
         except DiagramError as error:
-            self._tell(Mistake(str(error), [problem.place.file for problem in error.problems], True))
+            self._tell(Mistake(str(error), error.problems, source))
+        self._source = source
 
     def restart(self) -> None:
         self._start(self._diagram, self._tuned, is_restart=True)
 
     def untune(self) -> None:
         if self._parts_among(self._tuned):
-            self._read({})
+            self._read(self._source, {}, self._reached)
         else:
             self._start(self._diagram, {}, self._reached)
 
@@ -53,12 +53,13 @@ class Driver:
         tuned = self._tuned | {name: value}
         try:
             if self._parts_among({name: value}):
-                self._read(tuned)
+                self._read(self._source, tuned, self._reached)
             elif self._is_over or self._is_catching_up or not self._set(name, value):
                 self._start(self._diagram, tuned, self._reached, gesture=gesture)
-        except DiagramError:
+        except DiagramError as error:
             self._tell_values()
-            raise
+            kept = (self._layout.values | self._tuned).get(name)
+            self._tell(Mistake(f"{error}\n{name} = {value} was refused. The plots show {name} = {kept}."))
 
     def set_speed(self, speed: float) -> None:
         self._pace.speed = speed
@@ -119,16 +120,16 @@ class Driver:
         """Parameters that hold text stand for types and files, so they change what is drawn too."""
         return {name: value for name, value in tuned.items() if isinstance(self._in_file.get(name), str)}
 
-    def _read(self, tuned: Mapping[str, Any]) -> None:
-        """Read the files again. A tuned value stays, unless the file's own value for it has changed."""
-        diagram = load(self._diagram.file, self._settings)
+    def _read(self, source: Source, tuned: Mapping[str, Any], catch_up_to: float) -> None:
+        """A tuned value stays, unless the file's own value for it has changed."""
+        diagram = Diagram(source.file, source.files, source.settings)
         layout = diagram_layout(diagram)
         in_file = layout.values
         tuned = {name: value for name, value in tuned.items() if in_file.get(name) == self._in_file.get(name)}
         if parts := self._parts_among(tuned):
-            diagram = load(diagram.file, self._settings | parts)
+            diagram = Diagram(source.file, source.files, {**source.settings, **parts})
             layout = diagram_layout(diagram)
-        self._start(diagram, tuned, self._reached, loaded=Loaded(diagram, diagram.outline(), layout))
+        self._start(diagram, tuned, catch_up_to, loaded=Loaded(diagram, diagram.outline(), layout, source))
         self._in_file = in_file
 
     def _set(self, name: str, value: Any) -> bool:
@@ -150,7 +151,7 @@ class Driver:
         gesture: int | None = None,
         is_restart: bool = False,
     ) -> None:
-        simulation = diagram.start(tuned, seed=self._seed, record="all")
+        simulation = diagram.start(tuned, seed=self._seed, run=self._run, record="all")
         like = simulation.result()
         self._diagram, self._tuned, self._simulation, self._is_over = diagram, dict(tuned), simulation, False
         self._catch_up_to = 0.0 if math.isinf(catch_up_to) and math.isinf(simulation.stop) else catch_up_to

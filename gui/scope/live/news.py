@@ -1,16 +1,27 @@
 """What the simulation's thread tells the window, in the order in which it happened."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ....runner import Diagram, Outline, Result, Trace
+from ....runner import Diagram, Outline, Problem, Result, Trace
+from ....runner.document.editing import Files
 from ....runner.scope_layout import ScopeLayout
+
+
+class Source(NamedTuple):
+    """A diagram that is to be read."""
+
+    file: Path
+    files: Files
+    settings: Mapping[str, Any]
 
 
 class Loaded(NamedTuple):
     diagram: Diagram
     outline: Outline
     layout: ScopeLayout
+    source: Source
 
 
 class Started(NamedTuple):
@@ -47,8 +58,9 @@ class Ended(NamedTuple):
 
 class Mistake(NamedTuple):
     text: str
-    files: list[Path]
-    is_in_files: bool
+    problems: Sequence[Problem] = ()
+    source: Source | None = None
+    """What could not be read, if that is the trouble."""
 
 
 News = Loaded | Started | Samples | Tuned | Running | Ended | Mistake

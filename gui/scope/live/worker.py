@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from ....runner import Diagram, DiagramError
+from ....runner import DiagramError
 from .driver import Driver
 from .news import Mistake, News
 
@@ -21,8 +21,8 @@ Command = Callable[[Driver], object]
 
 
 class Worker:
-    def __init__(self, diagram: Diagram, seed: int | None) -> None:
-        self._driver = Driver(diagram, seed, self._tell)
+    def __init__(self, seed: int | None, run: int, paused: bool) -> None:
+        self._driver = Driver(seed, run, paused, self._tell)
         self._news: queue.Queue[News] = queue.Queue(_MOST_UNREAD)
         self._commands: dict[Hashable, Command] = {}
         self._called = threading.Condition()
@@ -75,9 +75,9 @@ class Worker:
         try:
             return command(self._driver)
         except DiagramError as error:
-            self._tell(Mistake(str(error), [], False))
+            self._tell(Mistake(str(error)))
         except Exception as error:  # The window must not seem to hang.
             traceback.print_exc()
-            self._tell(Mistake(f"{type(error).__name__}: {error}", [], False))
+            self._tell(Mistake(f"{type(error).__name__}: {error}"))
             self._driver.pause()
         return None

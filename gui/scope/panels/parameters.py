@@ -91,6 +91,7 @@ class SlidingParameter(Parameter):
         self._reach, self._gesture = reach, 0
         self.slider = _guarded(QSlider(Qt.Orientation.Horizontal))
         self.slider.sliderPressed.connect(self._begin_gesture)
+        self.slider.sliderReleased.connect(self._end_gesture)
         self.slider.valueChanged.connect(self._slid)
         self.field.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 9) + 12)
         self._grid.addWidget(self.slider, 1, 0, 1, 2)
@@ -117,6 +118,11 @@ class SlidingParameter(Parameter):
 
     def _begin_gesture(self) -> None:
         self._gesture = next(_gestures)
+
+    def _end_gesture(self) -> None:
+        """A value that was refused must not be left standing beside the plots of another."""
+        if self._session.run_mistake:
+            self.show_value()
 
     def _slid(self, position: int) -> None:
         low, high, step = self._reach

@@ -1,5 +1,7 @@
 """The runs that are drawn behind the present one."""
 
+from html import escape
+
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
@@ -52,6 +54,7 @@ class Runs(QWidget):
         self.list.clear()
         for run in self._runs:
             item = QListWidgetItem(self._icon(run), described(run, session.current), self.list)
+            item.setToolTip(f"<p>{escape(item.text())}</p>")
             item.setCheckState(Qt.CheckState.Unchecked if run in session.hidden else Qt.CheckState.Checked)
             if run is view.chosen:
                 self.list.setCurrentItem(item)
@@ -63,7 +66,7 @@ class Runs(QWidget):
     def _icon(self, run: Recording) -> QIcon:
         theme, pixmap = self._view.theme, QPixmap(_ICON)
         pixmap.fill(Qt.GlobalColor.transparent)
-        stroke = stroke_for(self._view.look(run), QColor(theme.inks.text), theme)
+        stroke = stroke_for(self._view.look(run), theme.line(run.shade) if run.band else QColor(theme.inks.text), theme)
         with QPainter(pixmap) as painter:
             painter.setPen(pen(stroke.colour, 2, stroke.dashes))
             painter.drawLine(0, 4, _ICON.width(), 4)

@@ -54,7 +54,7 @@ class SignalTree(QWidget):
         self.search.returnPressed.connect(self._plot_first_match)
         self.tree.itemActivated.connect(self._activate)
         self.tree.customContextMenuRequested.connect(self._show_menu)
-        view.session.started.connect(self._fill)
+        view.session.signals_changed.connect(self._fill)
         view.theme_changed.connect(self._colour)
 
     def _item(self, path: str) -> QTreeWidgetItem:
@@ -66,7 +66,7 @@ class SignalTree(QWidget):
 
     def _fill(self) -> None:
         run = self._view.session.current
-        listed = [(name, like.width, like.unit, like.components) for name, like in run.signals.items()]
+        listed = [(name, like.values.shape, like.unit, like.components) for name, like in run.signals.items()]
         if listed == self._listed:
             return
         self._listed, self.items = listed, {}
@@ -74,7 +74,7 @@ class SignalTree(QWidget):
         for signal, like in run.signals.items():
             whole = self._item(signal)
             self._describe(whole, signal, like.unit, f"{signal} {like.unit}")
-            for name in run.expand(signal)[:_MOST_ELEMENTS] if like.width else ():
+            for name in run.expand(signal)[:_MOST_ELEMENTS] if like.values.ndim > 1 else ():
                 line = run.line(name)
                 assert line is not None
                 element = self.items.setdefault(name, QTreeWidgetItem(whole, [line.component]))

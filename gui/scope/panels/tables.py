@@ -1,6 +1,6 @@
 """The measurements of the plotted lines, and the reports of the runs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
@@ -63,18 +63,17 @@ class Measurements(Table):
 
     def refresh(self) -> None:
         view, run = self._view, self._view.session.current
-        lines = [line for name in self._plotted() if (line := view.line(name)) is not None]
+        lines, span = dict(self._lines()), (min(view.cursors), max(view.cursors)) if view.cursors else view.span
 
         def measure() -> None:
-            self._statistics = {line: statistics(line.between(*view.span)[1]) for line in lines}
+            self._statistics = {line: statistics(line.between(*span)[1]) for line in lines}
 
-        if not self._throttle.do(measure, (view.span, *((line, len(line)) for line in lines))):
+        if not self._throttle.do(measure, (span, *((line, len(line)) for line in lines))):
             view.touch()
         rows = []
-        for line in lines:
-            at = [float(line.at(time)) if time <= run.end else float("nan") for time in view.cursors]
+        for line, (name, end) in lines.items():
+            at = [float(line.at(time)) if time <= end else float("nan") for time in view.cursors]
             numbers = [*at, *([at[1] - at[0]] if at else []), *self._statistics.get(line, Statistics())]
-            name = "Δ " * view.shows_difference + line.label + (f" [{line.unit}]" if line.unit else "")
             rows.append([name, *(number_text(each, 5 if 0.01 <= abs(each) < 1e5 else 3) for each in numbers)])
         self.fill(["", *(["A", "B", "B - A"] if view.cursors else []), "Min", "Max", "Mean", "RMS", "Std"], rows)
         note = "Press C for two cursors."
@@ -82,8 +81,27 @@ class Measurements(Table):
             first, second = view.cursors
             note = f"A = {first:.6g} s    B = {second:.6g} s    B - A = {second - first:.6g} s"
             note += f" ({1 / abs(second - first):.4g} Hz)" if first != second else ""
-        start, end = max(view.span[0], run.start), min(view.span[1], run.end)
+        start, end = max(span[0], run.start), min(span[1], run.end)
         self.note.setText(f"{note}    Statistics from {start:.6g} s to {max(start, end):.6g} s")
+
+    def _lines(self) -> Iterator[tuple[Line, tuple[str, float]]]:
+        """Each plotted line, followed by the same of each compared run, with its row's name and its run's end."""
+        view, session = self._view, self._view.session
+        for name in self._plotted():
+            if (line := view.line(name)) is not None:
+                title = "Δ " * view.shows_difference + line.label + (f" [{line.unit}]" if line.unit else "")
+                yield line, (title, session.current.end)
+            for run in session.compared if not view.shows_difference else ():
+                if (other := run.line(name)) is not None:
+                    yield (
+                        other,
+                        (
+                            f"    in {run.name.partition(':')[0]}"
+                            if line is not None
+                            else f"{other.label} in {run.name}",
+                            run.end,
+                        ),
+                    )
 
 
 class Report(Table):

@@ -82,7 +82,7 @@ class Track(DropTarget):
     def refresh(self) -> None:
         view, session = self._view, self._view.session
         self._paths.next_frame()
-        self.map.marks, corners = [], []
+        self.map.marks, corners, rounding = [], [], np.zeros(2)
         with self.curves as curves:
             for number, pair in enumerate(self.pairs):
                 colour = view.theme.line(number)
@@ -91,6 +91,7 @@ class Track(DropTarget):
                         continue
                     points, curve = self._paths.get(lines, run.end)[1], curves[pair, view.look(run)]
                     curve.show_points(*points.T)
+                    rounding = np.maximum(rounding, [line.rounding for line in lines])
                     known = points[np.isfinite(points).all(axis=1)]
                     corners += [known.min(axis=0), known.max(axis=0)] if len(known) else []
                     height = self.map.box.height() / max(np.ptp(self.map.box.viewRange()[1]), 1e-300)
@@ -101,7 +102,8 @@ class Track(DropTarget):
         self._name_axes()
         if self.map.fits and corners:
             low, high = np.min(corners, axis=0), np.max(corners, axis=0)
-            margin = 0.08 * (high - low) + (0.02 * (high - low).max() or 1)
+            size = np.where(high - low > np.maximum(rounding, 1e-13 * np.abs(high)), high - low, 0)
+            margin = 0.08 * size + (0.02 * size.max() or 1)
             self.map.box.setRange(QRectF(*(low - margin), *(high - low + 2 * margin)), padding=0)
         settle_transforms(self.map)
         self.map.viewport().update()

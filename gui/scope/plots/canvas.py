@@ -1,7 +1,7 @@
 """The axes of one plot over time, and what is drawn in them."""
 
 import math
-from collections.abc import Hashable, Iterator
+from collections.abc import Sequence
 from typing import Any
 
 import pyqtgraph as pg
@@ -10,13 +10,14 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
 from ...widgets import pen
 from ..data.line import Line
-from ..view import Look, View
+from ..view import View
 from .curve import Curve, Curves
 from .plain import colour_plot, plain_plot, settle_transforms
 
 _AXIS_WIDTH = 58
 _PADDING = 0.08
 _MOST_MARKED = 200
+_PLAIN_DECADES = 6
 
 
 class _Axis(pg.AxisItem):
@@ -25,29 +26,46 @@ class _Axis(pg.AxisItem):
     def __init__(self, side: str, suffix: str = "") -> None:
         super().__init__(side)
         self._suffix = suffix
+        self.unit, self.states = 1.0, ()
+        """What one step of the axis stands for, and the names to put in place of whole numbers."""
+
+    def tickValues(self, minVal: float, maxVal: float, size: float) -> Any:
+        if not self.states:
+            return super().tickValues(minVal, maxVal, size)
+        stride = math.ceil(13 * (maxVal - minVal) / max(size, 1))
+        return [(1, [number for number in range(0, len(self.states), stride or 1) if minVal <= number <= maxVal])]
 
     def tickStrings(self, values: Any, scale: float, spacing: float) -> list[str]:
-        digits = 4 if spacing >= 1e7 else 13
-        return [f"{round(value / spacing) * spacing + 0.0:.{digits}g}{self._suffix}" for value in values]
+        if self.states:
+            return [self.states[int(value)] for value in values]
+        digits = 4 if spacing * self.unit >= 1e7 else 13
+        return [f"{round(value / spacing) * spacing * self.unit + 0.0:.{digits}g}{self._suffix}" for value in values]
 
 
 class _Box(pg.ViewBox):
-    """The mouse moves time. On the value axis, or with Ctrl held, it moves the values."""
+    """The mouse moves time. On the value axis, or with Ctrl held, it moves the values. Shift draws a box."""
 
     def _axis(self, event: Any, axis: int | None) -> int:
         return int(bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)) if axis is None else axis
+
+    def showAxRect(self, ax: QRectF, **kwargs: Any) -> None:
+        super().showAxRect(ax, padding=0)
 
     def wheelEvent(self, ev: Any, axis: int | None = None) -> None:
         super().wheelEvent(ev, self._axis(ev, axis))
 
     def mouseDragEvent(self, ev: Any, axis: int | None = None) -> None:
-        super().mouseDragEvent(ev, self._axis(ev, axis))
+        if ev.isStart():
+            is_box = axis is None and ev.modifiers() & Qt.KeyboardModifier.ShiftModifier
+            self.setMouseMode(self.RectMode if is_box else self.PanMode)
+        super().mouseDragEvent(ev, None if self.state["mouseMode"] == self.RectMode else self._axis(ev, axis))
 
 
 class Canvas(pg.PlotWidget):
     def __init__(self, view: View) -> None:
         self.box = _Box(enableMenu=False)
-        super().__init__(viewBox=self.box, axisItems={"bottom": _Axis("bottom", " s"), "left": _Axis("left")})
+        self._values = _Axis("left")
+        super().__init__(viewBox=self.box, axisItems={"bottom": _Axis("bottom", " s"), "left": self._values})
         self._view, self.curves = view, Curves(self.box)
         self.fits_values, self.is_top = True, False
         self._bands: dict[tuple[Curve, Curve], pg.FillBetweenItem] = {}
@@ -58,6 +76,7 @@ class Canvas(pg.PlotWidget):
         self.setAcceptDrops(False)
         self.viewport().setAcceptDrops(False)
         self.box.disableAutoRange()
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.box.sigRangeChangedManually.connect(self._moved_by_hand)
         self.box.sigResized.connect(view.touch)
         self.cursors = [pg.InfiniteLine(movable=True, label=name, labelOpts={"position": 0.9}) for name in "AB"]
@@ -77,40 +96,42 @@ class Canvas(pg.PlotWidget):
         needed = max(map(self.fontMetrics().horizontalAdvance, axis.tickStrings(ticks, 1, spacing)), default=0) + 8
         return _AXIS_WIDTH + max(math.ceil((needed - _AXIS_WIDTH) / 24), 0) * 24
 
+    @property
+    def limits(self) -> tuple[float, float]:
+        low, high = self.box.viewRange()[1]
+        return low * self._values.unit, high * self._values.unit
+
+    def set_limits(self, low: float, high: float) -> None:
+        self.fits_values = False
+        self._set_ranges(low, high)
+        self._view.touch()
+
     def show_time_axis(self, shown: bool) -> None:
         self.getAxis("bottom").setStyle(showValues=shown)
 
     def show_lines(self, names: list[str]) -> None:
-        view, looks, bands = self._view, [], {}
+        view, looks, bands, lines = self._view, [], {}, []
         with self.curves as curves:
             for number, name in enumerate(names):
-                colour, edges = view.theme.line(number), []
-                for key, look, line, until in self._versions(name):
-                    curve = curves[name, key]
+                edges = []
+                for key, look, line, until, shade in view.versions(name):
+                    curve, colour = curves[name, key], view.theme.line(number + shade * len(names))
                     curve.show_line(line, until, view.span, max(int(self.box.width()), 50))
                     looks.append((curve, look, colour))
-                    edges += [curve] * (look == "edge")
-                bands |= dict.fromkeys(zip(edges[::2], edges[1::2], strict=True), colour)
+                    lines.append(line)
+                    edges += [(curve, colour)] * (look == "edge")
+                bands |= {(low, high): colour for (low, colour), (high, _) in zip(edges[::2], edges[1::2], strict=True)}
         self._show_bands(bands)
-        self._set_ranges()
-        low, high = self.box.viewRange()[1]
+        states = lines[0].states if len({line.states for line in lines}) == 1 else ()
+        if states != self._values.states:
+            self._values.states, self._values.picture = states, None
+        low, high = (self._fitting(lines) if self.fits_values else None) or self.limits
+        self._set_ranges(low, high)
         for curve, look, colour in looks:
+            curve.set_scale(self._values.unit)
             curve.set_look(look, colour, view.theme, self.box.height() / (high - low))
         self._place_marks()
         settle_transforms(self)
-
-    def _versions(self, name: str) -> Iterator[tuple[Hashable, Look, Line, float]]:
-        """A line in each run that has it, and the edges of a study's band: a key, the look, the line and its end."""
-        view, current = self._view, self._view.session.current
-        if view.shows_difference and view.baseline:
-            if (line := view.line(name)) is not None:
-                yield "difference", "present", line, min(current.end, view.baseline.end)
-            return
-        for run in (*view.session.compared, current):
-            look = view.look(run)
-            for number, each in enumerate((run, *(run.band or ()))):
-                if (line := each.line(name)) is not None:
-                    yield (look, number), "edge" if number else look, line, run.end
 
     def _show_bands(self, wanted: dict[tuple[Curve, Curve], QColor]) -> None:
         for edges in self._bands.keys() - wanted.keys():
@@ -121,17 +142,24 @@ class Canvas(pg.PlotWidget):
                 self.box.addItem(self._bands[edges], ignoreBounds=True)
             self._bands[edges].setBrush(QColor(colour.red(), colour.green(), colour.blue(), 45))
 
-    def _set_ranges(self) -> None:
-        values = self.box.viewRange()[1]
-        extents = [curve.extent for curve in self.curves.by_key.values() if curve.extent]
-        if self.fits_values and extents:
-            low, high = min(each[0] for each in extents), max(each[1] for each in extents)
-            # A constant, or one that differs only by rounding, would leave no range to draw in.
-            is_flat = high - low <= max(1e-10 * abs(high), 1e-100)
-            padding = (abs(high) * 0.1 if abs(high) > 1e-100 else 1.0) if is_flat else (high - low) * _PADDING
-            values = [low - padding, high + padding]
-        if [list(self._view.span), values] != self.box.viewRange():
-            self.box.setRange(xRange=self._view.span, yRange=values, padding=0)
+    def _fitting(self, lines: Sequence[Line]) -> tuple[float, float] | None:
+        if self._values.states:
+            return -0.5, len(self._values.states) - 0.5
+        if not (extents := [curve.extent for curve in self.curves.by_key.values() if curve.extent]):
+            return None
+        low, high = min(each[0] for each in extents), max(each[1] for each in extents)
+        # A constant, or one that differs only by rounding, would leave no range to draw in.
+        rounding = max(1e-100, *(line.rounding for line in lines)) if high - low < 1e-3 else 0
+        is_flat = high - low <= max(1e-10 * abs(high), rounding)
+        padding = (abs(high) * 0.1 if abs(high) > rounding else 1.0) if is_flat else (high - low) * _PADDING
+        return low - padding, high + padding
+
+    def _set_ranges(self, low: float, high: float) -> None:
+        decades = math.floor(math.log10(max(high - low, 1e-300)))
+        unit = 10.0**decades if abs(decades) > _PLAIN_DECADES else 1.0
+        if unit != self._values.unit or [list(self._view.span), [low / unit, high / unit]] != self.box.viewRange():
+            self._values.unit, self._values.picture = unit, None
+            self.box.setRange(xRange=self._view.span, yRange=(low / unit, high / unit), padding=0)
 
     def _place_marks(self) -> None:
         view = self._view

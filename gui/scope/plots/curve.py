@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter
+from pyqtgraph.Qt.internals import PrimitiveArray
+from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QTransform
 
-from ....runner.results import as_drawn
+from ....runner.results import as_drawn, column_extents
 from ...theme import Theme
 from ...widgets import pen, polygon
 from ..data.line import Line
@@ -16,6 +17,7 @@ from ..view import Look
 
 _MOST_SMOOTH_PIXELS = 12_000
 """A line that climbs and falls further than this is a blur, which a thin and jagged pen draws many times faster."""
+_FURTHEST = 1e15
 
 
 class Curve(pg.PlotCurveItem):
@@ -24,7 +26,9 @@ class Curve(pg.PlotCurveItem):
         self.extent: tuple[float, float] | None = None
         self._shown: tuple = ()
         self.stroke = Stroke(QColor())
-        self._travel = 0.0
+        self._travel, self._is_blur = 0.0, False
+        self._points = np.empty(0), np.empty(0), None
+        self._scale = 1.0
         self._dots = polygon(np.empty(0), np.empty(0))
 
     def show_line(self, line: Line, until: float, span: tuple[float, float], pixels: int) -> None:
@@ -47,14 +51,30 @@ class Curve(pg.PlotCurveItem):
     def show_points(self, x: np.ndarray, y: np.ndarray, is_alone: np.ndarray | None = None) -> None:
         known = y[np.isfinite(y)]
         self.extent = (float(known.min()), float(known.max())) if len(known) else None
-        self._travel = float(np.abs(np.diff(known)).sum())
+        with np.errstate(over="ignore"):
+            self._travel = float(np.abs(np.diff(known)).sum())
+        self._points = x, y, is_alone
+        self._set_points()
+
+    def set_scale(self, scale: float) -> None:
+        """Huge and tiny values are drawn in units of this, since Qt paints nothing under an extreme transform."""
+        if scale != self._scale:
+            self._scale = scale
+            self._set_points()
+
+    def _set_points(self) -> None:
+        x, y, is_alone = self._points
+        with np.errstate(over="ignore"):
+            y = np.clip(y / self._scale, -_FURTHEST, _FURTHEST)
         if is_alone is not None and (self._dots.size() or is_alone.any()):
             self._dots = polygon(x[is_alone], y[is_alone])
-        self.setData(x, y, connect="finite", skipFiniteCheck=len(known) == len(y) and bool(np.isfinite(x).all()))
+        self.setData(x, y, connect="finite", skipFiniteCheck=bool(np.isfinite(x).all() and np.isfinite(y).all()))
 
     def set_look(self, look: Look, colour: QColor, theme: Theme, pixels_a_unit: float) -> None:
         stroke = stroke_for(look, colour, theme)
-        if self._travel * pixels_a_unit > _MOST_SMOOTH_PIXELS:
+        is_blur = self._travel * pixels_a_unit > _MOST_SMOOTH_PIXELS
+        self._is_blur = is_blur and bool(self._shown) and stroke.dashes == Qt.PenStyle.SolidLine
+        if is_blur:
             stroke = stroke._replace(is_bold=False, is_smooth=False)
         if stroke != self.stroke:
             self.stroke = stroke
@@ -67,13 +87,35 @@ class Curve(pg.PlotCurveItem):
         return box.viewRect() if isinstance(box, pg.ViewBox) else QRectF()
 
     def paint(self, p: QPainter, opt: Any, widget: Any) -> None:
-        self.stroke.draw(p, self.getPath())
+        self._paint_columns(p) if self._is_blur else self.stroke.draw(p, self.getPath())
         if self._dots.size():
             p.setRenderHint(QPainter.RenderHint.Antialiasing)
             dot = pen(self.stroke.colour, 4 * p.device().devicePixelRatioF())
             dot.setCapStyle(Qt.PenCapStyle.RoundCap)
             p.setPen(dot)
             p.drawPoints(self._dots)
+
+    def _paint_columns(self, painter: QPainter) -> None:
+        """An upright line in each column of pixels, since a zigzag that dense would show beats that are not there."""
+        x, y, device = self.xData, self.yData, painter.device()
+        assert x is not None and y is not None
+        ratio, to = device.devicePixelRatioF(), painter.transform()
+        count, height = round(device.width() * ratio), device.height()
+        low, high = column_extents(
+            (x * to.m11() + to.dx()) * ratio, np.clip(y * to.m22() + to.dy(), -height, 2 * height), count
+        )
+        columns = np.flatnonzero(np.isfinite(low))
+        lines = PrimitiveArray(QLineF, 4)
+        lines.resize(len(columns))
+        across = (columns + 0.5) / ratio
+        lines.ndarray()[:] = np.column_stack([across, low[columns], across, high[columns] + 0.5])
+        painter.save()
+        painter.setTransform(QTransform())
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.setPen(pen(self.stroke.colour))
+        arguments: Any = lines.drawargs()
+        painter.drawLines(*arguments)
+        painter.restore()
 
 
 class Curves:

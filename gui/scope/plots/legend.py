@@ -22,6 +22,8 @@ class Entry(NamedTuple):
     component: str
     value: float | None
     """None if this run has no such line."""
+    state: str = ""
+    widest: str = "-0.0000"
 
 
 class Legend(QWidget):
@@ -47,9 +49,12 @@ class Legend(QWidget):
                 entries.append(Entry(name, last := name, "", None))
                 continue
             title = "Δ " * view.shows_difference + line.signal + (f" [{line.unit}]" if line.unit else "")
-            entries.append(Entry(name, title * (title != last), line.component, float(line.at(view.moment))))
+            value, widest = float(line.at(view.moment)), max((*line.states, "-0.0000"), key=len)
+            entries.append(
+                Entry(name, title * (title != last), line.component, value, line.state_at(view.moment), widest)
+            )
             last = title
-        shape = [(*entry[:3], entry.value is None) for entry in entries], self.width()
+        shape = [(*entry[:3], entry.value is None, entry.widest) for entry in entries], self.width()
         self.entries = entries
         if shape != self._drawn:
             self._drawn = shape
@@ -75,7 +80,7 @@ class Legend(QWidget):
         widths = [
             (
                 min(bold.horizontalAdvance(entry.title) + _GAP, right / 2) if entry.title else 0,
-                _SWATCH + plain.horizontalAdvance(_text(entry, "-0.0000")) + _GAP,
+                _SWATCH + plain.horizontalAdvance(_text(entry, entry.widest)) + _GAP,
             )
             for entry in self.entries
         ]
@@ -111,7 +116,9 @@ class Legend(QWidget):
                     painter.drawText(swatch, _MIDDLE, "✕")
                 else:
                     painter.fillRect(QRectF(swatch.left(), swatch.center().y() - 2, 11, 4), theme.line(number))
-                painter.drawText(rest.adjusted(_SWATCH, 0, _GAP, 0), _MIDDLE, _text(entry, _value_text(entry.value)))
+                painter.drawText(
+                    rest.adjusted(_SWATCH, 0, _GAP, 0), _MIDDLE, _text(entry, entry.state or _value_text(entry.value))
+                )
             painter.setPen(QColor(theme.inks.text if self.closer.contains(self._mouse) else theme.inks.faint))
             painter.drawText(self.closer, Qt.AlignmentFlag.AlignCenter, "✕")
             if unlisted := len(self.entries) - len(self._places):

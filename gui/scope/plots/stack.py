@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
-from PySide6.QtWidgets import QScrollArea, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer, Signal
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
 
 from ....runner.scope_layout import MOST_PLOTS
 from ...widgets import column, label, stack_in
@@ -11,6 +12,7 @@ from ..dragging import DropTarget
 from ..view import View
 from .canvas import Canvas
 from .legend import Legend
+from .limits import LimitsDialog
 
 MOST_LINES = 32
 _LOWEST_CANVAS = 56
@@ -33,6 +35,7 @@ class PlotStack(QWidget):
         self._view = view
         self.plots: list[Plot] = []
         self.active: Plot | None = None
+        self.menu_actions: list[QAction] = []
         self._probe: Plot | None = None
         self._as_set: list[list[str]] = []
         self.sheet = column()
@@ -60,14 +63,20 @@ class PlotStack(QWidget):
         return self._as_set == [plot.names for plot in self.plots]
 
     def contents(self) -> list[list[str]]:
-        return [names for plot in self.plots if (names := self._view.session.current.collapse(plot.names))]
+        """What a layout can hold, which is neither derived signals nor those of other runs."""
+        run = self._view.session.current
+        plots = [[name for name in run.collapse(plot.names) if not run.is_added(name)] for plot in self.plots]
+        return list(filter(None, plots))
+
+    def take_as_set(self) -> None:
+        self._as_set = [plot.names for plot in self.plots]
 
     def set_contents(self, plots: Sequence[Sequence[str]]) -> None:
         for plot in list(self.plots):
             self.remove(plot)
         for names in plots:
             self.add(names)
-        self._as_set = [plot.names for plot in self.plots]
+        self.take_as_set()
         self._activate(next(iter(self.plots), None))
         QTimer.singleShot(0, self, lambda: self._scroll.verticalScrollBar().setValue(0))
 
@@ -108,6 +117,10 @@ class PlotStack(QWidget):
             self._probe = None if plot is self._probe else self._probe
         self._activate(self.active if self.active in self.plots else next(reversed(self.plots), None))
 
+    def limits(self) -> list[tuple[list[str], tuple[float, float]]]:
+        """Each plot's lines, and the values at its bottom and its top."""
+        return [(plot.names, plot.canvas.limits) for plot in self.plots]
+
     def fit_values(self) -> None:
         for plot in self.plots:
             plot.canvas.fits_values = True
@@ -138,6 +151,7 @@ class PlotStack(QWidget):
         plot.dropped.connect(lambda names, source: self._drop(plot, names, source))
         plot.legend.removed.connect(lambda name: self.remove(plot, [name]))
         plot.legend.closed.connect(lambda: self.remove(plot))
+        plot.canvas.customContextMenuRequested.connect(lambda point: self._show_menu(plot, point))
         for part in (plot.legend, plot.canvas.viewport()):
             part.installEventFilter(self)
         self.plots.append(plot)
@@ -146,6 +160,32 @@ class PlotStack(QWidget):
         layout.addWidget(plot, 1)
         QTimer.singleShot(0, plot, lambda: self._scroll.ensureWidgetVisible(plot, 0, 0))
         return plot
+
+    def _show_menu(self, plot: Plot, point: QPoint) -> None:
+        menu = QMenu(self)
+        menu.addAction("Type the limits…", lambda: self._ask_limits(plot))
+        menu.addAction("Fit the values", lambda: (setattr(plot.canvas, "fits_values", True), self._view.touch()))
+        menu.addActions(self.menu_actions)
+        menu.addSeparator()
+        lines = menu.addMenu("Remove a line")
+        for name in plot.names:
+            lines.addAction(name.replace("&", "&&"), lambda name=name: self.remove(plot, [name]))
+        menu.addAction("Close this plot", lambda: self.remove(plot))
+        menu.aboutToHide.connect(menu.deleteLater)
+        menu.popup(plot.canvas.mapToGlobal(point))
+
+    def _ask_limits(self, plot: Plot) -> None:
+        dialog = LimitsDialog(self, self._view.span, plot.canvas.limits)
+
+        def apply() -> None:
+            if any(field.isModified() for field in dialog.fields[:2]):
+                self._view.set_span(*dialog.limits[:2])
+            if any(field.isModified() for field in dialog.fields[2:]):
+                plot.canvas.set_limits(*dialog.limits[2:])
+
+        dialog.accepted.connect(apply)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.open()
 
     def _drop(self, plot: Plot | None, names: list[str], source: QObject | None) -> None:
         origin = next((each for each in self.plots if each.legend is source), None)

@@ -1,7 +1,7 @@
 import pytest
 
+from seablocks.gui.editor.watcher import Watcher
 from seablocks.gui.scope.live import pace
-from seablocks.gui.scope.live.watcher import Watcher
 
 
 @pytest.mark.parametrize("speed", [0.1, 1, 20])

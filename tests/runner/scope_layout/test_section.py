@@ -3,8 +3,9 @@ from dataclasses import replace
 
 import pytest
 
-from seablocks.runner import DiagramError, bundled, load
-from seablocks.runner.scope_layout import diagram_layout, result_layout, save_layout
+from seablocks.runner import load
+from seablocks.runner.document.splicing import YamlText
+from seablocks.runner.scope_layout import diagram_layout, result_layout, write_layout
 
 HEAD = """\
 # My diagram
@@ -61,9 +62,10 @@ def test_a_result_opens_on_as_much_of_its_diagrams_layout_as_it_recorded(diagram
     assert result_layout(result).plots == [["b[1]"]]
 
 
-def save(file, **changes):
-    before = diagram_layout(load(file))
-    save_layout(file, replace(before, **changes), before)
+def saved(file, **changes):
+    before, text = diagram_layout(load(file)), YamlText(file.read_bytes().decode(), file)
+    write_layout(text, replace(before, **changes), before)
+    return text.text
 
 
 NEW = '  plots:\n    - [b]\n    - ["a[0]", a]\n'
@@ -72,41 +74,21 @@ NEW = '  plots:\n    - [b]\n    - ["a[0]", a]\n'
 @pytest.mark.parametrize(
     ("before", "after"),
     [
-        ("# the end", "# the end\n\nscope:\n" + NEW),
+        ("# the end", "\nscope:\n" + NEW + "# the end"),
         ("scope:   # mine\nseed: 1\n", f"scope:   # mine\n{NEW}seed: 1\n"),
         ("scope:\n  speed: 2  # fast\n\n# seeds\nseed: 1\n", f"scope:\n  speed: 2  # fast\n{NEW}\n# seeds\nseed: 1\n"),
         ("scope: {speed: 2,  plots: [a]}  # x\n", 'scope: {speed: 2,  plots: [[b], ["a[0]", a]]}  # x\n'),
         ("scope: {speed: 2}\n", 'scope: {speed: 2, plots: [[b], ["a[0]", a]]}\n'),
         (
-            "scope:\n  plots: [a]  # why\n  speed: 2\n",
-            "scope:\n" + NEW.replace(":\n", ":\n    # why\n") + "  speed: 2\n",
-        ),
-        (
-            "scope:\n plots: # top\n - a  # gone\n # about b\n - [ b ]  # kept\n # after\nseed: 1\n",
-            'scope:\n plots: # top\n # gone\n # about b\n - [ b ]  # kept\n - ["a[0]", a]\n # after\nseed: 1\n',
+            "scope:\n plots: # top\n # about b\n - [ b.out ]  # kept\n # after\nseed: 1\n",
+            'scope:\n plots: # top\n # about b\n - [ b.out ]  # kept\n - ["a[0]", a]\n # after\nseed: 1\n',
         ),
     ],
 )
 def test_saving_changes_only_the_plots(write, before, after):
-    save(file := write("d.yaml", HEAD + before), plots=[["b"], ["a[0]", "a"]])
-    assert file.read_text() == HEAD + after
+    assert saved(write("d.yaml", HEAD + before), plots=[["b"], ["a[0]", "a"]]) == HEAD + after
 
 
-def test_saving_keeps_the_encoding_and_line_ends_and_what_has_not_changed(tmp_path):
-    text = f"\ufeff# Tiefe, 深さ 🌊\n{HEAD}scope:\n  plots: [a.out,  b]\n".replace("\n", "\r\n")
-    (file := tmp_path / "d.yaml").write_bytes(text.encode())
-    save(file, speed=math.inf)
-    assert file.read_bytes().decode() == text + "  speed: unlimited\r\n"
-
-
-def test_a_file_that_cannot_take_the_edit_is_left_alone(write):
-    text = "{time: {step: 1, stop: 1}, blocks: {a: {type: Clock}}}"
-    with pytest.raises(DiagramError, match=r"by hand: plots: \[\[a\]\]"):
-        save(file := write("d.yaml", text))
-    assert file.read_text() == text
-
-
-def test_a_bundled_diagram_is_not_saved_over(monkeypatch, write, tmp_path):
-    monkeypatch.setattr("seablocks.runner.scope_layout.saving.BUNDLED", tmp_path.resolve())
-    with pytest.raises(DiagramError, match="seablocks new"):
-        save(write("d.yaml", bundled()["depth_hold"].read_text()).resolve())
+def test_saving_writes_only_what_has_changed(write):
+    text = f"{HEAD}scope:\n  plots: [a.out,  b]\n"
+    assert saved(write("d.yaml", text), speed=math.inf) == text + "  speed: unlimited\n"

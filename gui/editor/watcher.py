@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from ....runner import file_stamp
+from ...runner import file_stamp
 
 
 class Watcher:

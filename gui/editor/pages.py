@@ -1,0 +1,277 @@
+"""What the inspector shows for a block, for a wire, and for the diagram as a whole."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from PySide6.QtWidgets import QMenu, QWidget
+
+from ...runner import DiagramError, Problem, UsageError, parse_value
+from ...runner.document.editing import (
+    SOLVER_NAMES,
+    Edits,
+    Element,
+    Link,
+    Section,
+    Verbatim,
+    check_name,
+    describe,
+    entry_line,
+    free_name,
+    inline,
+)
+from ...runner.scope_layout import write_slider
+from ..widgets import number_text
+from .fields import Field
+from .gestures import MOST_OFFERED, subscripts
+from .palette import summary_of
+from .workspace import Workspace
+
+_described = cache(describe)
+
+
+class Page(NamedTuple):
+    title: str
+    about: str
+    mistakes: Sequence[Problem]
+    rows: list[Field | str]
+    """Text is a heading."""
+    footer: str = ""
+
+
+def typed_value(text: str, is_text: bool = False) -> Any:
+    """As the file would read it or, if that is not YAML, as the text itself. None for nothing."""
+    if not text or (is_text and text[0] not in "\"'"):
+        return text or None
+    try:
+        value = parse_value(text)
+    except DiagramError:
+        return text
+    return Section(value) if isinstance(value, dict) and "\n" in text else Verbatim(value, " " + text)
+
+
+def _text(value: Any, is_tall: bool = False) -> str:
+    if is_tall and isinstance(value, dict):
+        return "\n".join(entry_line(key, item, "") for key, item in value.items())
+    is_itself = isinstance(value, str) and getattr(typed_value(value), "value", value) == value
+    return "" if value is None else value if is_itself else inline(value, False)
+
+
+class Pages:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def present(self) -> Page:
+        workspace = self._workspace
+        if workspace.machine:
+            return self._block(workspace.level.elements[workspace.machine])
+        if workspace.element:
+            return self._block(workspace.element)
+        if workspace.names:
+            return Page(f"{len(workspace.names)} blocks", "Ctrl+G groups them into a subsystem.", [], [])
+        return self._wire(workspace.link) if workspace.link else self._diagram()
+
+    def _entry(self, keys: tuple, name: str = "", is_text: bool = False, **looks: Any) -> Field:
+        """A field for one value in the level's file."""
+        workspace, value = self._workspace, self._workspace.level.tree
+        for key in keys:
+            value = value.get(key) if isinstance(value, dict) else None
+
+        def commit(text: str) -> None:
+            own = keys[0] in ("parameters", "blocks")
+            workspace.release([workspace.level.path_of(".".join(keys[own:]))])
+            workspace.edit(lambda edits: edits.set(keys, typed_value(text, is_text)))
+
+        text = value if is_text and isinstance(value, str) else _text(value, looks.get("is_tall", False))
+        return Field(name or keys[-1], text, commit, **looks)
+
+    def _block(self, element: Element) -> Page:
+        if element.role == "missing":
+            return Page(element.name, "A wire names this block. Delete it to remove such wires.", element.mistakes, [])
+        rows: list[Field | str] = [Field("name", element.name.rpartition(".")[2], partial(self._rename, element.name))]
+        if element.role in ("input", "output"):
+            return Page(f"An {element.role} of the subsystem", "", element.mistakes, rows)
+        rows.append(self._entry(("blocks", element.name, "type"), is_text=True))
+        fields = list(self._parameters(element))
+        known = {"type", *(field.name for field in fields)}
+        fields += [self._entry(("blocks", element.name, key)) for key in element.values if key not in known]
+        rows += ["Parameters", *fields] if fields else []
+        about = "A subsystem. Double-click it to go inside." if element.role == "subsystem" else ""
+        if element.kind:
+            ports = _described(element.type, element.kind).facts
+            footer = f"Inputs: {ports['Inputs']}\nOutputs: {ports['Outputs']}".replace("`", "")
+            return Page(element.type, summary_of(element.kind), element.mistakes, rows, footer)
+        return Page(element.type, about, element.mistakes, rows)
+
+    def _parameters(self, element: Element) -> Iterator[Field]:
+        keys, path = ("blocks", element.name), self._workspace.level.path_of(element.name)
+        for name, usual in element.defaults.items():
+            yield from self._sliding(self._entry((*keys, name), usual=_text(usual)), f"{path}.{name}")
+        if element.kind is None:
+            return
+        presets = element.kind.presets
+        preset = presets.get(str(element.values.get("preset")), {})
+        listed = _described(element.type, element.kind).parameters
+        for name, takes, usual, meaning in sorted(
+            listed, key=lambda each: (each.name != "preset", each.default != "required")
+        ):
+            if "." in name:
+                continue
+            choices = list(presets) if name == "preset" else re.findall(r'`"?(.*?)"?`', takes)
+            field = self._entry(
+                (*keys, name),
+                is_text=takes in ("text", "file") or (bool(choices) and not any(map(str.isdigit, choices))),
+                usual=_text(np.asarray(preset[name]).tolist()) if name in preset else usual,
+                note=meaning.replace("`", ""),
+                choices=choices or ["true", "false"] * (takes == "true or false"),
+                is_tall=takes == "mapping",
+                is_wanting=usual == "required" and name not in element.values and name not in preset,
+            )
+            yield from self._sliding(field, f"{path}.{name}", getattr(element.block, name, None))
+
+    def _sliding(self, field: Field, name: str, value: Any = None) -> Iterator[Field]:
+        """A field with its computed value and its slider's button if it is numeric, and then its sliders' ranges."""
+        workspace, diagram = self._workspace, self._workspace.session.diagram
+        if value is None and diagram:
+            try:
+                value = diagram.planner.plan(diagram.overrides(None)).parameter(name, diagram.overrides(None))
+            except UsageError:
+                value = None
+        if not isinstance(value, float | int | np.ndarray) or isinstance(value, bool):
+            yield field
+            return
+        sliders = {
+            each: reach for each, reach in workspace.session.layout.sliders.items() if each.partition("[")[0] == name
+        }
+        is_formula = bool(re.search(r"[a-df-zA-DF-Z*/]", field.text))
+        note = f"= {number_text(value, 6):.60}   {field.note}" if is_formula else field.note
+        slide = partial(self._choose_slider, name, np.asarray(value))
+        yield field._replace(note=note, slide=slide, has_slider=bool(sliders))
+        for each, reach in sliders.items():
+            text = _text([*reach[:2], *filter(None, reach[2:])])
+            yield Field(
+                f"  {each.rpartition('.')[2]} slider", text, partial(self._set_range, each), "[lowest, highest]"
+            )
+
+    def _choose_slider(self, name: str, value: np.ndarray, button: QWidget) -> None:
+        if not value.ndim:
+            return self._toggle_slider(name, float(value))
+        menu = QMenu(button)
+        for index in list(np.ndindex(value.shape))[: 2 * MOST_OFFERED]:
+            element = name + "".join(f"[{each}]" for each in index)
+            action = menu.addAction(
+                f"{element} = {value[index]:g}", partial(self._toggle_slider, element, float(value[index]))
+            )
+            action.setCheckable(True)
+            action.setChecked(element in self._workspace.session.layout.sliders)
+        menu.popup(button.mapToGlobal(button.rect().bottomLeft()))
+
+    def _toggle_slider(self, name: str, value: float) -> None:
+        if name not in self._workspace.session.layout.sliders and not np.isfinite(value):
+            return self._workspace.remarked.emit(f"Give {name} a finite value first.")
+        self._write_slider(name, None if name in self._workspace.session.layout.sliders else value)
+
+    def _set_range(self, name: str, text: str) -> None:
+        self._write_slider(name, 1.0 if text else None, typed_value(text))
+
+    def _write_slider(self, name: str, value: float | None, reach: Any = None) -> None:
+        def change(edits: Edits) -> None:
+            with edits.draft.editing(f"slider {name}") as open_file:
+                text = open_file(edits.draft.file)
+                write_slider(text, self._workspace.session.layout.sliders, name, value)
+                if reach:
+                    text.set(("scope", "sliders", name), reach)
+
+        self._workspace.edit(change)
+
+    def _rename(self, old: str, new: str) -> None:
+        workspace = self._workspace
+
+        def rename(edits: Edits) -> None:
+            name = edits.rename(old, new)
+            workspace.names = [name if each == old else each for each in workspace.names]
+            if old in workspace.held:
+                workspace.held[name] = workspace.held[old]
+
+        workspace.edit(rename)
+
+    def _wire(self, link: Link) -> Page:
+        workspace = self._workspace
+        outlet = workspace.level.elements[link.source].outputs[link.output]
+
+        def pick(text: str) -> None:
+            inside = text.removeprefix("[").rpartition("]")[0] if "]" in text else text
+            changed = link._replace(subscript=f"[{inside}]" if inside not in ("", "all") else "")
+            workspace.edit(lambda edits: edits.connect(changed, [link]))
+
+        choices = [
+            "all",
+            *(f"{subscript} {name}".strip() for subscript, name in subscripts(workspace.level, link).items()),
+        ]
+        note = "The part of the signal that it carries: an index such as 2, or a slice such as 0:3."
+        width = f"{outlet.port.size} wide" if outlet.port.size else ""
+        about = ", ".join(filter(None, (width, outlet.port.unit, outlet.rate)))
+        ends = f"{link.source}.{link.output}".rstrip("."), f"{link.target}.{link.input}".rstrip(".")
+        mistakes = workspace.level.elements[link.target].mistakes * link.is_faulty
+        return Page(" → ".join(ends), about, mistakes, [Field("element", link.subscript, pick, "all", note, choices)])
+
+    def _diagram(self) -> Page:
+        workspace, level = self._workspace, self._workspace.level
+        rows: list[Field | str] = [self._entry(("title",), is_text=True)]
+        if not level.path:
+            rows += [
+                self._entry(("time", "step"), note="Seconds between ticks."),
+                self._entry(("time", "stop"), note="In seconds, or .inf for a run with no end."),
+                self._entry(("time", "solver"), choices=SOLVER_NAMES),
+                self._entry(("seed",), usual="0"),
+            ]
+        rows.append("Parameters")
+        for name in level.tree.get("parameters", ()):
+            rows += self._sliding(self._entry(("parameters", name)), level.path_of(name))
+        rows.append(Field("new parameter", "", partial(self._add, "parameters", typed_value), "name: value"))
+        if not level.path:
+            rows += ["Report", *(self._entry(("report", name), is_text=True) for name in level.tree.get("report", ()))]
+            note = "A report has these signals' values at the end."
+            rows.append(Field("new entry", "", partial(self._add, "report", str), "name: signal", note))
+            recorded = ", ".join(map(str, level.tree.get("record", ())))
+            rows.append(
+                Field(
+                    "record",
+                    recorded,
+                    self._record,
+                    "everything",
+                    "The signals that a run from the command line keeps.",
+                )
+            )
+        return Page(
+            level.file.name, "", workspace.problems if level.elements or not workspace.draft.is_new else [], rows
+        )
+
+    def _add(self, section: str, read: Callable[[str], Any], text: str) -> None:
+        name, value = (each.strip() for each in [*re.split(r"[:=]", text, maxsplit=1), ""][:2])
+
+        def add(edits: Edits) -> None:
+            check_name(name, edits.level.tree.get(section, ()))
+            if not value:
+                raise UsageError(f"Give {name} a value, as in `{name}: 5`.")
+            edits.set((section, name), read(value))
+
+        self._workspace.edit(add)
+
+    def _record(self, text: str) -> None:
+        names = [each.strip() for each in re.split(r",(?![^\[]*\])", text) if each.strip()]
+        self._workspace.edit(lambda edits: edits.set(("record",), names or None))
+
+    def report(self, signal: str) -> None:
+        """Have a signal's last value in the diagram's report."""
+
+        def add(edits: Edits) -> None:
+            with edits.draft.editing(f"report {signal}") as open_file:
+                text = open_file(edits.draft.file)
+                text.set(
+                    ("report", free_name("_".join(re.findall(r"\w+", signal)), text.get("report", default={}))), signal
+                )
+
+        self._workspace.edit(add)
