@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
+from textwrap import shorten
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -146,7 +147,7 @@ class Pages:
             each: reach for each, reach in workspace.session.layout.sliders.items() if each.partition("[")[0] == name
         }
         is_formula = bool(re.search(r"[a-df-zA-DF-Z*/]", field.text))
-        note = f"= {number_text(value, 6):.60}   {field.note}" if is_formula else field.note
+        note = f"= {shorten(number_text(value, 6), 60, placeholder='…')}   {field.note}" if is_formula else field.note
         slide = partial(self._choose_slider, name, np.asarray(value))
         yield field._replace(note=note, slide=slide, has_slider=bool(sliders))
         for each, reach in sliders.items():

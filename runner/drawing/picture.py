@@ -80,7 +80,8 @@ def _placed(nodes: list[Node], nets: list[Net], positions: Mapping[str, Point]) 
     for socket, point in picture.sockets.items():
         router.reserve(point, socket.is_input, drivers.get(socket, socket))
     points = {link: (picture.sockets[source], picture.sockets[target]) for link, (source, target) in ends.items()}
-    for link in sorted(ends, key=lambda link: np.abs(np.subtract(*points[link])).sum()):  # Short wires go straight.
+    # Short wires go straight, and of those that return side by side the lowest goes innermost.
+    for link in sorted(ends, key=lambda link: (abs(points[link][0][0] - points[link][1][0]), -points[link][0][1])):
         picture.routes[link] = router.route(*points[link], ends[link][0])
     return picture
 

@@ -10,7 +10,7 @@ from matplotlib.patches import Circle, FancyBboxPatch, Polygon
 
 from ..files import writing
 from ..results import PLOT_SUFFIXES
-from ..results.plotting import ShownFigure
+from ..results.plotting import for_notebook
 from .shapes import CORNER_RADIUS, DOT_RADIUS, Inks, Picture
 
 _POINTS_AN_INCH = 72
@@ -28,7 +28,7 @@ def save_picture(picture: Picture, path: Path, inks: Inks) -> None:
 
 def picture_figure(picture: Picture, inks: Inks) -> Figure:
     with matplotlib.style.context(["default", _STYLE]):
-        return _figure(picture, inks)
+        return for_notebook(_figure(picture, inks))
 
 
 def picture_svg(picture: Picture, inks: Inks) -> str:
@@ -39,7 +39,7 @@ def picture_svg(picture: Picture, inks: Inks) -> str:
 
 def _figure(picture: Picture, inks: Inks) -> Figure:
     left, top, width, height = picture.bounds
-    figure = ShownFigure((width / _POINTS_AN_INCH, height / _POINTS_AN_INCH), facecolor=inks.paper)
+    figure = Figure((width / _POINTS_AN_INCH, height / _POINTS_AN_INCH), facecolor=inks.paper)
     axes = figure.add_axes((0, 0, 1, 1), xlim=(left, left + width), ylim=(top + height, top))
     axes.set_axis_off()
     for wire in picture.wires:

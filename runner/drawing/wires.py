@@ -88,7 +88,9 @@ def add_wires(picture: Picture, nets: list[Net]) -> None:
                 _clear_side(picture.routes[link], 6.5, text_width(caption(net), TINY_SIZE)) for link in net.links
             )
             next(iter(wires.values())).dots = _branchings(_joined(picture.routes[link] for link in net.links))
-            picture.labels += [Label(x + 3, y + side, caption(net), TINY_SIZE, node.name, "left")] * bool(caption(net))
+            picture.labels += [
+                Label(x + 3, y + (side if len(node.outputs) == 1 else -6.5), caption(net), TINY_SIZE, node.name, "left")
+            ] * bool(caption(net))
         else:
             stub = Wire(
                 net.outlet.signal, _THICK if net.outlet.shape else _THIN, node.name, lines=[((x, y), (x + _STUB, y))]

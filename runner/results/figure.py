@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from ...common.arrays import element_names
 from .colours import COLOURS
-from .plotting import ShownFigure, save_figure
+from .plotting import save_figure
 from .state_names import state_names
 from .thinning import as_drawn, points_to_draw
 from .trace import Trace
@@ -46,7 +46,7 @@ class Panel(NamedTuple):
 
 def draw_figure(result: "Result", traces: Mapping[str, Trace]) -> Figure:
     count = min(max(len(traces), 1), MAX_PANELS)
-    figure = ShownFigure(figsize=(10, max(4, 0.9 + 1.6 * count)), layout="constrained")
+    figure = Figure(figsize=(10, max(4, 0.9 + 1.6 * count)), layout="constrained")
     panels = figure.subplots(count, sharex=True, squeeze=False)[:, 0]
     for panel, (name, trace) in zip(panels, islice(traces.items(), count), strict=False):
         _draw_panel(panel, name, trace, result.end_time)
@@ -68,7 +68,7 @@ def draw_figure(result: "Result", traces: Mapping[str, Trace]) -> Figure:
 
 def draw_report_figure(panels: Sequence[Panel], span: tuple[float, float]) -> Figure:
     """As wide as a page's text, with units and legends, and no title, which is the caption's job."""
-    figure = ShownFigure(figsize=(_PAGE_WIDTH, 0.7 + 1.9 * len(panels)), layout="constrained")
+    figure = Figure(figsize=(_PAGE_WIDTH, 0.7 + 1.9 * len(panels)), layout="constrained")
     for axes, panel in zip(figure.subplots(len(panels), sharex=True, squeeze=False)[:, 0], panels, strict=True):
         for each in panel.series:
             _draw_line(axes, each.trace, each.end, **each.style)
