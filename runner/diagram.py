@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .document.documents import Files
-from .errors import expect
+from .errors import UsageError, expect
 from .files import PLOT_SUFFIXES, check_output_path
 from .locating import locate
 from .running.loaded import LoadedDiagram
@@ -14,12 +15,14 @@ from .running.run import Record
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.figure import Figure
 
     from .design.linear_model import LinearModel
     from .design.parameters import SavedSettings
     from .design.step_check import StepCheck
     from .design.trim import Trim
     from .design.tune import Tuning
+    from .drawing import Picture
     from .studies.study import Study
 
 
@@ -35,6 +38,27 @@ class Diagram(LoadedDiagram):
     Wherever `parameters` are taken, a key is a parameter's name, `block.parameter`, `time.stop` or one element such
     as `rov.added_mass[2]`, and a value is what the file could hold there.
     """
+
+    def draw(self, path: str | Path | None = None, inside: str = "") -> "Figure | None":
+        """Its picture, or that of a subsystem or state machine. With a path it is saved, as .svg, .png or .pdf."""
+        from .drawing import LIGHT_INKS
+        from .drawing.saving import picture_figure, save_picture
+
+        picture = self._picture(inside)
+        return picture_figure(picture, LIGHT_INKS) if path is None else save_picture(picture, Path(path), LIGHT_INKS)
+
+    def _repr_svg_(self) -> str | None:
+        from .drawing import LIGHT_INKS
+        from .drawing.saving import picture_svg
+
+        with suppress(UsageError):  # It has too many blocks to draw.
+            return picture_svg(self._picture(""), LIGHT_INKS)
+        return None
+
+    def _picture(self, inside: str) -> "Picture":
+        from .drawing import Sketch, draw_inside
+
+        return draw_inside(Sketch(self.file, self.planner.files.copy(), self.overrides(None)), inside, self.outline())
 
     def batch(
         self,

@@ -15,8 +15,8 @@ MAY_IMPORT = {
 RUNNER_ORDER = (
     *("errors", "files", "extras", "locating", "fetch"),
     *("ir", "document", "examples", "model", "solvers", "codegen", "outline"),
-    *("results", "running", "studies", "design", "diagram", "builder"),
-    *("scope_layout", "training", "reproduce", "drawing", "cli", "__init__"),
+    *("results", "running", "studies", "design", "drawing", "diagram", "builder"),
+    *("scope_layout", "training", "reproduce", "cli", "__init__"),
 )
 
 

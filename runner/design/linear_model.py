@@ -15,6 +15,7 @@ from .margins import Margins, find_margins
 
 if TYPE_CHECKING:
     import control
+    from matplotlib.figure import Figure
 
 MODEL_SUFFIXES = (".npz", ".mat")
 _POINTS_A_DECADE = 60
@@ -119,12 +120,17 @@ class LinearModel:
         grid = np.geomspace(low, high, int(_POINTS_A_DECADE * np.log10(high / low)))
         return np.union1d(grid, near[(near > low) & (near < high)])
 
-    def plot(self, path: str | Path) -> None:
-        """Save a Bode plot and the poles, as .png, .svg, .pdf or .jpg."""
-        from ..results.plotting import save_figure
+    def plot(self, path: str | Path | None = None) -> "Figure | None":
+        """A Bode plot and the poles. With a path they are saved, as .png, .svg, .pdf or .jpg."""
+        from ..results.plotting import figure_or_file
         from .figure import draw_figure
 
-        save_figure(path, lambda: draw_figure(self))
+        return figure_or_file(path, lambda: draw_figure(self))
+
+    def _repr_png_(self) -> bytes | None:
+        from ..results.plotting import as_png
+
+        return (figure := self.plot()) and as_png(figure)
 
     def save(self, path: str | Path) -> None:
         """Write A, B, C, D, dt and the names to a .npz or .mat file."""

@@ -15,6 +15,7 @@ from .trace import Trace
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.figure import Figure
 
 _INDEXED = re.compile(r"(.+?)\s*\[\s*(-?\d+|(?:-?\d+)?(?:\s*:\s*(?:-?\d+)?){1,2})\s*\]")
 
@@ -79,13 +80,21 @@ class Result(Mapping[str, Trace]):
         with writing(path, RESULT_SUFFIXES, self._inputs) as temporary:
             format_of(temporary).write(self, temporary)
 
-    def plot(self, path: str | Path, signals: Sequence[str] | None = None) -> None:
-        """Save a figure of these signals, or of all, as .png, .svg, .pdf or .jpg."""
+    def plot(self, path: str | Path | None = None, signals: Sequence[str] | None = None) -> "Figure | None":
+        """A figure of these signals, or of all. With a path it is saved, as .png, .svg, .pdf or .jpg."""
         from .figure import draw_figure
-        from .plotting import save_figure
+        from .plotting import figure_or_file
 
         names = [signals] if isinstance(signals, str) else signals or self
-        save_figure(path, lambda: draw_figure(self, {name: self[name] for name in names}))
+        return figure_or_file(path, lambda: draw_figure(self, {name: self[name] for name in names}))
+
+    def _repr_html_(self) -> str:
+        from .display import html_table
+
+        title = f"{self.provenance.title or self.provenance.diagram}: {self.status} at {self.end_time:g} s"
+        signals = ([name, each.unit, len(each.time), *each.values[-1:]] for name, each in self.items())
+        report = html_table("Report", ("name", "value"), self.report.items(), len(self.report)) * bool(self.report)
+        return html_table(title, ("signal", "unit", "samples", "last value"), signals, len(self)) + report
 
     def _whole(self, name: str) -> Trace | None:
         return self.signals.get(name if name in self.signals else self.aliases.get(name, name))

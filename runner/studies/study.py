@@ -15,6 +15,7 @@ from ...common.suggest import suggestion
 from ..document.yaml_text import one_line
 from ..errors import UsageError
 from ..results import Trace
+from ..results.display import Text, html_table
 from ..results.table import all_times, element_columns
 from .cases import Cases, Labels
 from .requirements import passing_rows, tally
@@ -22,6 +23,7 @@ from .store import Store
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.figure import Figure
 
 PERCENTILES = (0, 5, 50, 95, 100)
 _MOST_IN_ENVELOPE = 30_000_000
@@ -195,7 +197,7 @@ class Study:
         lines += ["", "Failed:" if len(failures) <= count else f"The first {count} that failed:"] if failures else []
         for row in list(failures)[:count]:
             lines += [f"  run {self._cases.runs[row]}: {failures[row]}", f"    {self.command(row)}"]
-        return "\n".join(lines)
+        return Text("\n".join(lines))
 
     def _kept(self, signal: str) -> str:
         name = self.description["aliases"].get(signal, signal)
@@ -234,13 +236,17 @@ class Study:
             levels = percentile(values, [low, 50, high], axis=0)
         return Envelope(*(Trace(time, each, like.held, like.unit, like.components) for each in levels))
 
-    def plot(self, path: str | Path) -> None:
-        """Save histograms of the report, and envelopes of any trajectories."""
-        from ..results.plotting import save_figure
+    def _repr_html_(self) -> str:
+        title = f"{self.title}: {len(self.table):,} runs, {len(self.failures):,} failed"
+        return html_table(title, list(self.table), self.table.itertuples(index=False), len(self.table))
+
+    def plot(self, path: str | Path | None = None) -> "Figure | None":
+        """Histograms of the report, and envelopes of any trajectories. With a path they are saved."""
+        from ..results.plotting import figure_or_file
         from .figure import draw_figure
 
         report = {name: values[self._store.done] for name, values in self._reported.items()}
-        save_figure(path, lambda: draw_figure(self, report))
+        return figure_or_file(path, lambda: draw_figure(self, report))
 
 
 class StudyInterrupted(KeyboardInterrupt):

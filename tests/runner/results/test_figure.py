@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.testing import assert_array_equal
 
-from seablocks.runner.results import Provenance, Result, Trace
+from seablocks.runner.results import Provenance, Result, Trace, load_result
 from seablocks.runner.results.figure import MAX_PANELS, draw_figure
 
 
@@ -40,3 +40,18 @@ def test_awkward_results_are_drawn(tmp_path):
     Result({}, {}, Provenance()).plot(tmp_path / "none.svg")
     assert (tmp_path / "run.png").read_bytes().startswith(b"\x89PNG")
     assert "Nothing was recorded" in (tmp_path / "none.svg").read_text()
+
+
+def test_a_state_machines_axis_has_its_states_names_also_through_a_subsystem_and_a_file(diagram_from, tmp_path):
+    part = "outputs: {mode: m.state}\nblocks: {m: {type: StateMachine, states: {wait: {to: {go: t > 1}}, go: {}}}}"
+    text = "time: {step: 1, stop: 3}\nparameters: {part: logic}\nblocks: {p: {type: parts/$part.yaml}}"
+    diagram_from(text, {"parts/logic.yaml": part}).run().save(tmp_path / "run.npz")
+    for axes in load_result(tmp_path / "run.npz").plot(signals=["p.mode", "p.m.state"]).axes:
+        assert [label.get_text() for label in axes.get_yticklabels()] == ["wait", "go"]
+
+
+def test_a_matrix_has_a_line_for_each_element():
+    result = Result({"m": Trace(np.arange(2.0), np.arange(8.0).reshape(2, 2, 2))}, {}, Provenance())
+    (axes,) = result.plot().axes
+    assert [text.get_text() for text in axes.get_legend().get_texts()] == ["[0][0]", "[0][1]", "[1][0]", "[1][1]"]
+    assert axes.get_lines()[2].get_ydata().tolist() == [2, 6]
