@@ -65,7 +65,11 @@ def _unary(meaning: Callable[..., Any], slope: Callable[[Any, Any], Any]) -> Ope
 
 
 def _over_square(a: Any, b: Any) -> Any:
-    return a / (a * a + b * b)
+    return a / np.hypot(a, b) / np.hypot(a, b)  # the square itself may not fit a float
+
+
+def _of_power(y: Any, a: Any, b: Any) -> tuple[Any, Any]:
+    return np.where(b == 0, 0.0, b * a ** (b - 1)), np.where(y == 0, 0.0, y * np.log(a))
 
 
 def _cosine(part: Any, length: Any) -> Any:
@@ -104,7 +108,7 @@ ARITHMETIC: dict[str, Operation] = {
     "atan2": _real(np.arctan2, 2, lambda y, a, b: (_over_square(b, a), -_over_square(a, b))),
     "hypot": _real(np.hypot, 2, lambda y, a, b: (_cosine(a, y), _cosine(b, y))),
     # The C library computes these.
-    "pow": _real(np.power, 2, lambda y, a, b: (b * a ** (b - 1), np.where(y == 0, 0.0, y * np.log(a)))),
+    "pow": _real(np.power, 2, _of_power),
     "fmod": _real(np.fmod, 2, lambda y, a, b: (1.0, np.rint((y - a) / b))),
     "sinh": _unary(np.sinh, lambda y, a: np.cosh(a)),
     "cosh": _unary(np.cosh, lambda y, a: np.sinh(a)),

@@ -122,9 +122,10 @@ def _operator(name: str, reflected: bool = False) -> Callable[..., Any]:
 def _in_place(name: str) -> Callable[..., Any]:
     def method(self: "Traced", other: Any) -> "Traced":
         result = call_ufunc(getattr(np, name), self, other)
-        if self.shape == ():
+        fits = np.can_cast(result.dtype, self.dtype, "same_kind")
+        if self.shape == () and not (self.is_array and fits and result.shape == ()):
             return result
-        if not np.can_cast(result.dtype, self.dtype, "same_kind"):
+        if not fits:
             raise Untraceable(f"NumPy cannot put {result.dtype} into an array of {self.dtype} (use astype(float))")
         self[...] = result
         return self
@@ -158,7 +159,7 @@ class Traced(Viewable):
         return self.transpose()
 
     def copy(self) -> "Traced":
-        return Traced(self.items, self.shape, self.dtype)
+        return Traced(self.items, self.shape, self.dtype).as_array(self.is_array)
 
     def __deepcopy__(self, _memo: Any = None) -> "Traced":
         return self.copy()
@@ -180,11 +181,12 @@ class Traced(Viewable):
         return Traced(*elements(making(self.objects())), self.dtype).made_from(self, making)
 
     def fill(self, value: Any) -> None:
-        self[...] = value
+        if self.is_array:
+            self[...] = value
 
     def astype(self, dtype: Any) -> Any:
         dtype = supported(dtype)
-        return Traced(converted(self.items, self.dtype, dtype), self.shape, dtype)
+        return Traced(converted(self.items, self.dtype, dtype), self.shape, dtype).as_array(self.is_array)
 
     def boxed(self) -> np.ndarray:
         """A NumPy array of traced scalars."""
@@ -212,13 +214,13 @@ class Traced(Viewable):
             return Traced(items, (len(items),), self.dtype).made_from(self, itemgetter(index))
         objects = self.objects()
         part = objects[_plain_index(index)]
-        result = Traced(*elements(part), self.dtype)
+        result = Traced(*elements(part), self.dtype).as_array(isinstance(part, np.ndarray))
         return result.made_from(self, itemgetter(index)) if is_view(part, objects) else result
 
     def __setitem__(self, index: Any, value: Any) -> None:
         value = as_traced(value).astype(self.dtype)
         items, shape = value.items, value.shape
-        self.write(_plain_index(index), as_objects(items, shape) if shape else items[0])
+        self.write(_plain_index(index), items[0] if len(items) == 1 else as_objects(items, shape))
 
     def __float__(self) -> float:
         if self.size != 1:
@@ -296,6 +298,11 @@ class Traced(Viewable):
     var, std, squeeze, trace = _method(np.var), _method(np.std), _method(np.squeeze), _method(np.trace)
 
 
+def assume_answer(test: Any) -> bool:
+    """Branch on a test of parameters: the trace then holds only for values that give the same answer."""
+    return bool(test)
+
+
 def _plain_index(index: Any) -> Any:
     if type(index) is tuple:
         return tuple(map(_plain_index, index))
@@ -311,7 +318,8 @@ def is_view(part: Any, whole: Any) -> bool:
 def reduce_along(ufunc: np.ufunc, array: Any, axis: Any = None, keepdims: bool = False) -> Any:
     array = as_traced(array)
     array, shape = array.astype(ufunc.reduce(np.zeros(1, array.dtype)).dtype), array.shape
-    axes = np.lib.array_utils.normalize_axis_tuple(range(len(shape)) if axis is None else axis, len(shape))
+    is_whole = axis is None or (not shape and axis in (0, -1))
+    axes = np.lib.array_utils.normalize_axis_tuple(range(len(shape)) if is_whole else axis, len(shape))
     kept = tuple(length for index, length in enumerate(shape) if index not in axes)
     slices = np.moveaxis(array.objects(), axes, range(len(axes))).reshape(-1, int(np.prod(kept)))
     result = reduce(partial(call_ufunc, ufunc), [Traced(row, kept, array.dtype) for row in slices.tolist()])

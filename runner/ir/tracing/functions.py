@@ -140,13 +140,13 @@ def _arg_extreme(extreme: Callable[..., Any], a: Any) -> Any:
 def _select(condlist: Any, choicelist: Any, default: Any = 0) -> Any:
     for condition, choice in reversed(list(zip(condlist, choicelist, strict=True))):
         default = select(condition, choice, default)
-    return default
+    return default.as_array()
 
 
 def _full_like(a: Any, fill_value: Any, dtype: Any = None, shape: Any = None) -> Traced:
     shape = np.shape(a) if shape is None else np.broadcast_shapes(shape)
     value = as_traced(fill_value).astype(dtype or a.dtype)
-    return Traced(broadcast(value, shape), shape, value.dtype)
+    return Traced(broadcast(value, shape), shape, value.dtype).as_array()
 
 
 def _filled_with(value: float) -> Callable[..., Traced]:
@@ -179,7 +179,8 @@ FUNCTIONS.update(
         np.shape: lambda a: a.shape,
         np.expand_dims: lambda a, axis: a.reshape(np.expand_dims(np.empty(a.shape, dtype=bool), axis).shape),
         np.ndim: lambda a: a.ndim,
-        np.where: select,
+        np.copy: lambda a: a.copy().as_array(),
+        np.where: lambda *operands: select(*operands).as_array(),
         np.select: _select,
         np.clip: _clip,
         np.round: _round,

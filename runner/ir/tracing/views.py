@@ -11,7 +11,7 @@ from weakref import ref
 import numpy as np
 
 from ....common.budget import spend_on_numbers
-from .types import REAL, Untraceable
+from .types import REAL, ShapeError, Untraceable
 
 
 def as_objects(items: list[Any], shape: tuple[int, ...]) -> np.ndarray:
@@ -24,7 +24,7 @@ class Viewable:
 
     __slots__ = ("__weakref__", "_lent", "_memory", "_origin", "_views", "dtype", "items", "shape")
     _views: Any
-    """Weak references to its views, or None until it is viewed, written to or made as a view."""
+    """Weak references to its views, or None until it is viewed, written to, or made as a view or an array."""
     _origin: Any
     """For a view, its base and the function that made it."""
     _memory: Any
@@ -38,17 +38,28 @@ class Viewable:
     def objects(self) -> np.ndarray:
         return as_objects(self.items, self.shape)
 
+    @property
+    def is_array(self) -> bool:
+        """NumPy has both scalars, which never change, and arrays with no axes, such as `np.where` gives."""
+        return bool(self.shape) or self._views is not None
+
+    def as_array(self, is_array: bool = True) -> Self:
+        if is_array and not self.shape:
+            self._join()
+        return self
+
     def made_from(self, base: "Viewable", making: Callable[[np.ndarray], np.ndarray]) -> Self:
-        """Note that this is `making(base)`, which may be a view. A scalar never is."""
-        if self.shape and base.shape:
+        """Note that this is `making(base)`, which may be a view."""
+        if base.is_array:
             base._join()
-            self._join((base, making))
+            self._join()
+            self._origin = base, making
             base._views.append(ref(self))
         return self
 
-    def _join(self, origin: Any = None) -> None:
+    def _join(self) -> None:
         if self._views is None:
-            self._views, self._origin, self._memory, self._lent = [], origin, None, []
+            self._views, self._origin, self._memory, self._lent = [], None, None, []
 
     def lent(self, array: np.ndarray) -> np.ndarray:
         """A copy that stands where NumPy would share the elements, so that neither side may be written to."""
@@ -67,6 +78,8 @@ class Viewable:
         for each in family:
             if each._memory is None:
                 each._memory = each._origin[1](each._origin[0]._memory) if each._origin else each.objects()
+        if isinstance(values, np.ndarray) and not isinstance(self._memory[index], np.ndarray):
+            raise ShapeError(f"one element cannot hold an array of the shape {values.shape}")
         self._memory[index] = values
         for each in family:
             each.items = each._memory.ravel().tolist()

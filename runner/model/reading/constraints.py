@@ -13,7 +13,7 @@ from pydantic import AfterValidator, BeforeValidator, PlainValidator, WrapValida
 from pydantic.fields import FieldInfo
 
 from ....blocks import Block
-from ...ir.tracing import Traced, Untraceable, traced
+from ...ir.tracing import Traced, Untraceable, assume_answer, traced
 from .variables import traced_values
 
 _BOUNDS = {
@@ -46,7 +46,7 @@ def assume_checks(block: Block, names: Iterable[str]) -> None:
             bounds = {key: getattr(rule, key, None) for key in _BOUNDS}
             tests += [_BOUNDS[key](value, bound) for key, bound in bounds.items() if isinstance(bound, int | float)]
         for test in tests:
-            bool(np.all(test))
+            assume_answer(np.all(test))
     for key, hook in hooks.model_validators.items():
         if hook.info.mode == "after":
             hook.func(block)

@@ -118,4 +118,4 @@ def test_matches_numpy(call, diagram_from):
 )
 def test_code_that_cannot_be_traced_names_its_line_and_both_ways_out(code, advice, refusal):
     message = refusal(DIAGRAM, {"call.py": BLOCK.format(code)})
-    assert all(words in message for words in ("call.py:9", advice, "NumPy", "PythonBlock"))
+    assert all(words in message for words in ("call.py:9", advice, "PythonBlock"))

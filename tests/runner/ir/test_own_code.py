@@ -46,6 +46,9 @@ def stateless(body, fields=""):
         "a = b = 2 * u; b **= 2; b %= 7; b //= 2",
         "a = 2 * u; first = a[0]; first += 1",
         "a = u; u[:2] *= -1",
+        "a = 2 * u; first = a[..., 0]; first += 1; a[1].fill(0)",
+        "a = b = np.where(u[0] > 0, u[1], 0); b += 1",
+        "a = u > 9; a[0] = u[:1] > 0",
     ],
 )
 def test_writing_into_views_matches_numpy(steps, diagram_from):
@@ -85,6 +88,7 @@ def test_code_whose_trace_means_something_else_is_refused(body, fields, refusal)
         ("return u.astype(np.float32)", "float32"),
         ("return u.astype(int) & 1", "bits"),
         ("a = u > 0\na += u\nreturn a", "bool"),
+        ("a = 2 * u\na[0] = u\nreturn a", "one element"),
     ],
 )
 def test_what_a_trace_cannot_mean_is_refused_at_its_line(body, words, refusal):
