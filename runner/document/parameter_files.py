@@ -106,7 +106,21 @@ def _heads(table: "Table", first: int, last: int | None = None) -> np.ndarray:
 
 
 def _matrix(table: "Table", first: int = 0) -> np.ndarray:
-    return np.column_stack([table.floats(index) for index in range(first, len(table.header.names))])
+    names = table.header.names
+    columns = [table.floats(index) for index in range(first, len(names))]
+    while len(columns) > 1 and not names[first + len(columns) - 1] and np.isnan(columns[-1]).all():
+        columns.pop()  # each row ends with a delimiter
+    return np.column_stack(columns)
+
+
+def _is_number(table: "Table", index: int) -> bool:
+    """Whether a cell in the row of names is one."""
+    from ...blocks.logs.errors import CellError
+
+    try:
+        return not np.isnan(_heads(table, index, index + 1)[0])
+    except CellError:
+        return False
 
 
 def _grid(table: "Table") -> dict[str, np.ndarray]:
@@ -121,16 +135,11 @@ def _grid(table: "Table") -> dict[str, np.ndarray]:
 
 def _pairs(table: "Table") -> dict[str, float]:
     """A name and a value in each row."""
-    from ...blocks.logs.errors import CellError
-
-    (column,) = table.header.find("value") or [1]
+    key, column = (table.header.find("name") or [0])[0], (table.header.find("value") or [1])[0]
     pairs = {}
-    try:  # with no row of names, the first pair is taken for one
-        if any(table.header.names):
-            pairs[table.header.names[0]] = float(_heads(table, column, column + 1)[0])
-    except CellError:
-        pass
-    for row, (name, value) in enumerate(zip(table.cells(0).to_pylist(), table.floats(column), strict=True)):
+    if _is_number(table, column):  # with no row of names, the first pair is taken for one
+        pairs[table.header.names[key]] = float(_heads(table, column, column + 1)[0])
+    for row, (name, value) in enumerate(zip(table.cells(key).to_pylist(), table.floats(column), strict=True)):
         if name in pairs:
             raise table.error(row, f"the name '{name}' is repeated. Rename or remove one of them.")
         if name and not np.isnan(value):
@@ -149,9 +158,11 @@ def read_table(file: Path, sheet: str | None, layout: str | None) -> Any:
     if layout == "columns":
         return Columns(table)
     if layout == "matrix":
+        if any(_is_number(table, index) for index in range(len(table.header.names))):
+            raise table.header.error("this row has both numbers and text. Correct it, or make it a row of names. ")
         return _numbers(np.squeeze(_matrix(table)))
     if len(table.header.names) < 2:
-        raise table.header.error(f"the layout {layout} needs two columns or more. ")
+        raise table.header.error(f"the layout {layout} needs two columns or more. Delete any title above the table. ")
     try:
         return _grid(table) if layout == "grid" else _pairs(table)
     except CellError as error:
