@@ -167,9 +167,8 @@ class Edits:
     def paste(self, copied: str, at: Position) -> dict[str, Position]:
         """The blocks of any diagram's text, under free names, with their top left at a point. Gives where each is."""
         source = YamlText(copied, Path("the clipboard"))
-        blocks, parameters = source.get("blocks"), source.get("parameters", default={})
-        wires = source.get("connections", default=[])
-        if not (blocks and isinstance(blocks, dict) and isinstance(parameters, dict) and isinstance(wires, list)):
+        blocks, parameters = source.get("blocks", default={}), source.get("parameters", default={})
+        if not blocks:
             raise UsageError("The clipboard holds no blocks.")
         names, taken = {}, {*self.level.elements, *blocks}
         for name in blocks:

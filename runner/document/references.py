@@ -60,7 +60,7 @@ def rewrite_references(text: YamlText, rewrite: Rewrite) -> None:
     for key, is_kept in (("plots", any), ("track", all)):
         groups = text.get("scope", key, default=[])
         changes = _rewritten(groups, rewrite)
-        for index, group in enumerate(groups if isinstance(groups, list) else ()):
+        for index, group in enumerate(groups):
             if (inside := _rewritten(group, rewrite)) and not is_kept(inside.values()):
                 changes[index] = None
             else:

@@ -5,11 +5,11 @@ Here each edit is read back, and is refused unless the file then says exactly wh
 """
 
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import reduce
 from operator import getitem
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -26,6 +26,13 @@ _SECTION_ORDER = ("format", "title", "description", "time", "seed", "python", "i
 _SECTION_ORDER += ("blocks", "connections", "record", "report", "scope")
 _SET_APART = ("blocks", "connections", "scope")
 _COMMA = re.compile(r"(?:\s|#.*)*,")
+
+
+class _Change(NamedTuple):
+    keys: Keys
+    parent: Span
+    entry: Entry
+    value: Any
 
 
 class YamlText:
@@ -47,7 +54,7 @@ class YamlText:
         return self._mark + self._text
 
     def get(self, *keys: Any, default: Any = None) -> Any:
-        """A value, with aliases and merges written out."""
+        """A value, with aliases written out. A list or mapping as `default` also stands in for any other kind."""
         span, rest = self._nearest(keys)
         if rest and span.kind == "mapping" and "<<" not in span.entries:
             return default
@@ -55,7 +62,8 @@ class YamlText:
             value = reduce(getitem, rest, span.meaning())
         except (KeyError, IndexError, TypeError):
             return default
-        return default if value is None else value
+        is_unlike = isinstance(default, list | dict) and not isinstance(value, type(default))
+        return default if value is None or is_unlike else value
 
     def excerpt(self, *keys: Any) -> Verbatim:
         """An entry's value as it is written, with the comments inside it and beside it, to be put elsewhere."""
@@ -80,15 +88,20 @@ class YamlText:
         span, rest = self._nearest(keys)
         if rest or not span.is_collection:
             return self._create(keys, values)
-        nested = {key: value for key, value in values.items() if self._can_merge(span.entries.get(key), value)}
-        replaced = {key: value for key, value in values.items() if key in span.entries and key not in nested}
-        if replaced and not self._hand_over([span.entries[key].value for key in replaced], keeps_own=True):
-            splices = [self._replacing(span, span.entries[key], value) for key, value in replaced.items()]
-            self._apply(splices, keys, lambda old: [old.__setitem__(key, meant(new)) for key, new in replaced.items()])
-        elif replaced:
+        changes = list(self._changes(keys, span, {key: new for key, new in values.items() if key in span.entries}))
+        replaced = [each for each in changes if not self._can_merge(each.entry, each.value)]
+        if self._hand_over([each.entry.value for each in replaced], keeps_own=True):
             return self.update(keys, values)
-        for key, value in nested.items():
-            self._merge((*keys, key), value)
+
+        def replace_all(top: Any) -> None:
+            for each in replaced:
+                reduce(getitem, each.keys[:-1], top)[each.keys[-1]] = meant(each.value)
+
+        reshaped = [each for each in changes if self._can_merge(each.entry, each.value)]
+        if replaced:
+            self._apply([self._replacing(each.parent, each.entry, each.value) for each in replaced], (), replace_all)
+        for each in reshaped:
+            self._merge(each.keys, each.value)
         fresh = {key: value for key, value in values.items() if key not in span.entries}
         for group in [{key: value} for key, value in fresh.items()] if not keys else filter(None, [fresh]):
             self._insert(keys, group)
@@ -97,6 +110,7 @@ class YamlText:
         """Add items to a list, which is made if it is not there."""
         span, rest = self._nearest(keys)
         if items and (rest or span.kind != "list"):
+            self._require(keys, list)
             whole = [*self.get(*keys, default=[]), *items]
             self.set(keys, Lines(whole) if keys == ("connections",) or isinstance(items, Lines) else whole)
         elif items:
@@ -104,7 +118,7 @@ class YamlText:
 
     def remove(self, keys: Keys, names: Collection[Any]) -> None:
         """Take some entries out of a mapping or a list. The comments above them stay."""
-        whole = self.get(*keys, default=())
+        whole = self.get(*keys, default=[]) or self.get(*keys, default={})
         names = [name for name in names if name in (range(len(whole)) if isinstance(whole, list) else whole)]
         span, rest = self._nearest(keys)
         if not names:
@@ -117,11 +131,24 @@ class YamlText:
         if not span.style and len(names) == len(span.entries) and keys:
             # An empty section is left as a bare key, and anything deeper as a pair of brackets.
             brackets = "" if len(keys) == 1 else " {}" if span.kind == "mapping" else " []"
-            colon = self._text.index(":", self._nearest(keys[:-1])[0].entries[keys[-1]].key_end) + 1
-            splices = [(colon, colon, brackets), *(self._whole_lines(span.entries[name]) for name in names)]
+            colon = self._nearest(keys[:-1])[0].entries[keys[-1]].key_end
+            if isinstance(keys[-1], int):
+                splices = [(colon, span.end, brackets)]
+            else:
+                colon = self._text.index(":", colon) + 1
+                splices = [(colon, colon, brackets), *(self._whole_lines(span.entries[name]) for name in names)]
             empty = type(whole)() if brackets else None
             return self._apply(splices, keys[:-1], lambda old: old.__setitem__(keys[-1], empty))
         splices = self._cutting(span, names) if span.style else [self._whole_lines(span.entries[n]) for n in names]
+        first, *others = span.entries
+        if (
+            not span.style
+            and first in names
+            and self._text[self._line_start(span.start) : span.start].strip().endswith("-")
+        ):
+            # It shares its line with the dash of the list around it, so the first that stays moves up there.
+            start, end = span.entries[first].start, next(span.entries[n].start for n in others if n not in names)
+            splices = [(start, end, ""), *(each for each in splices if each[0] >= end)]
         self._apply(splices, keys, lambda old: [old.pop(name) for name in sorted(names, reverse=True)])
 
     def rename(self, keys: Keys, names: Mapping[str, str]) -> None:
@@ -150,6 +177,12 @@ class YamlText:
             span = span.entries[key].value
         return span, ()
 
+    def _require(self, keys: Keys, kind: type) -> None:
+        """What was mistyped is for the user to mend, and is not written over."""
+        if not isinstance(self.get(*keys), kind | None):
+            cause = f"{'.'.join(map(str, keys))} must be a {'list' if kind is list else 'mapping'}"
+            raise mistake(self._place(self._nearest(keys)[0].start), cause, "Mend it in a text editor.")
+
     def _create(self, keys: Keys, values: Mapping[Any, Any]) -> None:
         """Set entries of a collection that is missing, empty or an alias."""
         span, rest = self._nearest(keys)
@@ -163,12 +196,23 @@ class YamlText:
         elif isinstance(old, list):
             self.set(keys, [values.get(index, item) for index, item in enumerate(old)])
         else:
+            self._require(keys, dict)
             is_tall = isinstance(values, Section) or keys in (("blocks",), ("scope",), ("scope", "positions"))
             self.set(keys, (Section if is_tall else dict)((old if isinstance(old, dict) else {}) | dict(values)))
 
-    def _can_merge(self, entry: Entry | None, value: Any) -> bool:
+    def _changes(self, keys: Keys, span: Span, values: Mapping[Any, Any]) -> Iterator[_Change]:
+        """The innermost values that differ, so that one reading checks them all."""
+        for key, value in values.items():
+            entry, new = span.entries[key], value.value if isinstance(value, Verbatim) else value
+            items = dict(enumerate(new)) if isinstance(new, list | tuple) else new
+            if self._can_merge(entry, value) and list(items) == list(entry.value.entries):
+                yield from self._changes((*keys, key), entry.value, items)
+            elif not is_same(entry.value.meaning(), meant(value)):
+                yield _Change((*keys, key), span, entry, value)
+
+    def _can_merge(self, entry: Entry, value: Any) -> bool:
         """Whether a new collection is best written by changing the entries of the old one, which keeps its look."""
-        if entry is None or not entry.value.entries or "<<" in entry.value.entries:
+        if not entry.value.entries or "<<" in entry.value.entries:
             return False
         new = value.value if isinstance(value, Verbatim) else value
         if entry.value.kind == "list":

@@ -84,7 +84,9 @@ def _read(path: Path, time: LogTime) -> tuple[Result, list[str]]:
         for number, name in enumerate(log.names):
             short = bare[number] if bare[number] and bare.count(bare[number]) == 1 else name or f"column {number}"
             signals[prefix + short] = Trace(times, np.array(log.values[:, number]), unit=unit_of(name))
-    return Result(signals, {}, Provenance(version="unknown")), list(refusals.values())
+    # A topic of one or two rows may have a stray time, such as that of an earlier flight.
+    end = max((float(each.time[-1]) for each in signals.values() if len(each.time) > 2), default=None)
+    return Result(signals, {}, Provenance(version="unknown"), end_time=end), list(refusals.values())
 
 
 def _topic(path: Path, topic: str | None, time: LogTime, title: str) -> dict[str, Log]:

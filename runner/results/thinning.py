@@ -44,12 +44,16 @@ def as_drawn(time: np.ndarray, values: np.ndarray, held: bool) -> tuple[np.ndarr
 def column_extents(x: np.ndarray, y: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     """The lowest and highest `y` of a line in each column of pixels from 0 to `count`, or NaN where it has a gap.
 
-    A swing of a few pixels' period beats against the columns, so notches that narrow are filled (a morphological
-    closing). Spikes and edges stay as they are.
+    A swing of a few pixels' period beats against the columns, so where the line turns that often, its notches are
+    filled (a morphological closing). Spikes and edges stay as they are.
     """
     edges = np.interp(np.arange(count + 1), x, y, left=np.nan, right=np.nan)
     columns = np.floor(x)
     is_inside = (columns >= 0) & (columns < count)
+    moves = np.flatnonzero(np.abs(np.diff(y)) > 0)
+    turns = x[moves[1:][np.diff(y[moves + 1] > y[moves])]]
+    around = np.arange(count) + np.array([[-2], [2]]) * (_BEAT_REACH + 1)
+    is_dense = np.diff(np.searchsorted(turns, around), axis=0)[0] > 4
     extents = []
     for sign in (-1, 1):
         reach = np.fmax(sign * edges[:-1], sign * edges[1:])
@@ -59,5 +63,5 @@ def column_extents(x: np.ndarray, y: np.ndarray, count: int) -> tuple[np.ndarray
             closed = extreme.reduce(
                 [closed[start : len(closed) - 2 * _BEAT_REACH + start] for start in range(2 * _BEAT_REACH + 1)]
             )
-        extents.append(np.where(np.isnan(reach), np.nan, sign * closed))
+        extents.append(sign * np.where(is_dense & ~np.isnan(reach), closed, reach))
     return extents[0], extents[1]

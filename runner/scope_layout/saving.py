@@ -20,7 +20,7 @@ def write_layout(text: YamlText, layout: ScopeLayout, before: ScopeLayout) -> No
     """Whatever differs from the layout that the file gave."""
     if layout.plots != before.plots:
         spelt = text.get("scope", "plots", default=[])
-        is_paired = isinstance(spelt, list) and len(spelt) == len(before.plots)
+        is_paired = len(spelt) == len(before.plots)
         as_before = dict(zip(map(tuple, before.plots), spelt, strict=True)) if is_paired else {}
         text.set(("scope", "plots"), Lines(as_before.get(tuple(plot), plot) for plot in layout.plots))
     if layout.track != before.track:

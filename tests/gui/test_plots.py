@@ -262,3 +262,10 @@ def test_a_matrix_shows_its_elements(user):
     window = user.open_recording(Result({"m": Trace(np.arange(2.0), values)}, {}, Provenance()))
     assert user.drawn("m[1][2]")[1].tolist() == [5, 11] and "m[1][0]" in window.signals.items
     assert user.session.current.expand("m[:, 1]") == ["m[0][1]", "m[1][1]"]
+
+
+def test_the_slow_part_of_a_chirp_stays_a_line(user, tmp_path):
+    time = np.arange(20_001) / 100
+    user.open_saved(saved(tmp_path / "a.npz", x=Trace(time, np.sin(0.05 * time**2))))
+    is_inked, peak = is_blue(pixels(user.canvas())), user.point_at((4.5 * np.pi / 0.05) ** 0.5).x()
+    assert 0 < is_inked[:, peak].sum() < 9 < 100 < is_inked[:, user.point_at(190).x()].sum()

@@ -87,6 +87,11 @@ def test_what_cannot_be_edited_is_refused_with_its_line(text, message):
         edited(text, "remove", ("b",), ["x"])
 
 
+def test_a_mistyped_section_is_not_written_over():
+    with pytest.raises(DiagramError, match="connections must be a list"):
+        edited("connections: a -> b", "append", ("connections",), ["b -> c"])
+
+
 AWKWARD = """\
 --- # start
 one:   {a: 1,b: [1,2 , 3], "c d": {x: 'q'}}   # beside
@@ -97,6 +102,10 @@ two:
     f:
     -   u   # first
     -   {v: 1}
+    - - p
+      - q
+    - r: 1
+      s: 2
 
     g: |
       text: here
