@@ -32,6 +32,10 @@ _MOUSE = {
 }
 
 
+Need = Literal["", "signals", "run", "diagram", "canvas", "study"]
+_TAB_NEEDS: dict[str, Need] = {"Diagram": "diagram", "Study": "study"}
+
+
 class Command(NamedTuple):
     name: str
     text: str
@@ -39,7 +43,7 @@ class Command(NamedTuple):
     do: Callable[[], object]
     button: str = ""
     """Its text in the toolbar."""
-    needs: Literal["", "signals", "run", "diagram", "canvas"] = ""
+    needs: Need = ""
 
 
 class Commands:
@@ -62,7 +66,12 @@ class Commands:
     def refresh(self) -> None:
         window, view, draft = self._window, self._window.view, self._window.workspace.draft
         is_diagram = window.workspace.sketch is not None
-        shown = {"run": self._session.is_live, "diagram": is_diagram, "canvas": is_diagram}
+        shown = {
+            "run": self._session.is_live,
+            "diagram": is_diagram,
+            "canvas": is_diagram,
+            "study": window.study.is_filled,
+        }
         usable = {
             "signals": bool(self._session.current.name),
             "run": bool(self._session.diagram),
@@ -95,7 +104,14 @@ class Commands:
                 Command("compare", "Compare with a result or log…", "Ctrl+R", opening.compare, "", "signals"),
                 Command("compare study", "Compare with a study…", "Ctrl+Shift+O", opening.compare_study, "", "signals"),
                 None,
-                Command("export", "Export all signals…", "Ctrl+E", lambda: self._export_data(None), "", "signals"),
+                Command(
+                    "export",
+                    "Export all signals…",
+                    "Ctrl+E",
+                    lambda: self._export_data(session.exported),
+                    "",
+                    "signals",
+                ),
                 Command(
                     "export plotted", "Export the plotted signals…", "Ctrl+Shift+E", self._export_plotted, "", "signals"
                 ),
@@ -169,7 +185,7 @@ class Commands:
                 Command("remove", "Close the marked plot", "Del", lambda: window.stack.remove(window.stack.active)),
                 None,
                 *(
-                    Command(tab, tab, str(n + 1), lambda n=n: window.toggle_tab(n), "", "diagram" if n == 0 else "")
+                    Command(tab, tab, str(n + 1), lambda n=n: window.toggle_tab(n), "", _TAB_NEEDS.get(tab, ""))
                     for n, tab in enumerate(tabs)
                 ),
                 Command("side", "3-D view and track", "V", window.toggle_side),
@@ -207,7 +223,7 @@ class Commands:
         ]
         return path and check_output_path(path, suffixes, inputs)
 
-    def _export_data(self, names: list[str] | None) -> None:
+    def _export_data(self, names: list[str]) -> None:
         if path := self._ask_where("Export data", RESULT_SUFFIXES):
             exports.save_data(self._session.current, path, names)
             self._window.remark(f"Saved {path}")

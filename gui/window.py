@@ -303,7 +303,8 @@ class Window(QMainWindow):
         """What the user has arranged stays through a reload, unless the file now asks for something else."""
         session, layout = self.session, self.session.layout
         section = session.diagram.scope if session.diagram else {}
-        if layout.plots != before.plots and layout.plots == self.stack.contents():
+        keeps_bands = self.study.is_filled and bool(self.stack.plots)
+        if keeps_bands or (layout.plots != before.plots and layout.plots == self.stack.contents()):
             self.stack.take_as_set()
         elif layout.plots != before.plots and ("plots" in section or self.stack.is_as_set):
             self.stack.set_contents(layout.plots)

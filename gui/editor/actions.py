@@ -17,8 +17,8 @@ class Actions:
         self._canvas, self._inspector, self._workspace = canvas, inspector, canvas.workspace
 
     def select_all(self) -> None:
-        self._workspace.select(self._workspace.level.elements)
         self._canvas.setFocus()
+        self._workspace.select(self._workspace.level.elements)
 
     def copy(self) -> bool:
         names, positions = self._workspace.names, self._canvas.picture.positions

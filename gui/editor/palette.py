@@ -43,7 +43,8 @@ def _subsystems(workspace: Workspace) -> dict[str, str]:
 def offered(workspace: Workspace) -> dict[str, str]:
     """Each type with what it does."""
     own = {name: summary_of(kind) for name, kind in workspace.level.own_types.items()}
-    return (_PORTS if workspace.level.path else {}) | _library() | own | _subsystems(workspace)
+    is_subsystem = workspace.level.path or workspace.level.tree.keys() & {"inputs", "outputs"}
+    return (_PORTS if is_subsystem else {}) | _library() | own | _subsystems(workspace)
 
 
 def matches(types: dict[str, str], text: str) -> list[str]:

@@ -48,6 +48,8 @@ class DiagramView(QWidget):
         workspace.changed.connect(self.redraw)
 
     def leave(self) -> None:
+        if self.is_editing:
+            self.setFocus()  # What is half typed in the inspector belongs to the level that is left.
         self._workspace.enter(self.path.rpartition(".")[0])
 
     def fit(self) -> None:

@@ -22,9 +22,9 @@ IMAGE_SUFFIXES = (".png", ".svg", ".jpg", ".jpeg")
 _DASHES = ("--", ":", "-.")
 
 
-def save_data(run: Recording, path: Path, names: Sequence[str] | None = None) -> None:
+def save_data(run: Recording, path: Path, names: Sequence[str]) -> None:
     whole = run.result()
-    signals = dict(whole) if names is None else {name: whole[name] for name in names}
+    signals = {name: whole[name] for name in names}
     aliases = {alias: name for alias, name in whole.aliases.items() if name in signals}
     Result(signals, whole.report, whole.provenance, aliases, whole.end_time, whole.status).save(path)
 

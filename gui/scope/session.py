@@ -73,6 +73,11 @@ class Session(QObject):
         return [*([self.previous] if self.previous else []), *self.kept]
 
     @property
+    def exported(self) -> list[str]:
+        """The present run's own signals and those derived from them."""
+        return [*self.current.own_signals, *(name for name in self._formulas if name in self.current.signals)]
+
+    @property
     def runs(self) -> list[Recording]:
         return list(dict.fromkeys([self.current, *self.others]))
 
@@ -101,6 +106,8 @@ class Session(QObject):
     def compare(self, recording: Recording) -> None:
         """Keep a run from a file."""
         self.keep(recording)
+        if recording.study and not recording.signals:
+            self.remarked.emit("That study kept no trajectories, so only its report is compared.")
         self._tell_omissions(recording)
 
     def derive(self, text: str) -> str:
@@ -124,6 +131,7 @@ class Session(QObject):
     ) -> None:
         """Get ready to run whatever is then read."""
         self.close()
+        self.diagram = None
         self._most_bytes, self._worker = megabytes * 1e6, Worker(seed, run, paused)
         self._speed_is_given = speed is not None
         self.set_speed(speed or self.speed)

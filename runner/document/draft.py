@@ -161,6 +161,8 @@ class Draft:
             return path
         if path.is_relative_to(BUNDLED):
             raise UsageError(f"{path} is among the bundled diagrams. Choose another folder.")
+        if path in (needed := {*needed}) - {self.file}:
+            raise UsageError(f"{path} is one of the diagram's own files. Choose another name.")
         self.refresh()
         others = {*needed, *self.unsaved} - {self.file} if path.parent != home else set(self.unsaved) - {self.file}
         if outside := [file for file in others if not file.is_relative_to(home) and path.parent != home]:

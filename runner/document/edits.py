@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 from typing import Any
 
+from ...blocks import Port
 from ..errors import UsageError
 from .draft import Draft
-from .level import OUTPUT_PREFIX, Level, Link, Position
+from .level import OUTPUT_PREFIX, Level, Link, Outlet, Position
 from .references import add_links, moving, remove_links, rewrite_references, rewrite_wires, wire_ends
 from .spelling import Lines, Section
 from .splicing import Keys, YamlText
@@ -82,6 +83,8 @@ class Edits:
         elements = self.level.elements
         with self.draft.editing(f"add {type_name}") as open_file:
             text = open_file(self.level.file)
+            if type_name in ("input", "output"):
+                self._name_ports_outside(open_file, type_name, lambda _: True)
             if type_name == "output":
                 name = OUTPUT_PREFIX + (port := free_name("y", text.get("outputs", default={})))
                 text.set(("outputs", port), None)
@@ -126,6 +129,8 @@ class Edits:
             text.rename(POSITIONS, {old: key})
             if role != "output":
                 move_blocks(open_file, level, {old: new})
+            if role in ("input", "output"):
+                self._name_ports_outside(open_file, role, lambda link: link.output == link.input == port)
             for file, prefix in level.uses if role in ("input", "output") else ():
                 self._follow_ports(open_file(file), prefix, {port: new})
         return key
@@ -189,6 +194,25 @@ class Edits:
             if self.level.positions:
                 store_positions(text, places)
         return places
+
+    def _name_ports_outside(self, open_file: Opener, side: str, is_at_stake: Callable[[Link], bool]) -> None:
+        """A wire that leaves out its ports, as in `sensors -> estimate`, would join others once the ports change."""
+        outer = list(self.level.outer_levels())
+        for file, level in {level.file: level for level, _ in outer}.items():
+            names, text = {name for each, name in outer if each.file == file}, open_file(file)
+            wires, bare = text.get("connections", default=[]), []
+            for link in filter(is_at_stake, level.links):
+                if (link.target if side == "input" else link.source) in names and link.written_at:
+                    source, targets = wire_ends(wires[link.written_at[0]]) or ("", [])
+                    bare += [link] * ("." not in (targets[link.written_at[1]] if side == "input" else source))
+            # With a second port, none of these blocks' ports is left out.
+            widened = {
+                name: replace(each, inputs=each.inputs | {"": Port()}, outputs=each.outputs | {"": Outlet("")})
+                for name, each in level.elements.items()
+                if name in names
+            }
+            remove_links(text, bare, level.links, level.elements | widened)
+            add_links(text, bare, level.elements | widened)
 
     def _follow_ports(self, outer: YamlText, prefix: str, ports: Mapping[str, str | None]) -> None:
         paths = {f"{prefix}.{old}": new and f"{prefix}.{new}" for old, new in ports.items()}

@@ -1,5 +1,6 @@
 """One level of a diagram as it is written, mistakes and all: what is drawn, and what the editor works on."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -72,6 +73,8 @@ class Level:
     positions: dict[str, Position] = field(default_factory=dict)
     uses: list[tuple[Path, str]] = field(default_factory=list)
     """Each file further out that can name what is in this one, with the path by which it does."""
+    outer_levels: "Callable[[], Iterable[tuple[Level, str]]]" = tuple
+    """Gives each level that has this file as a block, with that block's name."""
     tree: dict[str, Any] = field(default_factory=dict)
     """The file's sections."""
     own_types: dict[str, type[Block]] = field(default_factory=dict)

@@ -76,6 +76,7 @@ class Sketch:
         }
         level.elements = {name: self._element(name, child, level) for name, child in part.children.items()}
         level.uses = list(dict.fromkeys(self._uses(document.file)))
+        level.outer_levels = lambda: [(self.level(outer), name) for outer, name in self._blocks_of(document.file)]
         _add_links(level, part, document)
         if outline:
             with suppress(UsageError):
@@ -88,10 +89,15 @@ class Sketch:
             for outer in _outward(path)[:-1] if document.file == file else ():
                 yield self._documents[outer].file, path.removeprefix(outer).lstrip(".")
 
+    def _blocks_of(self, file: Path) -> list[tuple[str, str]]:
+        """The level and the name of each block that has a file as its type, once for each place that it is written."""
+        paths = [path.rpartition(".") for path, each in self._documents.items() if path and each.file == file]
+        return list({(self.file_at(outer), name): (outer, name) for outer, _, name in paths}.values())
+
     def _element(self, name: str, part: Part, level: Level) -> Element:
         if name in level.tree.get("inputs", ()):
             return Element(name, "input", "input", outputs={name: Outlet(part.path)})
-        written = level.tree["blocks"].get(name)
+        written = level.tree.get("blocks", {}).get(name)
         values = dict(written) if isinstance(written, dict) else {}
         element = Element(name, "block", part.type_name, values, line=part.place.line)
         if part.instance:

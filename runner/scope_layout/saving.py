@@ -53,7 +53,7 @@ def write_tuned(open_file: Opener, file_at: Callable[[str], Path], diagram: Diag
         if index and len(owners) < 2 and _holds(top.get(*keys), index):
             top.set((*keys, *index), value)
             continue
-        value = value_of(whole, diagram.overrides(tuned)) if index else value
+        value = value_of(whole, diagram.overrides(tuned)) if index or len(owners) > 1 else value
         usual = value_of(whole, diagram.overrides(None)) if len(owners) > 1 else None
         while len(owners) > 1:
             block = owners.pop()

@@ -86,6 +86,10 @@ class StudyPanel(QWidget):
             menu.activated.connect(self._scatter)
         view.theme_changed.connect(self._scatter)
 
+    @property
+    def is_filled(self) -> bool:
+        return self._study is not None
+
     def show_study(self, study: Study) -> None:
         self._study, self._rows = study, _Rows(study)
         self.table.setModel(self._rows)

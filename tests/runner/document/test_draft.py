@@ -48,6 +48,13 @@ def test_a_new_subsystem_does_not_replace_a_file_that_has_appeared(edited, write
     assert (other.read_text(), edited.file.read_text()) == ("# someone's", TEXT)
 
 
+def test_a_diagram_is_not_saved_over_its_own_subsystem(edited):
+    edited.group(["c"], "part")
+    edited.draft.save()
+    with pytest.raises(UsageError, match="own files"):
+        edited.draft.save_as(edited.file.with_name("part.yaml"), edited.diagram().files)
+
+
 def test_line_ends_and_the_byte_order_mark_stay(tmp_path, editor):
     (file := tmp_path / "d.yaml").write_bytes(before := ("\ufeff" + TEXT.replace("\n", "\r\n")).encode())
     edited = editor(file)

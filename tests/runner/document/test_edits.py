@@ -115,6 +115,22 @@ def test_names_inside_a_subsystem_are_followed_from_outside(loop):
     assert "control.gain.gain" in loop.text and "-> control.goal" in loop.text
 
 
+def test_a_wire_that_joins_ports_by_name_outlasts_a_change_of_the_ports(write, editor):
+    write("two.yaml", "outputs: {setpoint: a, feedforward: b}\nblocks: {a: {type: Step}, b: {type: Step, after: 7}}")
+    write("one.yaml", "outputs: {y: c}\nblocks: {c: {type: Constant, value: 0.5}}")
+    text = """
+        time: {step: 1, stop: 1}
+        blocks: {two: {type: two.yaml}, one: {type: one.yaml}, pid: {type: PID, kp: 2}}
+        connections: [two -> pid, one -> pid.measurement]
+        report: {pid: pid}
+    """
+    edited = editor(write("d.yaml", text))
+    edited.at("two").rename("outputs.feedforward", "push")
+    extra = edited.at("one").add("output")
+    edited.at("one").connect(Link("c", "out", extra, ""))
+    assert edited.diagram().run().report["pid"] == 2 * (1 - 0.5) + 7
+
+
 def test_positions_are_stored_only_once_a_block_is_moved(loop):
     loop.at().add("Clock", at=(8, 8))
     assert "positions" not in loop.text
