@@ -126,7 +126,7 @@ class FieldRow(QWidget):
             self._shown = text
             self._field.commit(text.strip())
             if self._field.text != text and self._shown == text:  # It was refused, or changed nothing.
-                self._fill()
+                self._fill(keeps_text=self._field.is_tall)
 
     def _slide(self) -> None:
         self.slider.setChecked(self._field.has_slider)

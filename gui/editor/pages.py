@@ -80,10 +80,15 @@ class Pages:
         for key in keys:
             value = value.get(key) if isinstance(value, dict) else None
 
+        def change(edits: Edits, text: str) -> None:
+            if looks.get("is_tall"):
+                parse_value(text)  # A slip in one line of a mapping must not turn all of it into text.
+            edits.set(keys, typed_value(text, is_text))
+
         def commit(text: str) -> None:
             own = keys[0] in ("parameters", "blocks")
             workspace.release([workspace.level.path_of(".".join(keys[own:]))])
-            workspace.edit(lambda edits: edits.set(keys, typed_value(text, is_text)))
+            workspace.edit(partial(change, text=text))
 
         text = value if is_text and isinstance(value, str) else _text(value, looks.get("is_tall", False))
         return Field(name or keys[-1], text, commit, **looks)
@@ -153,7 +158,10 @@ class Pages:
         for each, reach in sliders.items():
             text = _text([*reach[:2], *filter(None, reach[2:])])
             yield Field(
-                f"  {each.rpartition('.')[2]} slider", text, partial(self._set_range, each), "[lowest, highest]"
+                f"    slider {each.removeprefix(name)}".rstrip(),
+                text,
+                partial(self._set_range, each),
+                "[lowest, highest]",
             )
 
     def _choose_slider(self, name: str, value: np.ndarray, button: QWidget) -> None:

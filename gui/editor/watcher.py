@@ -13,9 +13,8 @@ class Watcher:
         self._read: dict[Path, tuple[int, ...] | None] = {}
         self._seen = dict(self._read)
 
-    def watch(self, files: Iterable[Path], only: bool) -> None:
-        kept = {} if only else self._read
-        self._read = kept | {file: self._read[file] if file in self._read else file_stamp(file) for file in files}
+    def watch(self, files: Iterable[Path]) -> None:
+        self._read = self._read | {file: file_stamp(file) for file in files if file not in self._read}
 
     def ignore_change(self, file: Path) -> None:
         self._read[file] = file_stamp(file)

@@ -135,7 +135,7 @@ class Workspace(QObject):
         self.reread()
 
     def _follow(self, files: Collection[Path]) -> None:
-        self._watcher.watch(files, only=False)
+        self._watcher.watch(files)
         for file in (each for each in files if each.suffix.lower() in (".yaml", ".yml")):
             with suppress(DiagramError):
                 self.draft.text(file)
@@ -168,7 +168,7 @@ class Workspace(QObject):
             self._show(self.level.path)
 
     def _refused(self, mistake: Mistake) -> None:
-        self._watcher.watch([problem.place.file for problem in mistake.problems], only=False)
+        self._watcher.watch([problem.place.file for problem in mistake.problems])
         if mistake.source is self._source:  # The lines of an earlier draft would be marked on the wrong blocks.
             self.problems, self.is_read = mistake.problems, True
             self._show(self.level.path)

@@ -125,7 +125,8 @@ class View(QObject):
         if math.isinf(stop):
             step = run.provenance.step
             stop = max(run.end, run.start + max(min(_MOST_ENDLESS_SECONDS, _ENDLESS_STEPS * step), 300 * step))
-        self.set_span(run.start, stop if stop > run.start else run.start + 1)
+        start = run.first_sample if run.file else run.start  # A log's clock need not begin at zero.
+        self.set_span(start, stop if stop > start else start + 1)
         self._is_home = True
 
     def toggle_cursors(self) -> None:

@@ -181,6 +181,28 @@ def test_copy_paste_delete_and_group_then_edit_inside(user, hand, ramp, monkeypa
     assert load(ramp).run().report["last"] == pytest.approx(25)
 
 
+def test_a_mapping_is_edited_by_lines_and_a_slip_in_one_changes_nothing(user, write):
+    text = """
+        time: {step: 1, stop: 2}
+        blocks:
+          ode:
+            type: ODE
+            equations:
+              x': 1  # steady
+              y': 2  # twice that
+        report: {y: ode.y}
+    """
+    user.open(file := write("d.yaml", text))
+    hand = Hand(user)
+    hand.select("ode")
+    field = user.window.inspector.rows["equations"].edit
+    for typed, expected in (("x': 1\ny': [3", "y': 2"), ("x': 1\ny': 3", "y': 3")):
+        field.setFocus()
+        field.setPlainText(typed)
+        user.press(Key.Key_Return, CTRL)
+        assert (field.text(), hand.text) == (typed, file.read_text().replace("y': 2", expected))
+
+
 def test_a_wrong_diagram_opens_and_runs_once_it_is_mended(user, ramp):
     ramp.write_text(ramp.read_text().replace("type: Integrator", "type: Integrater"))
     user.open_wrong(ramp)

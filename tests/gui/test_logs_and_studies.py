@@ -22,6 +22,12 @@ def test_a_table_with_a_text_column_opens(user, tmp_path, name):
     assert user.session.current.signals["Depth"].unit == "m"
 
 
+def test_a_log_that_starts_late_fills_the_plot(user, tmp_path):
+    TABLE.assign(time=TABLE["time"] + 5000).to_csv(tmp_path / "log.csv", index=False)
+    user.open_saved(tmp_path / "log.csv")
+    assert user.view.span == (5000, 5002)
+
+
 def test_an_unclear_time_is_asked_for(qtbot, tmp_path, monkeypatch):
     TABLE.rename(columns={"time": "stamp"}).iloc[:, ::-1].to_parquet(tmp_path / "log.parquet")
 

@@ -46,6 +46,14 @@ class Recording:
     def nbytes(self) -> int:
         return sum(self._rows[name].nbytes for name in self.own_signals)
 
+    @property
+    def first_sample(self) -> float:
+        """Its time. A signal that has a value from before its first sample begins at zero."""
+        known = [(name, self._rows[name].time) for name in self.own_signals if len(self._rows[name])]
+        return min(
+            (0.0 if self.signals[name].before is not None else float(time[0]) for name, time in known), default=0.0
+        )
+
     def add(self, signal: str, trace: Trace) -> None:
         self.signals[signal], self._rows[signal] = _emptied(trace), Rows(trace.time, trace.values)
         shape = trace.values.shape[1:]

@@ -18,7 +18,7 @@ def test_the_pace_keeps_to_its_speed_and_makes_up_no_long_stall(monkeypatch, spe
 
 def test_a_change_is_told_once_when_the_writing_has_ended(write):
     watcher, file = Watcher(), write("a.yaml", "1")
-    watcher.watch([file], only=True)
+    watcher.watch([file])
     assert not watcher.has_changed()
     for text in ("12", "123"):
         file.write_text(text)
