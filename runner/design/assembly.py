@@ -3,7 +3,6 @@
 from collections.abc import Collection
 from functools import cache
 from math import lcm
-from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import expm
@@ -11,51 +10,33 @@ from scipy.sparse.csgraph import shortest_path
 
 from ..errors import UsageError
 from ..model.clocks import Periodic
-from .dynamics import reached
-from .local import Local
+from .flow_graph import FlowGraph
+from .matrices import Matrices, balanced
 
 MOST_SUBSTEPS = 100_000
-
-
-class Matrices(NamedTuple):
-    A: np.ndarray
-    B: np.ndarray
-    C: np.ndarray
-    D: np.ndarray
-    states: list[str]
-
-    def pruned(self) -> "Matrices":
-        """Without the states that no input reaches or no output sees, as far as zeros in the matrices show that."""
-        links = self.A != 0
-        moved = reached(links, self.B.any(axis=1)) if self.B.shape[1] else True
-        seen = reached(links.T, self.C.any(axis=0)) if len(self.C) else np.ones(len(links), dtype=bool)
-        kept = np.flatnonzero(moved & seen)
-        return Matrices(
-            self.A[np.ix_(kept, kept)], self.B[kept], self.C[:, kept], self.D, [self.states[i] for i in kept]
-        )
 
 
 class Assembly:
     """What is remembered (the states and the held wires), then the inputs, form a vector that matrices here act on."""
 
-    def __init__(self, local: Local) -> None:
-        self.local, count = local, len(local.variables)
-        self.remembered = [i for i, variable in enumerate(local.variables) if variable.is_state or variable.clock]
-        self.is_state = np.array([variable.is_state for variable in local.variables], dtype=bool)
+    def __init__(self, graph: FlowGraph) -> None:
+        self.graph, count = graph, len(graph.vertices)
+        self.remembered = [i for i, vertex in enumerate(graph.vertices) if vertex.is_state or vertex.clock]
+        self.is_state = np.array([vertex.is_state for vertex in graph.vertices], dtype=bool)
         self.size = len(self.remembered)
-        self.memory = np.zeros((count, self.size + len(local.inputs)))
+        self.memory = np.zeros((count, self.size + len(graph.inputs)))
         self.memory[self.remembered, range(self.size)] = 1
         self.added = np.zeros_like(self.memory)
-        self.added[local.inputs, range(self.size, self.size + len(local.inputs))] = 1
-        self.is_closed = ~np.isin(np.arange(count), local.opened)
+        self.added[graph.inputs, range(self.size, self.size + len(graph.inputs))] = 1
+        self.is_closed = ~np.isin(np.arange(count), graph.opened)
 
     def _due(self, clocks: Collection[Periodic | None]) -> np.ndarray:
-        return np.array([variable.clock in clocks for variable in self.local.variables], dtype=bool)
+        return np.array([vertex.clock in clocks for vertex in self.graph.vertices], dtype=bool)
 
     def _signals(self, clocks: Collection[Periodic]) -> tuple[np.ndarray, np.ndarray]:
-        """Each variable as its block gives it, and as its readers get it, when these clocks have a sample."""
+        """Each vertex as its block gives it, and as its readers get it, when these clocks have a sample."""
         is_computed = (~self.is_state & self._due([None, *clocks]))[:, None]
-        value = is_computed * self.local.value
+        value = is_computed * self.graph.value
         given = _solve(value * self.is_closed, value @ self.added + ~is_computed * self.memory)
         return given, self.is_closed[:, None] * given + self.added
 
@@ -63,13 +44,13 @@ class Assembly:
         return np.vstack([rows[self.remembered], inputs_stay * np.eye(rows.shape[1])[self.size :]])
 
     def _flow(self) -> np.ndarray:
-        return self._square(self.local.flow @ self._signals(())[1], 0.0)
+        return self._square(self.graph.flow @ self._signals(())[1], 0.0)
 
     def _matrices(self, motion: np.ndarray, clocks: Collection[Periodic]) -> Matrices:
         given, size = self._signals(clocks)[0], self.size
-        rows = [np.zeros(len(motion)) if place is None else given[place] for place in self.local.outputs]
+        rows = [np.zeros(len(motion)) if place is None else given[place] for place in self.graph.outputs]
         outputs = np.reshape(rows, (len(rows), len(motion)))
-        names = [self.local.variables[index].name for index in self.remembered]
+        names = [self.graph.vertices[index].name for index in self.remembered]
         return Matrices(motion[:size, :size], motion[:size, size:], outputs[:, :size], outputs[:, size:], names)
 
     def continuous(self) -> Matrices:
@@ -77,7 +58,7 @@ class Assembly:
 
     def sampled(self, stride: int, first: int, step: float) -> tuple[Matrices, int]:
         """The model from one common period to the next, from tick `first`, and that period in ticks."""
-        clocks = {variable.clock for variable in self.local.variables if variable.clock}
+        clocks = {vertex.clock for vertex in self.graph.vertices if vertex.clock}
         period = lcm(*(clock.period for clock in clocks))
         if period // stride > MOST_SUBSTEPS:
             raise UsageError(
@@ -92,7 +73,7 @@ class Assembly:
         def substep(sampling: frozenset[Periodic]) -> np.ndarray:
             given, received = self._signals(sampling)
             jumps = (self.is_state & self._due(sampling))[:, None]
-            return between @ self._square(np.where(jumps, self.local.value @ received, given), 1.0)
+            return between @ self._square(np.where(jumps, self.graph.value @ received, given), 1.0)
 
         motion = np.eye(len(between))
         for tick in range(first, first + period, stride):
@@ -115,4 +96,5 @@ def _solve(links: np.ndarray, right: np.ndarray) -> np.ndarray:
 
 def _exponential(matrix: np.ndarray) -> np.ndarray:
     """exp(matrix), with exact zeros where no chain of entries leads from one state to another."""
-    return np.where(np.isfinite(shortest_path(matrix != 0, unweighted=True)), expm(matrix), 0.0)
+    even, scales = balanced(matrix)
+    return np.where(np.isfinite(shortest_path(matrix != 0, unweighted=True)), expm(even) * scales[:, None] / scales, 0)

@@ -1,221 +1,172 @@
-"""A whole diagram at one instant, as CasADi expressions of one long state vector."""
+"""A whole diagram at one instant, as functions of one long state vector."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property
+from operator import attrgetter
+from typing import Any
 
-import casadi as ca
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from ...common.arrays import element_names
-from ..errors import DiagramError, Place, UsageError, mistake
-from ..ir.nodes import Node, Variable
-from ..model.clocks import to_ticks
-from ..model.memory import STAGE, TICK
-from ..model.model import Model
-from ..model.reading.instances import Instance, Tap
-from .frozen import FrozenBlock, Past, Untreatable
-from .symbolic import Translator, check_size, column, dependence, has_slope
-
-Names = str | Sequence[str]
-
-
-class State(NamedTuple):
-    """One number that the diagram remembers: part of a block's state, or a signal's past."""
-
-    node: Node
-    name: str
-    owner: FrozenBlock
-    past: Past | None = None
-
-    @property
-    def seconds(self) -> float:
-        """The time between its jumps. Any will do where they are uneven, since they are zero when it is steady."""
-        rates = self.owner.rates
-        return rates.seconds(self.owner.rate) or rates.step
-
-
-class Signals(NamedTuple):
-    """Some named signals, number by number."""
-
-    names: list[str]
-    wires: list[Node]
-    taps: list[Tap]
-
-
-class Motion(NamedTuple):
-    """How the state changes."""
-
-    flow: Any
-    """Its derivative."""
-    jump: Any
-    """Its value after a sample."""
-    translate: Translator
-
-
-def reached(links: Any, seeds: Any) -> np.ndarray:
-    """Which variables the seeds lead to, where entry (i, j) leads from j to i."""
-    found = np.zeros(links.shape[0], dtype=bool)
-    found[seeds] = True
-    while ((wider := found | (links @ found != 0)) != found).any():
-        found = wider
-    return found
-
-
-def upstream(instances: Sequence[Instance]) -> list[Instance]:
-    """Some blocks and all that feed them, the nearest first."""
-    found, seen = list(instances), set(instances)
-    for instance in found:
-        fresh = [each for each in dict.fromkeys(tap.instance for tap in instance.sources.values()) if each not in seen]
-        found += fresh
-        seen.update(fresh)
-    return found
-
-
-def listed(names: Names) -> list[str]:
-    return [names] if isinstance(names, str) else list(dict.fromkeys(names))
-
-
-def find_signals(model: Model, texts: Names) -> Signals:
-    found = Signals([], [], [])
-    for text in listed(texts):
-        ((name, tap),) = model.find(text).items()
-        value = model.widths.signal(tap)
-        found.names.extend(element_names(name, value.shape))
-        found.wires.extend(value.items)
-        found.taps.extend([tap] * value.size)
-    return found
-
-
-def tick_at(model: Model, time: float) -> int:
-    try:
-        return to_ticks(time, model.time.step, "the time")
-    except (ValueError, TypeError, OverflowError) as error:
-        cause = str(error) if isinstance(time, int | float) and time > 0 else "the time must be zero or more seconds"
-        raise UsageError(f"{cause[0].upper()}{cause[1:]}.") from None
+from ..errors import DiagramError, Place, mistake
+from ..ir.derivatives import NumericJacobian, jacobian
+from ..ir.functions import Function
+from ..ir.nodes import Node, Value, symbol
+from ..ir.simplify import remade
+from ..model.reading.instances import Instance
+from ..model.system import System
+from .block_states import BlockStates, Untreatable
+from .instant import UNKNOWN, Instant
+from .jacobians import Point, dependence_matrix, numbers, reached
+from .signals import tick_at, upstream
 
 
 class Dynamics:
     """The `free` overrides stay symbols. A block that cannot be treated puts out NaN, and is listed in `opaque`."""
 
-    def __init__(self, model: Model, overrides: Mapping[str, Any], time: float, free: Sequence[str] = ()) -> None:
-        self.model, self.overrides, self.tick = model, overrides, tick_at(model, time)
-        self.blocks: dict[Instance, FrozenBlock] = {}
+    def __init__(self, system: System, overrides: Mapping[str, Any], time: float, free: Sequence[str] = ()) -> None:
+        self.system, self.model, self.overrides = system, system.model, overrides
+        self.blocks: dict[Instance, BlockStates] = {}
         self.opaque: dict[Instance, str] = {}
-        self.states: list[State] = []
-        for instance in model.instances:
+        for instance in self.model.instances:
             try:
-                self._add(FrozenBlock(instance, model))
+                self.blocks[instance] = BlockStates(instance, self.model)
             except Untreatable as reason:
                 self.opaque[instance] = str(reason)
-        self.x = ca.SX.sym("x", len(self.states))
-        self._free = {name: ca.SX.sym(name, np.size(overrides[name])) for name in free}
-        self.free = column(self._free.values())
+        self.states = [state for block in self.blocks.values() for state in block.states]
+        self.x = [state.node for state in self.states]
+        symbols = {name: [symbol() for _ in range(np.size(overrides[name]))] for name in free}
+        self.free = [each for name in free for each in symbols[name]]
+        self.present = np.hstack([[], *(np.ravel(overrides[name]) for name in free)])
+        """The values that the free parameters have now."""
+        fixed = {name: np.ravel(overrides[name]).astype(float).tolist() for name in self.model.overrides.cells}
+        self.instant = Instant(self.blocks.values(), tick_at(self.model, time), fixed | symbols)
+        self._pinned: dict[Node, float] = {}
+        self._replace_outputs()
 
-    def _add(self, block: FrozenBlock) -> None:
-        equations = block.equations
-        outputs = [item for value in equations.outputs.values() for item in value.items]
-        check_size([*outputs, *(equations.updated or ()), *(equations.slopes or ())])
-        self.blocks[block.instance] = block
-        self.states += [State(*pair, block) for pair in zip(equations.state, block.state_names(), strict=True)]
-        self.states += [State(past.symbol, f"{block.instance.path}.past", block, past) for past in block.pasts]
+    def _replace_outputs(self) -> None:
+        """Those of the blocks whose own equations are not used."""
+        for instance, port in self.model.widths.wires:
+            block, own = self.blocks.get(instance), self.system.equations[instance].outputs[port].items
+            if block is None:
+                computed = [item for item in own if type(item) is Node and item.op != "wire"]
+                self.instant.values |= dict.fromkeys(self.system.linked(computed), UNKNOWN)
+            elif not block.has_own_state:
+                self.instant.substitutes |= zip(
+                    self.system.linked(own), self.system.linked(block.outputs[port]), strict=True
+                )
 
-    def _leaf(self, node: Node) -> Any:
-        if node is TICK or node is STAGE:
-            return float(self.tick) if node is TICK else 0.0
-        cells, index = node.data
-        if not isinstance(cells, Variable):  # the only other memory is a log's count of earlier rows
-            return float(int(cells.key[1].samples(self.tick - 1)))
-        if cells.name in self._free:
-            return self._free[cells.name][index]
-        return float(np.ravel(self.overrides[cells.name])[index])
+    def pin(self, wires: Mapping[Node, float]) -> None:
+        """Give some wires these values at every point. They keep their dependence on the states."""
+        linked = dict(zip(self.system.linked(wires), wires.values(), strict=True))
+        for node in sorted(
+            (each for each in linked if type(each) is Node and each.op != "load"), key=attrgetter("serial")
+        ):
+            marker = self.instant.values[node] = Node("sample", tuple(self.instant([node])))
+            self._pinned[marker] = linked[node]
 
-    def translator(self, x: Any = None, wires: Mapping[Node, Any] | None = None, limits: bool = True) -> Translator:
-        symbols = ca.vertsplit(self.x if x is None else x) if self.states else []
-        known = {state.node: symbol for state, symbol in zip(self.states, symbols, strict=True)}
-        return Translator({**known, **(wires or {})}, self._leaf, limits)
+    def linked(self, values: Iterable[Value]) -> list[Value]:
+        """Some of the blocks' own values, as functions of the state."""
+        return self.instant(self.system.linked(values))
 
-    def output(self, instance: Instance, port: str, translate: Translator) -> list[Any]:
-        if instance in self.opaque:  # for all that is known, it depends on every state
-            return [ca.sum1(self.x) + np.nan] * self.model.widths.wires[instance, port].size
-        return translate(self.blocks[instance].equations.outputs[port].items)
+    def point(self, x: np.ndarray, free: np.ndarray | None = None) -> Point:
+        values = np.hstack([x, self.present if free is None else free, np.nan]).tolist()
+        return dict(zip([*self.x, *self.free, UNKNOWN], values, strict=True)) | self._pinned
 
-    def joined(self, limits: bool = True) -> Motion:
-        """The motion, with every wire replaced by what drives it."""
-        translate = self.translator(limits=limits)
-        for output in self.model.order:
-            wires = self.model.widths.wires[output].items
-            translate.known.update(zip(wires, self.output(*output, translate), strict=True))
-        return self.motion(translate)
+    def evaluate(self, values: Sequence[Value], x: np.ndarray) -> np.ndarray:
+        return numbers(values, self.point(x))
 
-    def motion(self, translate: Translator) -> Motion:
-        flow, jump = [], []
-        for block in self.blocks.values():
-            equations = block.equations
-            flow += translate(equations.slopes or [0.0] * len(equations.state)) + [0.0] * len(block.pasts)
-            jump += translate([*(equations.updated or equations.state), *(past.source for past in block.pasts)])
-        return Motion(column(flow), column(jump), translate)
+    def dependence(self, values: Sequence[Value]) -> np.ndarray:
+        """Which values are computed from which states. An opaque block's output may be computed from any."""
+        uses = dependence_matrix(values, [*self.x, UNKNOWN])
+        return uses[:, :-1] | uses[:, -1:]
 
-    def constrained(self, x: Any, limits: bool = True) -> Any:
+    @cached_property
+    def flow(self) -> list[Value]:
+        """The state's derivative."""
+        return self.linked(state.slope for state in self.states)
+
+    @cached_property
+    def jump(self) -> list[Value]:
+        """The state after a sample."""
+        return self.linked(state.updated for state in self.states)
+
+    @cached_property
+    def projection(self) -> Function:
         """A state as the blocks correct it after a step: within its limits, and each quaternion of unit length."""
-        values = []
-        for block in self.blocks.values():
-            values += [*(block.equations.constrained or block.equations.state), *(past.symbol for past in block.pasts)]
-        return column(self.translator(x, limits=limits)(values))
+        return Function(self.x, self.instant(state.constrained for state in self.states))
 
-    def rate(self, motion: Motion, limits: bool = True) -> Any:
+    @cached_property
+    def _periods(self) -> list[float]:
+        """The time between each state's jumps. Any will do where they are uneven, as a steady state has none."""
+        return [state.owner.seconds or self.model.time.step for state in self.states]
+
+    @cached_property
+    def rate(self) -> list[Value]:
         """How fast each state changes on average, in flow and jumps together, as far as its limits let it."""
         step = self.model.time.step
-        rate = motion.flow + (motion.jump - self.x) / ca.DM([state.seconds for state in self.states])
-        ahead = self.x + step * rate
-        return rate + (self.constrained(ahead, limits) - ahead) / step
 
-    def function(self, *values: Any) -> Any:
-        """Some expressions as a function of the state, at the present values of the free parameters."""
-        function = ca.Function("values", [self.x, self.free], list(values))
-        return lambda x: function(x, self.present)
+        def plus_change(rate: Value, before: Value, after: Value, seconds: float) -> Value:
+            return (
+                rate if after is before else remade("add", rate, remade("div", remade("sub", after, before), seconds))
+            )
 
-    @property
-    def present(self) -> np.ndarray:
-        return np.hstack([[], *(np.ravel(self.overrides[name]) for name in self._free)])
+        rates = list(map(plus_change, self.flow, self.x, self.jump, self._periods))
+        ahead = [remade("fma", step, rate, x) for x, rate in zip(self.x, rates, strict=True)]
+        return list(map(plus_change, rates, ahead, self.projection(ahead), [step] * len(rates)))
 
-    def start(self, motion: Motion, given: Mapping[str, np.ndarray] | None = None) -> np.ndarray:
+    @cached_property
+    def rate_uses(self) -> np.ndarray:
+        """Which states' rates are computed from which states."""
+        return self.dependence(self.rate)
+
+    def start(self, given: Mapping[str, np.ndarray] | None = None) -> np.ndarray:
         """The initial state, or else each block's `given` one."""
         values = []
         for instance, block in self.blocks.items():
             own = (given or {}).get(instance.path) if block.has_own_state else None
-            values += block.initial if own is None else own.tolist()
-            values += [past.initial for past in block.pasts]
-        return self.function(column(motion.translate(values)))(0).full().ravel()
+            known = [] if own is None else own.tolist()
+            values += known + [state.initial for state in block.states[len(known) :]]
+        return self.evaluate(self.linked(values), np.zeros(len(values)))
 
-    def settled(self, motion: Motion, x: np.ndarray) -> np.ndarray:
+    def settled(self, x: np.ndarray, running: Collection[BlockStates] = ()) -> np.ndarray:
         """A state in which whatever only remembers recent samples remembers the present ones.
 
-        Before its first sample a PID has no last measurement, and so no derivative action.
+        Before its first sample a PID has no last measurement, and so no derivative action. The `running` blocks have
+        had samples, and keep their own states.
         """
-        uses = dependence(motion.jump, self.x)
+        uses = self.dependence(self.jump)
         groups = connected_components(uses, connection="strong")[1]
-        forgets = (np.bincount(groups)[groups] == 1) & (uses.diagonal() == 0)
-        next_sample = self.function(motion.jump + motion.flow * ca.DM([state.seconds for state in self.states]))
-        for _ in range(forgets.sum()):
-            x, before = np.where(forgets, next_sample(x).full().ravel(), x), x
-            if np.array_equal(x, before, equal_nan=True):
+        is_kept = np.array([each.owner in running and not each.past for each in self.states], dtype=bool)
+        forgets = (np.bincount(groups)[groups] == 1) & (uses.diagonal() == 0) & ~is_kept
+        jump, flow = ([values[i] for i in np.flatnonzero(forgets)] for values in (self.jump, self.flow))
+        periods, x = np.array(self._periods)[forgets], x.copy()
+        for _ in range(len(jump)):
+            before, x[forgets] = x[forgets], self.evaluate(jump, x) + periods * self.evaluate(flow, x)
+            if np.array_equal(x[forgets], before, equal_nan=True):
                 break
         return x
 
-    def bystanders(self, rate: Any, x: np.ndarray) -> np.ndarray:
+    def auxiliary(self, x: np.ndarray) -> np.ndarray:
         """The states that never settle and are no part of the dynamics: those of sampled sources and running scores."""
         is_sampled = np.array([state.owner.is_discrete for state in self.states], dtype=bool)
-        is_source = np.array([not state.owner.inputs for state in self.states], dtype=bool)
-        is_count = is_sampled & (self.function(rate)(x).full().ravel() != 0)
-        if rows := np.flatnonzero(is_count).tolist():  # a count moves, and nothing steers it
-            is_count[rows] = ~has_slope(rate[rows], ca.vertcat(self.x, self.free)).any(axis=1)
+        is_source = np.array([not state.owner.instance.sources for state in self.states], dtype=bool)
+        is_count = self._unsteered(is_sampled & (self.evaluate(self.rate, x) != 0), x)
         owners = np.array([id(state.owner) for state in self.states])
-        uses, same_block = dependence(rate, self.x), owners == owners[:, None]
+        uses, same_block = self.rate_uses, owners == owners[:, None]
         # A score is a block that counts, or waits with NaN for something to happen, and that drives no other's state.
         drives = same_block @ (uses & ~same_block).any(axis=0)
         is_score = same_block @ (is_count | (is_sampled & np.isnan(x))) & ~drives
         return (is_sampled & is_source) | is_score | reached(uses & same_block, is_count)
+
+    def _unsteered(self, chosen: np.ndarray, x: np.ndarray) -> np.ndarray:
+        """Those of some states whose rates have no slope in anything, at any point."""
+        symbols, rows = [*self.x, *self.free, UNKNOWN], np.flatnonzero(chosen)
+        here = NumericJacobian([self.rate[row] for row in rows], symbols).at(self.point(x))
+        rows = [row for row, slopes in zip(rows, here, strict=True) if not any(slopes.values())]
+        found = np.zeros_like(chosen)
+        found[rows] = [not slopes for slopes in jacobian([self.rate[row] for row in rows], symbols)]
+        return found
 
     def refusal(self, cause: str, fix: str = "") -> DiagramError:
         return mistake(Place(self.model.document.file), cause, fix)

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from scipy.linalg import eigvals
 
 from ..errors import UsageError
 from ..extras import require_extra
 from ..files import writing
 from .margins import Margins, find_margins
+from .matrices import Matrices
 
 if TYPE_CHECKING:
     import control
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 MODEL_SUFFIXES = (".npz", ".mat")
 _POINTS_A_DECADE = 60
 _ROUNDING = 1e-9
+_INFINITE = 1e13
+"""A zero this many times faster than any pole comes from rounding."""
 
 
 @dataclass(eq=False)
@@ -65,9 +67,12 @@ class LinearModel:
         """Those of a model with one input and one output; otherwise none."""
         if self.D.shape != (1, 1):
             return np.array([])
-        pencil = np.block([[self.A, self.B], [self.C, self.D]])
-        roots = np.asarray(eigvals(pencil, np.diag([1.0] * len(self.A) + [0.0])))
-        return np.sort_complex(roots[np.abs(roots) < 1e8 * np.abs(self.poles).max(initial=1)])
+        roots = self._matrices.zeros()
+        return np.sort_complex(roots[np.abs(roots) < _INFINITE * np.abs(self.poles).max(initial=1)])
+
+    @property
+    def _matrices(self) -> Matrices:
+        return Matrices(self.A, self.B, self.C, self.D, self.states)
 
     def in_s(self, roots: np.ndarray) -> np.ndarray:
         """Poles or zeros in the s-plane, less those of a sampled model that lie at z = 0."""
@@ -96,14 +101,7 @@ class LinearModel:
 
     def response(self, omega: Any) -> np.ndarray:
         """The complex gain at some frequencies in rad/s, with the outputs and the inputs as the last two axes."""
-        points = np.exp(1j * np.asarray(omega) * self.dt) if self.dt else 1j * np.asarray(omega)
-        gains = np.full((points.size, *self.D.shape), np.nan, dtype=complex)
-        for index, point in enumerate(points.flat):
-            try:
-                gains[index] = self.C @ np.linalg.solve(point * np.eye(len(self.A)) - self.A, self.B) + self.D
-            except np.linalg.LinAlgError:  # exactly on a pole
-                continue
-        return gains.reshape(points.shape + self.D.shape)
+        return self._matrices.transfer(np.exp(1j * np.asarray(omega) * self.dt) if self.dt else 1j * np.asarray(omega))
 
     def frequencies(self, spare_decades: float = 1) -> np.ndarray:
         """A grid in rad/s that spans the poles and zeros, and is fine enough to resolve each resonance."""

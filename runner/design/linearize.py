@@ -10,13 +10,16 @@ import numpy as np
 from ..errors import UsageError
 from ..model.clocks import Periodic
 from ..running.loaded import LoadedDiagram
-from .assembly import Assembly, Matrices
+from .assembly import Assembly
 from .delays import held_ticks, with_delay_states
-from .dynamics import Dynamics, Motion, Names, Signals, find_signals, reached, tick_at, upstream
+from .dynamics import Dynamics
+from .flow_graph import FlowGraph, Slopes, clock_of
+from .jacobians import reached
 from .linear_model import LinearModel
-from .local import Local, Slopes, clock_of
+from .matrices import Matrices
+from .operating_point import operating_point
 from .parameters import SavedSettings
-from .symbolic import dependence
+from .signals import Names, Signals, find_signals, upstream
 from .trim import Trim
 
 MOST_PADE = 12
@@ -40,19 +43,19 @@ def linearize(
         raise UsageError("Inputs need at least one output.")
     if not isinstance(pade, int) or not 1 <= pade <= MOST_PADE:
         raise UsageError(f"The order of a delay's approximation must be a whole number from 1 to {MOST_PADE}.")
-    dynamics, motion, x = _operating_point(diagram, at, parameters or {})
+    dynamics, x = operating_point(diagram, at, parameters or {})
     model, breaks = dynamics.model, [] if loop is None else [loop]
     for source in (tap.instance for tap in find_signals(model, breaks).taps):
         if source not in upstream([tap.instance for tap in source.sources.values()]):
             raise UsageError(f"'{loop}' is in no feedback loop. Name a signal that leads back to its own block.")
     sources, readings = find_signals(model, breaks or inputs), find_signals(model, breaks or outputs)
     cuts = [*find_signals(model, opened).wires, *find_signals(model, breaks).wires]
-    local = Slopes(dynamics, motion, x).between(sources.wires, readings.wires, cuts)
-    notes = _notes(dynamics, motion, x, local, pade)
-    matrices, period = _assembled(local, pade, readings, dynamics)
+    graph = Slopes(dynamics, x).between(sources.wires, readings.wires, cuts)
+    notes = _notes(dynamics, x, graph, pade)
+    matrices, period = _assembled(graph, pade, readings, dynamics)
     if loop is not None:
         if period:
-            closed = replace(local, opened=[place for place in local.opened if place not in local.inputs])
+            closed = replace(graph, opened=[place for place in graph.opened if place not in graph.inputs])
             _check_break(matrices, _assembled(closed, pade, readings, dynamics)[0], loop, period)
         matrices = matrices._replace(C=-matrices.C, D=-matrices.D)
     a, b, c, d, states = matrices.pruned()
@@ -64,35 +67,18 @@ def linearize(
     )
 
 
-def _operating_point(
-    diagram: LoadedDiagram, at: float | Trim | SavedSettings, parameters: Mapping[str, Any]
-) -> tuple[Dynamics, Motion, np.ndarray]:
-    is_trim = isinstance(at, Trim | SavedSettings)
-    overrides = diagram.overrides({**at.overrides, **parameters} if is_trim else parameters)
-    model, time, given = diagram.planner.plan(overrides).model, at.time if is_trim else at, None
-    if tick_at(model, time) and not is_trim:
-        simulation = diagram.start(overrides, record=[])
-        simulation.advance(time)
-        if simulation.finished:
-            raise UsageError(f"The run ends at t = {simulation.time:g} s, before the time of the linear model.")
-        given = simulation.state
-    dynamics = Dynamics(model, overrides, time)
-    motion = dynamics.joined()
-    return dynamics, motion, dynamics.settled(motion, dynamics.start(motion, given))
-
-
-def _assembled(local: Local, pade: int, readings: Signals, dynamics: Dynamics) -> tuple[Matrices, float]:
+def _assembled(graph: FlowGraph, pade: int, readings: Signals, dynamics: Dynamics) -> tuple[Matrices, float]:
     """The matrices, and their period in seconds, which is 0 for a continuous model."""
-    step, clocks = dynamics.model.time.step, [variable.clock for variable in local.variables if variable.clock]
+    step, clocks = dynamics.model.time.step, [vertex.clock for vertex in graph.vertices if vertex.clock]
     if not clocks:
-        return Assembly(with_delay_states(local, pade, step, None)).continuous(), 0.0
+        return Assembly(with_delay_states(graph, pade, step, None)).continuous(), 0.0
     # Each period starts when the first output has a sample or, if it has none of its own, when the slowest block does.
     read = [clock_of(rate) for tap in readings.taps[:1] if (rate := dynamics.model.rates.of(tap)).period]
     first = max([*read, *clocks], key=lambda clock: clock.period).offset
-    delays = [held_ticks(variable, step) for variable in local.variables]
+    delays = [held_ticks(vertex, step) for vertex in graph.vertices]
     stride = gcd(*(clock.period for clock in clocks), *(clock.offset - first for clock in clocks), *delays)
-    local = with_delay_states(local, pade, step, Periodic(stride, first % stride))
-    matrices, ticks = Assembly(local).sampled(stride, first, step)
+    graph = with_delay_states(graph, pade, step, Periodic(stride, first % stride))
+    matrices, ticks = Assembly(graph).sampled(stride, first, step)
     return matrices, ticks * step
 
 
@@ -106,20 +92,19 @@ def _check_break(opened: Matrices, closed: Matrices, loop: str, period: float) -
         )
 
 
-def _notes(dynamics: Dynamics, motion: Motion, x: np.ndarray, local: Local, pade: int) -> list[str]:
-    notes, names = [], {variable.name for variable in local.variables}
-    rate = dynamics.rate(motion)
+def _notes(dynamics: Dynamics, x: np.ndarray, graph: FlowGraph, pade: int) -> list[str]:
+    notes, names = [], {vertex.name for vertex in graph.vertices}
     # A state matters here if the model's own states depend on it. So a vehicle that cruises is steady.
-    uses = dependence(rate, dynamics.x)
+    uses = dynamics.rate_uses
     own = [index for index, state in enumerate(dynamics.states) if state.name in names]
-    matters = uses[reached(uses.T, own)].any(axis=0) & ~dynamics.bystanders(rate, x)
-    changes = np.nan_to_num(dynamics.function(rate)(x).full().ravel()) * matters
+    matters = uses[reached(uses.T, own)].any(axis=0) & ~dynamics.auxiliary(x)
+    changes = np.nan_to_num(dynamics.evaluate(dynamics.rate, x)) * matters
     if np.abs(changes).max(initial=0) > _STEADY:
         worst = np.abs(changes).argmax()
         notes.append(
             f"The point is not steady: {dynamics.states[worst].name} changes by {changes[worst]:.3g} a second."
         )
-    is_sampled = any(variable.clock for variable in local.variables)
-    if delays := [each.delay for each in local.variables if each.delay and not (each.is_held and is_sampled)]:
+    is_sampled = any(vertex.clock for vertex in graph.vertices)
+    if delays := [each.delay for each in graph.vertices if each.delay and not (each.is_held and is_sampled)]:
         notes.append(f"A delay of {max(delays):g} s is approximated, well up to about {pade / max(delays):.3g} rad/s.")
     return notes

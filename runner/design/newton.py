@@ -4,7 +4,7 @@ SciPy's solvers leave it to chance which of many solutions they find. A trim nee
 parameters and leaves the states, such as a vehicle's heading, where they were.
 """
 
-from collections.abc import Callable
+from typing import Protocol
 
 import numpy as np
 from scipy.linalg import lstsq, null_space
@@ -13,29 +13,35 @@ _MOST_STEPS = 100
 _MOST_HALVINGS = 40
 _RANK_TOLERANCE = 1e-12
 
-Equations = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
-"""From a point to the residuals there and their Jacobian."""
+
+class Equations(Protocol):
+    def residuals(self, point: np.ndarray) -> np.ndarray: ...
+
+    def jacobian(self, point: np.ndarray) -> np.ndarray: ...
 
 
-def solve(equations: Equations, start: np.ndarray, reluctance: np.ndarray) -> np.ndarray:
-    """The point with the least residual that damped steps reach. `reluctance` weighs each unknown's movement."""
-    point, (residual, slopes) = start, equations(start)
+def solve(equations: Equations, start: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The point with the least residual that damped steps reach. Unknowns with small `weights` move first."""
+    point, residual = start, equations.residuals(start)
     for _ in range(_MOST_STEPS):
+        slopes = equations.jacobian(point)
         if not (residual.any() and slopes.size and np.isfinite(slopes).all() and np.isfinite(residual).all()):
             break
         sizes = np.linalg.norm(slopes, axis=1)
         sizes[sizes < _RANK_TOLERANCE * sizes.max()] = sizes.max()
         if not sizes.any():
             break
-        step = _step(slopes / sizes[:, None], residual / sizes, reluctance)
+        step = _step(slopes / sizes[:, None], residual / sizes, weights)
         for _ in range(_MOST_HALVINGS):
-            trial = equations(point + step)
-            if np.linalg.norm(trial[0] / sizes) < np.linalg.norm(residual / sizes):
+            if np.array_equal(point + step, point):
+                return point
+            trial = equations.residuals(point + step)
+            if np.linalg.norm(trial / sizes) < np.linalg.norm(residual / sizes):
                 break
             step = step / 2
         else:
             break
-        point, (residual, slopes) = point + step, trial
+        point, residual = point + step, trial
     return point
 
 
@@ -43,8 +49,8 @@ def _least_squares(matrix: np.ndarray, right: np.ndarray) -> np.ndarray:
     return lstsq(matrix, right, cond=_RANK_TOLERANCE)[0]  # pyright: ignore[reportOptionalSubscript]
 
 
-def _step(slopes: np.ndarray, residual: np.ndarray, reluctance: np.ndarray) -> np.ndarray:
+def _step(slopes: np.ndarray, residual: np.ndarray, weights: np.ndarray) -> np.ndarray:
     step, freedom = _least_squares(slopes, -residual), null_space(slopes, _RANK_TOLERANCE)
     if freedom.size:
-        step = step - freedom @ _least_squares(reluctance[:, None] * freedom, reluctance * step)
+        step = step - freedom @ _least_squares(weights[:, None] * freedom, weights * step)
     return step

@@ -1,36 +1,58 @@
 """The equations of a steady condition: which states must stand still, and the search for where they do."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
-import casadi as ca
 import numpy as np
 
 from ...common.suggest import suggestion
 from ..errors import DiagramError, UsageError
+from ..ir.derivatives import NumericJacobian
+from ..ir.nodes import Value
+from ..ir.simplify import remade
 from . import newton
-from .dynamics import Dynamics, Motion, find_signals
+from .dynamics import Dynamics
+from .instant import without_limits
+from .jacobians import Point, numbers, sparse_jacobian
 from .parameters import as_number
-from .symbolic import column, dependence, jacobian
+from .signals import find_signals
 
 TOLERANCE = 1e-9
 """Of a residual, beside the size of the terms that make it up."""
-_PARAMETER_RELUCTANCE = 1e-7
+_PARAMETER_WEIGHT = 1e-7
 _NUDGE = 0.1
 
 RunStates = Callable[[], Mapping[str, np.ndarray]]
 """Gives each block's state after a run, or nothing."""
 
 
+class _Residuals:
+    """Some values as functions of a problem's unknowns."""
+
+    def __init__(self, problem: "SteadyProblem", values: list[Value]) -> None:
+        self.problem, self.values, dynamics = problem, values, problem.dynamics
+        unknowns = [dynamics.x[row] for row in np.flatnonzero(problem.unknown)]
+        self._jacobian = NumericJacobian(values, [*unknowns, *dynamics.free])
+
+    def _leaves(self, point: np.ndarray) -> Point:
+        return self.problem.dynamics.point(*self.problem.split(point))
+
+    def residuals(self, point: np.ndarray) -> np.ndarray:
+        return numbers(self.values, self._leaves(point))
+
+    def jacobian(self, point: np.ndarray) -> np.ndarray:
+        return sparse_jacobian(self._jacobian, self._leaves(point)).toarray()
+
+
 class SteadyProblem:
     def __init__(self, dynamics: Dynamics, hold: Mapping[str, Any], moving: Sequence[str]) -> None:
         self.dynamics, self.names = dynamics, [state.name for state in dynamics.states]
-        self.motion = dynamics.joined()
         self.held = find_signals(dynamics.model, list(hold))
-        self.targets = np.hstack([[], *(self._target(name, value) for name, value in hold.items())])
-        self.start = dynamics.settled(self.motion, dynamics.start(self.motion))
-        self.rate = dynamics.rate(self.motion)
-        self.bystanders = dynamics.bystanders(self.rate, self.start)
+        targets = np.hstack([[], *(self._target(name, value) for name, value in hold.items())]).tolist()
+        self.errors = [remade("sub", *pair) for pair in zip(dynamics.linked(self.held.wires), targets, strict=True)]
+        self.start = dynamics.settled(dynamics.start())
+        self.auxiliary = dynamics.auxiliary(self.start)
         self.still, self.unknown = self._classified(self._named(moving))
         self.unknown_states = [i for i in np.flatnonzero(self.unknown) if not dynamics.states[i].past]
 
@@ -54,40 +76,29 @@ class SteadyProblem:
             chosen |= matches
         return chosen
 
-    def _errors(self, motion: Motion) -> Any:
-        return column(motion.translate(self.held.wires)) - self.targets
-
     def _classified(self, moving: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Which states must stand still, and which are solved for."""
-        dynamics = self.dynamics
-        uses = dependence(self.rate, dynamics.x)
-        wanted = dependence(self._errors(self.motion), dynamics.x).any(axis=0)
-        left = self.bystanders
+        uses, wanted = self.dynamics.rate_uses, self.dynamics.dependence(self.errors).any(axis=0)
+        left = self.auxiliary
         # A state on which nothing depends, such as the position of a vehicle in open loop, may drift.
         still = ~left & ~moving
         while ((needed := wanted | uses[still].any(axis=0)) < still).any():
             still &= needed
         return still, needed & ~left
 
-    def _equations(self, limits: bool) -> newton.Equations:
-        dynamics = self.dynamics
-        motion = self.motion if limits else dynamics.joined(limits=False)
+    def _equations(self, changes: list[Value]) -> _Residuals:
+        """`changes` are each state's rate, and then the errors of the held signals."""
+        x, allowed = self.dynamics.x, self.dynamics.projection.results
         # A state that may move must still be one that can exist, such as a quaternion of unit length.
-        changes = ca.if_else(
-            ca.DM(self.still), dynamics.rate(motion, limits), dynamics.constrained(dynamics.x) - dynamics.x
-        )
-        rows = np.flatnonzero(self.unknown).tolist()
-        residuals = column([*(changes[row] for row in rows), self._errors(motion)])
-        unknowns = column([*(dynamics.x[row] for row in rows), dynamics.free])
-        function = ca.Function("steady", [dynamics.x, dynamics.free], [residuals, jacobian(residuals, unknowns)])
+        rows = [changes[i] if self.still[i] else remade("sub", allowed[i], x[i]) for i in np.flatnonzero(self.unknown)]
+        return _Residuals(self, rows + changes[len(x) :])
 
-        def equations(point: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            residual, slopes = function(*self._split(point))
-            return residual.full().ravel(), slopes.full()
+    @cached_property
+    def _unlimited(self) -> _Residuals:
+        return self._equations(without_limits(self.dynamics.rate + self.errors))
 
-        return equations
-
-    def _split(self, point: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def split(self, point: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The whole state and the free parameters, from the unknowns."""
         x, count = self.start.copy(), self.unknown.sum()
         x[self.unknown] = point[:count]
         return x, point[count:]
@@ -98,19 +109,19 @@ class SteadyProblem:
         if len(present):  # a square law has no slope to follow at zero
             yield np.hstack([states, present + _NUDGE])
         if given := run():
-            yield np.hstack([dynamics.settled(self.motion, dynamics.start(self.motion, given))[self.unknown], present])
+            yield np.hstack([dynamics.settled(dynamics.start(given))[self.unknown], present])
         yield np.hstack([states, present]) + _NUDGE
 
     def solve(self, run: RunStates) -> tuple[np.ndarray, np.ndarray]:
         """The state and the free parameters. `run` is called only if the search from the initial state fails."""
-        reluctance = np.repeat([1.0, _PARAMETER_RELUCTANCE], [self.unknown.sum(), len(self.dynamics.present)])
-        equations, unlimited = self._equations(limits=True), self._equations(limits=False)
+        weights = np.repeat([1.0, _PARAMETER_WEIGHT], [self.unknown.sum(), len(self.dynamics.present)])
+        equations = self._equations(self.dynamics.rate + self.errors)
         misses = []
         for guess in self._guesses(run):
             for ignores_limits in (False, True):  # a clipped controller has no slope to follow
-                point = newton.solve(unlimited, guess, reluctance) if ignores_limits else guess
-                point = newton.solve(equations, point, reluctance)
-                residual, slopes = equations(point)
+                point = newton.solve(self._unlimited, guess, weights) if ignores_limits else guess
+                point = newton.solve(equations, point, weights)
+                residual, slopes = equations.residuals(point), equations.jacobian(point)
                 error = np.abs(residual) / (1 + np.nan_to_num(np.abs(slopes)) @ np.minimum(np.abs(point), 1e3))
                 if (error < TOLERANCE).all():
                     return self._tidied(point, equations)
@@ -120,13 +131,13 @@ class SteadyProblem:
     def _tidied(self, point: np.ndarray, equations: newton.Equations) -> tuple[np.ndarray, np.ndarray]:
         """Rounding errors that stand for zero become zero, where the equations allow."""
         tidy = np.where(np.abs(point) < 1e-12 * np.abs(point).max(initial=0), 0.0, point)
-        is_as_good = np.linalg.norm(equations(tidy)[0]) <= np.linalg.norm(equations(point)[0]) + 1e-12
-        return self._split(tidy if is_as_good else point)
+        is_as_good = np.linalg.norm(equations.residuals(tidy)) <= np.linalg.norm(equations.residuals(point)) + 1e-12
+        return self.split(tidy if is_as_good else point)
 
     def moving_names(self, x: np.ndarray, values: np.ndarray) -> list[str]:
-        rate = ca.Function("rate", [self.dynamics.x, self.dynamics.free], [self.rate])(x, values).full().ravel()
-        pairs = zip(self.dynamics.states, self.bystanders, strict=True)
-        names = [state.owner.instance.path if is_bystander else state.name for state, is_bystander in pairs]
+        rate = numbers(self.dynamics.rate, self.dynamics.point(x, values))
+        pairs = zip(self.dynamics.states, self.auxiliary, strict=True)
+        names = [state.owner.instance.path if is_auxiliary else state.name for state, is_auxiliary in pairs]
         return list(dict.fromkeys(names[i] for i in np.flatnonzero(~self.still & (np.abs(rate) > TOLERANCE))))
 
     def _failure(self, residual: np.ndarray) -> DiagramError:

@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import casadi as ca
 import numpy as np
 
 from ...blocks import PythonBlock
@@ -15,8 +14,9 @@ from ..errors import UsageError
 from ..model.reading.variables import plain_override
 from ..results.errors import SimulationError
 from ..running.loaded import LoadedDiagram
-from .dynamics import Dynamics, Names, listed
+from .dynamics import Dynamics
 from .parameters import SavedSettings, present_value, split_by_name
+from .signals import Names, listed
 from .steady import SteadyProblem
 
 _MOST_BRANCHES = 5
@@ -43,8 +43,9 @@ class Trim:
         model = self._dynamics.model
         (tap,) = model.find(name).values()
         signal = model.widths.signal(tap)
-        values = ca.SX(ca.vertcat(*self._dynamics.joined().translate(signal.items)))
-        return plain_override(self._dynamics.function(values)(self._x).full().reshape(signal.shape))
+        return plain_override(
+            self._dynamics.evaluate(self._dynamics.linked(signal.items), self._x).reshape(signal.shape)
+        )
 
     def save(self, path: str | Path) -> None:
         """Write a YAML file for the option `--from`."""
@@ -66,14 +67,14 @@ def trim(
         plan = diagram.planner.plan(overrides)
         if fixed := [name for name in free if name not in plan.model.overrides.cells]:
             raise UsageError(f"'{fixed[0]}' shapes the diagram, as a period or a size does, so it cannot be free.")
-        problem = SteadyProblem(Dynamics(plan.model, overrides, time, free), hold, moving)
+        problem = SteadyProblem(Dynamics(plan.system, overrides, time, free), hold, moving)
         x, values = problem.solve(partial(_state_after_run, diagram, overrides, time))
         shapes = {name: np.shape(overrides[name]) for name in free}
         found = {name: plain_override(value) for name, value in split_by_name(values, shapes).items()}
         overrides = overrides | found
         plan.python_blocks_for_run(overrides)
         if plan.model.overrides.hold_for(overrides):
-            dynamics = Dynamics(plan.model, overrides, time)
+            dynamics = Dynamics(plan.system, overrides, time)
             states = {problem.names[index]: float(x[index]) for index in problem.unknown_states}
             return Trim(
                 found, states, problem.moving_names(x, values), overrides | _starts(dynamics, x), time, dynamics, x
@@ -95,14 +96,13 @@ def _state_after_run(diagram: LoadedDiagram, overrides: Mapping[str, Any], time:
 
 def _starts(dynamics: Dynamics, x: np.ndarray) -> dict[str, Any]:
     """The overrides that start each block in this state, for the blocks that would not anyway."""
-    motion, starts = dynamics.joined(), {}
-    initial = dynamics.start(motion)
+    starts, initial = {}, dynamics.start()
     for instance, block in dynamics.blocks.items():
         own = [index for index, state in enumerate(dynamics.states) if state.owner is block and not state.past]
         if block.has_own_state and not np.array_equal(x[own], initial[own], equal_nan=True):
             starts[f"{instance.path}.{START_KEY}"] = x[own]
         if instance.block.transparent and "initial" in type(instance.block).model_fields:  # a delay or a hold
             (output,) = block.equations.outputs.values()
-            values = dynamics.function(ca.SX(ca.vertcat(*motion.translate(output.items))))(x).full()
+            values = dynamics.evaluate(dynamics.linked(output.items), x)
             starts[f"{instance.path}.initial"] = plain_override(values.reshape(output.shape))
     return starts

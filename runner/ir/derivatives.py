@@ -1,10 +1,13 @@
 """The differentiator: forward and reverse, from graphs to graphs, by the slopes in the table of operations."""
 
 from collections.abc import Container, Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import reduce
+from operator import or_
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from .interpreter import evaluate
 from .nodes import Node, Value, ancestors
 from .operations import OPERATIONS, Type
 from .simplify import remade
@@ -51,13 +54,18 @@ def _of_arithmetic(op: str, result: Node, args: Sequence[Value], varying: Contai
             yield Slope(arg, partial.items[0], partial.dtype == bool)
 
 
-def _of_product(product: Node, index: int) -> Iterator[Slope]:
+def _terms(product: Node, index: int) -> Iterator[tuple[Value, Value]]:
+    """The pairs whose products add up to one element of a matrix product."""
     rows, inner, columns, a_table, b_table = product.data
     row, column = divmod(index, columns)
     left, right = slice(row * inner, (row + 1) * inner), slice(column, None, columns)
     a = np.frombuffer(a_table)[left].tolist() if a_table else product.args[: rows * inner][left]
     b = np.frombuffer(b_table)[right].tolist() if b_table else product.args[-inner * columns :][right]
-    for first, second in zip(a, b, strict=True):
+    return zip(a, b, strict=True)
+
+
+def _of_product(product: Node, index: int) -> Iterator[Slope]:
+    for first, second in _terms(product, index):
         yield from (Slope(first, second), Slope(second, first))
 
 
@@ -112,6 +120,49 @@ def jacobian(outputs: Sequence[Value], inputs: Sequence[Node]) -> list[dict[int,
     """For each output, its slopes by the position of the input. Those that are always zero are left out."""
     rows = _carried(outputs, {node: {column: 1.0} for column, node in enumerate(inputs)})
     return [{column: slope for column, slope in row.items() if slope != 0} for row in rows]
+
+
+class NumericJacobian:
+    """A Jacobian in numbers. It writes no node for an entry, so a large dense one costs only its arithmetic."""
+
+    def __init__(self, outputs: Sequence[Value], inputs: Sequence[Node]) -> None:
+        self.outputs, self.inputs, self._slopes = outputs, inputs, _linearized(outputs, inputs)
+        self._factors = [slope.factor for slopes in self._slopes.values() for slope in slopes]
+
+    def at(self, leaves: Mapping[Node, float]) -> list[dict[int, float]]:
+        """For each output, its slopes by the position of the input."""
+        factors = (np.asarray(factor).item() for factor in evaluate(self._factors, leaves))
+        tangents = {node: {column: 1.0} for column, node in enumerate(self.inputs)}
+        for node, slopes in self._slopes.items():
+            own = tangents[node] = {}
+            for slope, factor in zip(slopes, factors, strict=False):
+                if not own and factor == 1:
+                    own.update(tangents[slope.source])
+                elif factor or not slope.is_gate:
+                    for column, change in tangents[slope.source].items():
+                        own[column] = own.get(column, 0.0) + factor * change
+        return [tangents.get(output, {}) for output in self.outputs]
+
+
+def _sources(node: Node) -> Iterable[Value]:
+    """The values that a node is computed from, less any that is multiplied by a constant zero."""
+    array = node.args[0] if node.op == "item" else node
+    if node.op in ("mul", "fma") and 0 in node.args[:2]:
+        return node.args[2:]
+    if array is node or array.op not in ("map", "matmul"):
+        return node.args
+    if array.op == "map":
+        return [array.args[node.data]]
+    return [each for pair in _terms(array, node.data) if 0 not in pair for each in pair]
+
+
+def dependence(outputs: Sequence[Value], inputs: Sequence[Node]) -> list[int]:
+    """For each output, a bit for each input that it is computed from, even if only through a comparison."""
+    bits = {node: 1 << column for column, node in enumerate(inputs)}
+    for node in ancestors(outputs, known=bits):
+        if node not in bits:
+            bits[node] = reduce(or_, [bits.get(source, 0) for source in _sources(node)], 0)
+    return [bits.get(output, 0) for output in outputs]
 
 
 def reverse(outputs: Sequence[Value], weights: Sequence[Value], inputs: Sequence[Node]) -> list[Value]:

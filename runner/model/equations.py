@@ -35,6 +35,8 @@ class Equations:
     """Whether the block has a sample at this tick."""
     outputs: dict[str, Traced] = field(default_factory=dict)
     state: list[Node] = field(default_factory=list)
+    state_fields: dict[str, Any] = field(default_factory=dict)
+    """The same by name, if the state is a named tuple."""
     updated: list[Value] | None = None
     slopes: list[Value] | None = None
     constrained: list[Value] | None = None
@@ -159,6 +161,8 @@ class Tracer:
         def flat(arrays: list[Traced]) -> list[Value]:
             return [item for leaf, shape in zip(arrays, wanted, strict=True) for item in broadcast(leaf, shape)]
 
+        if hasattr(self._layout, "_fields"):
+            self.equations.state_fields = self._supply("x")._asdict()
         self.equations.initial.append((cells, flat(initial)))
         self.equations.updated, self.equations.slopes, self.equations.constrained = (
             flat(results[method]) if method in results else None for method in ("update", "derivative", "constrain")

@@ -1,33 +1,34 @@
-"""The slopes of each block's own equations at an operating point, before any wire is eliminated.
+"""A diagram at an operating point as a signal-flow graph: the slopes of each block's own equations.
 
-The variables are the states, then the wires. Keeping the wires lets a loop be opened anywhere, and keeps NaN in a block
+The vertices are the states, then the wires. Keeping the wires lets a loop be opened anywhere, and keeps NaN in a block
 that does not matter from spreading.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial, reduce
 from typing import Any, NamedTuple
 
-import casadi as ca
 import numpy as np
 from scipy import sparse
 from scipy.linalg import qr
 
 from ..errors import DiagramError
-from ..ir.nodes import Node
+from ..ir.derivatives import NumericJacobian
+from ..ir.nodes import Node, Value
+from ..ir.simplify import apply
 from ..model.clocks import EVERY_TICK, Periodic, Rate
 from ..model.reading.instances import Instance
-from .dynamics import Dynamics, Motion, reached
-from .symbolic import Translator, column, jacobian
+from .dynamics import Dynamics
+from .jacobians import numbers, reached, sparse_jacobian
 
-MOST_VARIABLES = 3000
-_ROUNDING = 1e-15
+MOST_VERTICES = 3000
 _FAR = 1e9
 _JUST_AHEAD = 1e-6
 """The part of a step by which to look ahead, to tell a state that presses on its limit from one that leaves it."""
 
 
-class Variable(NamedTuple):
+class Vertex(NamedTuple):
     name: str
     is_state: bool
     clock: Periodic | None = None
@@ -39,14 +40,14 @@ class Variable(NamedTuple):
 
 
 @dataclass
-class Local:
-    """A wire, or a state after its jump, is `value @ variables`. A state's derivative is `flow @ variables`."""
+class FlowGraph:
+    """A wire, or a state after its jump, is `value @ vertices`. A state's derivative is `flow @ vertices`."""
 
-    variables: list[Variable]
+    vertices: list[Vertex]
     value: np.ndarray
     flow: np.ndarray
     inputs: list[int]
-    """Places among the variables."""
+    """Places among the vertices."""
     outputs: list[int | None]
     """None where no input reaches it."""
     opened: list[int]
@@ -56,45 +57,45 @@ class Local:
 class Slopes:
     """The Jacobians of the whole diagram."""
 
-    def __init__(self, dynamics: Dynamics, joined: Motion, x: np.ndarray) -> None:
-        self.dynamics, model = dynamics, dynamics.model
-        self.bystanders = dynamics.bystanders(dynamics.rate(joined), x)
+    def __init__(self, dynamics: Dynamics, x: np.ndarray) -> None:
+        self.dynamics, model, states = dynamics, dynamics.model, dynamics.states
+        self.auxiliary = dynamics.auxiliary(x)
         wires = [wire for signal in model.widths.wires.values() for wire in signal.items]
         self.places = {wire: place for place, wire in enumerate(wires, len(x))}
-        self.owners: list[Instance] = [state.owner.instance for state in dynamics.states] + [w.data[0] for w in wires]
-        symbols = ca.SX.sym("wire", len(wires))
-        translate = dynamics.translator(wires=dict(zip(wires, ca.vertsplit(symbols), strict=False)))
-        motion, variables = dynamics.motion(translate), ca.vertcat(dynamics.x, symbols)
-        outputs = [value for output in model.widths.wires for value in self._output(*output, translate)]
-        rows = column([motion.jump, *outputs]), column([motion.flow, ca.SX(len(wires), 1)])
-        delays = column(translate([state.past.seconds if state.past else 0.0 for state in dynamics.states]))
-        point = ca.vertcat(x, dynamics.function(column(joined.translate(wires)))(x))
-        function = ca.Function(
-            "slopes", [variables], [*(jacobian(each, variables) for each in rows), delays, motion.flow]
-        )
-        value, flow, delays, derivative = function(point)
-        self.value, self.flow = _without_rounding(value.sparse()), _without_rounding(flow.sparse())
+        self.owners: list[Instance] = [state.owner.instance for state in states] + [wire.data[0] for wire in wires]
+        outputs = [value for output in model.widths.wires for value in self._output(*output)]
+        values = dynamics.instant([*(state.updated for state in states), *outputs])
+        flows = dynamics.instant([*(state.slope for state in states), *[0.0] * len(wires)])
+        jacobians = [NumericJacobian(rows, [*dynamics.x, *wires]) for rows in (values, flows)]
+        signals = dynamics.evaluate(dynamics.linked(wires), x).tolist()
+        point = {**dynamics.point(x), **dict(zip(wires, signals, strict=True))}
+        self.value, self.flow = (sparse.lil_array(sparse_jacobian(each, point)) for each in jacobians)
         if dynamics.opaque:
             # Their outputs are NaN, which does not mark every slope that rests on them: a switch just picks a side.
-            low, high = (function(np.nan_to_num(point.full(), nan=guess))[:2] for guess in (-_FAR, _FAR))
-            for matrix, a, b in zip((self.value, self.flow), low, high, strict=True):
-                matrix[(a - b).sparse().nonzero()] = np.nan
-        self.delays = delays.full().ravel()
+            far = [
+                {node: side if np.isnan(value) else value for node, value in point.items()} for side in (-_FAR, _FAR)
+            ]
+            for matrix, jacobian in zip((self.value, self.flow), jacobians, strict=True):
+                matrix[(sparse_jacobian(jacobian, far[0]) - sparse_jacobian(jacobian, far[1])).nonzero()] = np.nan
+        self.delays = numbers(dynamics.instant(state.past.seconds if state.past else 0.0 for state in states), point)
         self.bound = np.zeros(len(self.owners), dtype=bool)
-        self._apply_constraints(x + _JUST_AHEAD * model.time.step * np.nan_to_num(derivative.full().ravel()))
+        """The states that follow from others, or cannot move."""
+        self._apply_constraints(x + _JUST_AHEAD * model.time.step * np.nan_to_num(numbers(flows[: len(x)], point)))
 
-    def _output(self, instance: Instance, port: str, translate: Translator) -> list:
-        outputs = self.dynamics.output(instance, port, translate)
+    def _output(self, instance: Instance, port: str) -> list[Value]:
         if instance not in self.dynamics.opaque:
-            return outputs
-        signal = self.dynamics.model.widths.signal
-        inputs = translate([wire for tap in instance.sources.values() for wire in signal(tap).items])
-        return [ca.sum1(column(inputs))] * len(outputs)  # it may pass on any of them
+            return self.dynamics.blocks[instance].outputs[port]
+        widths = self.dynamics.model.widths
+        inputs = [wire for tap in instance.sources.values() for wire in widths.signal(tap).items]
+        return [reduce(partial(apply, "add"), inputs, 0.0)] * widths.wires[instance, port].size  # any may pass on
 
     def _apply_constraints(self, x: np.ndarray) -> None:
         """Drop the states that `constrain` determines: one number of a quaternion, or an integrator at its limit."""
         dynamics = self.dynamics
-        projection = dynamics.function(jacobian(dynamics.constrained(dynamics.x), dynamics.x))(x).sparse()
+        projection = sparse_jacobian(NumericJacobian(dynamics.projection.results, dynamics.x), dynamics.point(x))
+        for index, state in enumerate(dynamics.states):  # a disabled subsystem may keep a continuous state reset
+            is_continuous = state.owner.equations.slopes is not None and not state.past
+            self.bound[index] = is_continuous and not (self.value.rows[index] or self.flow.rows[index])
         for block in dynamics.blocks.values():
             if block.equations.constrained is None:
                 continue
@@ -109,7 +110,7 @@ class Slopes:
                     matrix[:, own[kept]] += matrix[:, own[bound]] @ follows
                 self.bound[own[bound]] = True
 
-    def between(self, inputs: Sequence[Node], outputs: Sequence[Node], opened: Sequence[Node]) -> Local:
+    def between(self, inputs: Sequence[Node], outputs: Sequence[Node], opened: Sequence[Node]) -> FlowGraph:
         """The part that lies on a path from the inputs to the outputs. Either may be empty, to ask for no such end."""
         starts, ends = [self.places[wire] for wire in inputs], [self.places[wire] for wire in outputs]
         is_free = sparse.diags_array(~self.bound * 1.0)
@@ -125,42 +126,42 @@ class Slopes:
         kept = np.union1d(used, starts).astype(int)
         # An input's own equation is left out unless something that matters leads to it.
         value, flow = (np.where(np.isin(kept, used)[:, None], _part(m, kept, kept), 0) for m in (self.value, self.flow))
-        variables = [self._variable(index) if index in used else Variable("", False) for index in kept]
+        vertices = [self._vertex(index) if index in used else Vertex("", False) for index in kept]
         place = {index: position for position, index in enumerate(kept.tolist())}
         cuts = np.flatnonzero(is_closed[kept] == 0).tolist()
-        return Local(variables, value, flow, [place[i] for i in starts], [place.get(i) for i in ends], cuts)
+        return FlowGraph(vertices, value, flow, [place[i] for i in starts], [place.get(i) for i in ends], cuts)
 
     def _own_states(self) -> list[int]:
         """Those that make up a model which has no inputs."""
         states = enumerate(self.dynamics.states)
-        return [index for index, state in states if not (self.bystanders[index] or self.bound[index] or state.past)]
+        return [index for index, state in states if not (self.auxiliary[index] or self.bound[index] or state.past)]
 
     def _check(self, used: np.ndarray, starts: list[int]) -> None:
         dynamics = self.dynamics
-        if len(used) > MOST_VARIABLES:
-            raise dynamics.refusal(f"the linear model would join more than {MOST_VARIABLES:,} states and signals")
+        if len(used) > MOST_VERTICES:
+            raise dynamics.refusal(f"the linear model would join more than {MOST_VERTICES:,} states and signals")
         columns = np.union1d(used, starts).astype(int)
         finite = np.isfinite(np.sum(_part(self.value, used, columns) + _part(self.flow, used, columns), axis=1))
-        counting = {self.owners[index] for index in np.flatnonzero(self.bystanders)}
+        counting = {self.owners[index] for index in np.flatnonzero(self.auxiliary)}
         for index, is_finite in zip(used, finite, strict=True):
             owner = self.owners[index]
             culprit = (not is_finite and dynamics.opaque_behind([owner])) or owner
-            reason = dynamics.opaque.get(culprit) or dynamics.blocks[culprit].doubt
+            reason = dynamics.opaque.get(culprit) or dynamics.blocks[culprit].why_not_linear
             reason = reason or ("it counts its samples, so its slopes keep changing" if culprit in counting else "")
             if reason or not is_finite:
                 cause = f"it cannot be linearised, as {reason or 'its slope at this point is infinite or NaN'}"
                 raise DiagramError([culprit.problem(cause, "Choose other signals, or another operating point.")])
 
-    def _variable(self, index: int) -> Variable:
+    def _vertex(self, index: int) -> Vertex:
         block = self.dynamics.blocks[self.owners[index]]
         clock = clock_of(block.rate if block.is_discrete else EVERY_TICK)
         if index >= len(self.dynamics.states):
-            return Variable("", False, clock if block.is_discrete else None)
+            return Vertex("", False, clock if block.is_discrete else None)
         state = self.dynamics.states[index]
         if state.past:
-            return Variable(state.name, False, None, self.delays[index], state.past.is_held)
+            return Vertex(state.name, False, None, self.delays[index], state.past.is_held)
         jumps = self.value.rows[index] != [index] or self.value[index, index] != 1
-        return Variable(state.name, True, clock if jumps else None)
+        return Vertex(state.name, True, clock if jumps else None)
 
 
 def clock_of(rate: Rate) -> Periodic:
@@ -171,13 +172,3 @@ def clock_of(rate: Rate) -> Periodic:
 
 def _part(matrix: Any, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     return matrix[np.ix_(rows, columns)].toarray()
-
-
-def _without_rounding(matrix: Any) -> Any:
-    """Less the entries that are lost beside the largest in their row, such as sin(pi), which would link states."""
-    entries = matrix.tocoo()
-    largest = np.zeros(entries.shape[0])
-    np.maximum.at(largest, entries.row, np.nan_to_num(np.abs(entries.data), posinf=0))
-    entries.data[np.abs(entries.data) < _ROUNDING * largest[entries.row]] = 0
-    entries.eliminate_zeros()
-    return sparse.lil_array(entries)
