@@ -22,6 +22,7 @@ from ..training.sources import TEST_MISSIONS, TRAINING_MISSIONS
 from .estimators_figures import save_figures
 from .estimators_kalman import fit_kalman
 from .estimators_navigation import navigation_table
+from .estimators_unfamiliar import unfamiliar_table
 
 METRICS = ("RMSE", "MAE", "R2", "VAF")
 FOLDS = 3
@@ -157,6 +158,7 @@ def reproduce_estimators(folder: Path, seeds: int, say: Callable[[str], object])
     tables = {
         "paper": (f"Missions 12 and 13, the mean of {seeds} seeds", pd.DataFrame(paper).T),
         "by_axis": ("RMSE in m/s, with missions 1 to 11 held out in folds", pd.DataFrame(by_axis, columns).T),
+        "unfamiliar": ("RMSE in mm/s on simulated motions that were kept out of training", unfamiliar_table(seeds)),
         "navigation": ("INS at the end of each mission", navigation_table()),
         "costs": ("Size and speed", pd.DataFrame(cost, dtype=object).T.map("{:g}".format, na_action="ignore")),
     }

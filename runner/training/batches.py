@@ -61,6 +61,12 @@ def draw_windows(tracks: Sequence[Track], windows: int, pings: int, pace: float,
     return Track(velocity, imu, None if tracks[0].beam_errors is None else cut("beam_errors", times))
 
 
+def joined(first: Track, second: Track) -> Track:
+    """Two batches of windows as one."""
+    pairs = zip(first, second, strict=True)
+    return Track._make(None if a is None or b is None else np.concatenate([a, b]) for a, b in pairs)
+
+
 def vary_motion(windows: Track, changes: Augmentation, period: float, random: np.random.Generator) -> Track:
     velocity, imu, count = windows.velocity, windows.imu.copy(), len(windows.velocity)
     if changes.mirror:

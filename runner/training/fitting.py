@@ -8,9 +8,13 @@ import torch
 from torch import Tensor
 from torch.optim import lr_scheduler
 
-from .batches import SMALLEST_SCALE, Batch, Sensor, Track, draw_windows, measure, present, vary_motion
+from .batches import SMALLEST_SCALE, Batch, Sensor, Track, draw_windows, joined, measure, present, vary_motion
 from .networks.base import Scales, VelocityNetwork
-from .settings import Augmentation, Design, Schedule
+from .networks.fallback import WithFallback
+from .settings import Augmentation, Design, Schedule, VelocityNetDesign
+from .unfamiliar import make_unfamiliar
+
+_FALLBACK_SCHEDULE = Schedule(epochs=1, windows=24, pings=150, decay="one_cycle", gradient_limit=0.3)
 
 
 def fit(
@@ -26,22 +30,79 @@ def fit(
     torch.manual_seed(seed)
     random = np.random.default_rng(seed)
     network = design.build(measure_scales(tracks, sensor, changes), imu_bins=tracks[0].imu.shape[1])
-    network.to("cuda" if torch.cuda.is_available() else "cpu")
     steps_per_epoch = sum(len(track.velocity) for track in tracks) / (schedule.windows * schedule.pings)
     steps = math.ceil(schedule.epochs * steps_per_epoch)
+    more_steps = design.fallback_steps if isinstance(design, VelocityNetDesign) else 0
+
+    def draw() -> Batch:
+        windows = draw_windows(tracks, schedule.windows, schedule.pings, changes.pace, random)
+        windows = vary_motion(windows, changes, sensor.period, random)
+        return present(windows, measure(windows, sensor, changes, random), sensor.directions, network.coasts)
+
+    def loss(errors: Tensor) -> Tensor:
+        if schedule.loss == "squared":
+            return errors.square().mean() / network.velocity_scale.std.square().mean()
+        return _distance(errors, rounding=sensor.usual_noise / 15)
+
+    _descend(network, draw, loss, schedule, steps, lambda done: on_step(done / (steps + more_steps)))
+    if not more_steps:
+        return network
+    return add_fallback(
+        network, sensor, changes, seed, tracks, more_steps, lambda done: on_step((steps + done) / (steps + more_steps))
+    )
+
+
+def add_fallback(
+    specialist: VelocityNetwork,
+    sensor: Sensor,
+    changes: Augmentation,
+    seed: int,
+    tracks: Sequence[Track],
+    steps: int,
+    on_step: Callable[[int], object],
+) -> VelocityNetwork:
+    """The specialist as it is, with a fallback trained on its own tracks and on unfamiliar motions, side by side."""
+    torch.manual_seed(seed)
+    random = np.random.default_rng([seed, 1])
+    network, schedule = WithFallback(measure_scales(tracks, sensor, changes), specialist), _FALLBACK_SCHEDULE
+
+    def draw() -> Batch:
+        familiar = schedule.windows * 3 // 8
+        own = vary_motion(draw_windows(tracks, familiar, schedule.pings, 0, random), changes, sensor.period, random)
+        other = draw_windows(tracks, schedule.windows - familiar, schedule.pings, 0, random)
+        windows = joined(own, make_unfamiliar(other, sensor, random))
+        return present(windows, measure(windows, sensor, changes, random), sensor.directions, network.coasts)
+
+    def loss(errors: Tensor) -> Tensor:
+        """Squared within the noise, so that hard motions count most, and not beyond, where outages would swamp it."""
+        return _distance(errors / sensor.usual_noise, rounding=4)
+
+    _descend(network, draw, loss, schedule, steps, on_step)
+    return network
+
+
+def _distance(errors: Tensor, rounding: float) -> Tensor:
+    """The mean length of the errors, rounded off near zero, where a distance has no gradient."""
+    return (errors.square().mean(dim=1) + rounding**2).sqrt().mean()
+
+
+def _descend(
+    network: VelocityNetwork,
+    draw: Callable[[], Batch],
+    measure_loss: Callable[[Tensor], Tensor],
+    schedule: Schedule,
+    steps: int,
+    on_step: Callable[[int], object],
+) -> None:
+    """Gradient descent, which leaves the network on the CPU."""
+    network.to("cuda" if torch.cuda.is_available() else "cpu").train()
     optimizer = _optimizer(network, schedule)
     decay = _decay(optimizer, schedule, steps)
     for step in range(steps):
-        windows = draw_windows(tracks, schedule.windows, schedule.pings, changes.pace, random)
-        windows = vary_motion(windows, changes, sensor.period, random)
-        batch = present(windows, measure(windows, sensor, changes, random), sensor.directions, network.coasts)
-        errors = _errors(network, batch)
+        errors = _errors(network, draw())
         if not len(errors):
             continue
-        if schedule.loss == "squared":
-            loss = errors.square().mean() / network.velocity_scale.std.square().mean()
-        else:  # rounded off near zero, where a distance has no gradient
-            loss = (errors.square().mean(dim=1) + (sensor.usual_noise / 15) ** 2).sqrt().mean()
+        loss = measure_loss(errors)
         if not loss.isfinite():
             raise ValueError(f"training diverged at step {step + 1} of {steps}: lower the learning_rate")
         optimizer.zero_grad()
@@ -51,8 +112,8 @@ def fit(
         optimizer.step()
         decay.step()
         network.constrain()
-        on_step((step + 1) / steps)
-    return network.cpu().eval()
+        on_step(step + 1)
+    network.cpu().eval()
 
 
 @torch.no_grad()

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from ...blocks.parameters import Probability
 
@@ -60,6 +60,7 @@ class VelocityNetDesign(Section):
     imu_bins: PositiveInt = 2
     agility: PositiveFloat = 0.03  # the scale of the level's drift in a second, as a share of the velocity's spread
     smoothing: float = 2.5  # training starts from a mean of 1 + exp(smoothing) pings
+    fallback_steps: NonNegativeInt = 4000  # batches on which the fallback is trained; 0 leaves it out
 
     def imu_window(self, samples_per_ping: int) -> tuple[int, int]:
         bins = min(self.imu_bins, samples_per_ping)

@@ -18,6 +18,16 @@ class Scales(NamedTuple):
     imu_mean: np.ndarray  # accel, then gyro
     imu_std: np.ndarray
 
+    @property
+    def least_squares(self) -> np.ndarray:
+        """The matrix from beams to velocity."""
+        return np.linalg.pinv(self.directions)
+
+    @property
+    def velocity_noise(self) -> np.ndarray:
+        """The standard deviation of the least-squares velocity, by axis."""
+        return self.beam_noise * np.linalg.norm(self.least_squares, axis=1)
+
 
 class Standardize(nn.Module):
     """To zero mean and unit spread. A missing value becomes the mean."""

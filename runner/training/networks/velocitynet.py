@@ -6,7 +6,6 @@ much each ping counts, how much of the past to forget and how the level drifts. 
 fast as the noise allows and holds at any speed, neither of which a bare recurrent network learns from little data.
 """
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -23,9 +22,8 @@ class VelocityNet(VelocityNetwork):
 
     def __init__(self, scales: Scales, imu_bins: int, hidden: int, agility: float, smoothing: float) -> None:
         super().__init__(scales)
-        inverse = np.linalg.pinv(scales.directions)
-        self.register_buffer("least_squares", torch.tensor(inverse.T).float())
-        self.register_buffer("noise", torch.tensor(scales.beam_noise * np.linalg.norm(inverse, axis=1)).float())
+        self.register_buffer("least_squares", torch.tensor(scales.least_squares.T).float())
+        self.register_buffer("noise", torch.tensor(scales.velocity_noise).float())
         self.register_buffer("quarter_turn", torch.tensor([[0.0, -1, 0], [1, 0, 0], [0, 0, 0]]))
         self.period, self.agility, self.smoothing = scales.period, agility, smoothing
         self.memory_parts = [hidden, hidden, 3, 3, 3, 1]

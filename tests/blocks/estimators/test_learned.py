@@ -56,6 +56,7 @@ def estimate(replayed):
 def test_the_block_ping_by_ping_equals_torch_on_the_whole_sequence(variant, signals, estimate, directions):
     torch = pytest.importorskip("torch")
     from seablocks.runner.training.networks.base import Scales
+    from seablocks.runner.training.networks.fallback import WithFallback
     from seablocks.runner.training.recipe import read_recipe
 
     beams, imu = signals
@@ -67,6 +68,8 @@ def test_the_block_ping_by_ping_equals_torch_on_the_whole_sequence(variant, sign
     }.get(variant, windows[:, :0])
     placeholders = Scales(directions, 1.0, 1.0, np.ones(3), np.ones(3), np.ones(6), np.ones(6))
     network = read_recipe(bundled_recipes()[f"snapir_{variant}"]).network.build(placeholders, shown.shape[1])
+    if variant.startswith("velocitynet"):
+        network = WithFallback(placeholders, network)
     tensors = load_file(SHIPPED / f"snapir_{variant}.safetensors")
     network.load_state_dict({name: torch.tensor(tensor) for name, tensor in tensors.items()})
     inputs = [torch.tensor(array[None]).float() for array in (beams, np.ones((PINGS, 1)), shown)]

@@ -16,7 +16,7 @@ from seablocks.runner.training.settings import Augmentation
 from seablocks.runner.training.train import train
 
 FROM_RUNS = """
-network: {type: VelocityNet, imu: false, hidden: 8}
+network: {type: VelocityNet, imu: false, hidden: 8, fallback_steps: 40}
 dvl: {tilt: 30 * deg, period: 0.5, noise: 0.1}
 runs: {diagram: swaying.yaml, count: 4, velocity: motion}
 schedule: {epochs: 40, windows: 8, pings: 40, learning_rate: 0.02, decay: one_cycle}
@@ -29,7 +29,7 @@ blocks:
 connections: [motion -> dvl.velocity]
 """
 FROM_LOGS = """
-network: {type: VelocityNet, imu_bins: 2}
+network: {type: VelocityNet, imu_bins: 2, fallback_steps: 2}
 dvl: {period: 1}
 logs: {files: [dive.csv], velocity: [u, v, w], accel: [a, a, a], gyro: [g, g, g]}
 schedule: {epochs: 1}
@@ -69,6 +69,16 @@ def test_the_seed_decides_the_weights(write, dive):
         for seed in (1, 1, 2)
     )
     assert first.isfinite().all() and first.equal(again) and not first.equal(other)
+
+
+def test_the_fallback_leaves_the_specialist_as_it_was(write, dive):
+    recipe = read_recipe(write("mine.yaml", FROM_LOGS))
+    tracks, sensor, _ = prepare(recipe)
+    alone, wrapped = (
+        fit(design, sensor, recipe.schedule, recipe.augmentation, 0, tracks, lambda _: None)
+        for design in (recipe.network.model_copy(update={"fallback_steps": 0}), recipe.network)
+    )
+    assert all(a.equal(b) for a, b in zip(alone.parameters(), wrapped.specialist.parameters(), strict=True))
 
 
 def test_a_log_with_mixed_rates_becomes_a_row_a_ping_that_sees_no_future(write, dive):
@@ -113,7 +123,7 @@ def test_a_network_that_holds_is_trained_without_the_unusable_pings():
     [
         ("epochs: 1", "epoch: 1", "mine.yaml:4: schedule.epoch: there is no such key"),
         ("epochs: 1", "epochs: -1", "mine.yaml:4: schedule.epochs: must be greater than 0"),
-        ("VelocityNet, imu_bins: 2", "SNMNN", "mine.yaml:1: network.version: this key is missing"),
+        ("VelocityNet, imu_bins: 2, fallback_steps: 2", "SNMNN", "mine.yaml:1: network.version: this key is missing"),
         ("period: 1", "preset: a60", "mine.yaml:2: dvl: there is no preset 'a60'"),
         ("period: 1", "period: 0.2", "dive.csv: velocity comes every 1 s, but the dvl's period is 0.2 s"),
         ("[u, v, w]", "[u, v]", "dive.csv: velocity must have 3 columns, not 2"),
