@@ -80,7 +80,7 @@ Matrix: TypeAlias = Annotated[Any, Numbers(dimensions=(0, 1, 2))]
 Limit: TypeAlias = Annotated[Any, Numbers(infinite=True)]
 """A bound, which may be infinite."""
 
-Values: TypeAlias = Annotated[Any, Numbers(infinite=True, missing=True)]
+Values: TypeAlias = Annotated[Any, Numbers(dimensions=(0, 1, 2), infinite=True, missing=True)]
 """What a signal may hold, NaN included."""
 
 NonNegative3: TypeAlias = Annotated[Any, Numbers(size=3, minimum=0)]

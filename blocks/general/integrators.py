@@ -7,14 +7,14 @@ from pydantic import Field
 
 from ..block import Discrete, Surroundings
 from ..maths import unless_missing
-from ..parameters import Vector
+from ..parameters import Matrix, Vector
 from ..ports import Signal
 from ..streams import Stream
 from .nonlinear import Limited
 
 
 class _Integral(Limited):
-    initial: Vector = 0.0
+    initial: Matrix = 0.0
     """The state at t = 0."""
 
     def initial_state(self) -> Signal:

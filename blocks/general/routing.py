@@ -32,10 +32,10 @@ class Numbered(Block):
 
 
 class Mux(Numbered):
-    """out = the inputs in1, in2, ... joined into one vector."""
+    """out = the inputs in1, in2, ... joined into one vector. A matrix goes in row by row."""
 
     def output(self, **inputs: Signal) -> Signal:
-        return np.hstack(list(inputs.values()))
+        return np.hstack([np.ravel(each) for each in inputs.values()])
 
 
 class Demux(Block):
@@ -56,7 +56,7 @@ class Demux(Block):
 
 
 class Selector(Block):
-    """out = in[indices]"""
+    """out = in[indices]. The elements of a matrix are counted row by row."""
 
     indices: list[int] = Field(min_length=1)
     """Components in any order, counted from 0 or, if negative, from the end. A single one gives a scalar."""

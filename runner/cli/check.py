@@ -13,7 +13,9 @@ def _rows(outline: Outline) -> Iterator[tuple[str, str, str, str]]:
         if part.parts:
             yield from _rows(part)
         elif part.type != "input":
-            outputs = ", ".join(f"{port}[{each.width}]" if each.width else port for port, each in part.outputs.items())
+            outputs = ", ".join(
+                port + "".join(f"[{size}]" for size in each.shape) for port, each in part.outputs.items()
+            )
             yield part.path, part.type, part.rate, outputs
 
 

@@ -48,7 +48,8 @@ def recording_rate(model: Model, tap: Tap) -> Rate:
 
 def describe(model: Model, tap: Tap, start: int = 0) -> Column:
     port, shape = tap.instance.outputs[tap.port], model.widths.signal(tap).shape
-    components = port.components if len(port.components) == model.widths.wires[tap[:2]].size else ()
+    whole = model.widths.wires[tap[:2]]
+    components = port.components if len(port.components) == whole.size and whole.ndim < 2 else ()
     for index in tap.selectors:
         components = components[index] if isinstance(index, slice) else ()
     is_sampled = tap.instance.block.sampling() is not None or isinstance(tap.instance.block, Playback)

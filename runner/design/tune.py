@@ -14,7 +14,7 @@ from ...common.arrays import element_names
 from ...common.suggest import suggestion
 from ..errors import UsageError, expect
 from ..model.reading.instances import Tap
-from ..model.reading.variables import plain_override
+from ..model.reading.variables import plain_override, split_index
 from ..running.loaded import LoadedDiagram
 from ..studies.batch import run_study
 from ..studies.settings import StudySettings
@@ -67,7 +67,7 @@ class _Scorer:
         if conditions.cases is not None:
             raise UsageError("Tuning takes its conditions from `runs` and `vary`, and not from `cases`.")
         self.diagram, self.statistic, self.workers = diagram, STATISTICS[statistic], workers
-        metrics = _metrics_behind(model.report.get(self.column) or model.report[self.column.rpartition("[")[0]])
+        metrics = _metrics_behind(model.report.get(self.column) or model.report[split_index(self.column)[0]])
         self.conditions = replace(
             conditions,
             paired=True,

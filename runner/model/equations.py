@@ -186,8 +186,10 @@ class Tracer:
         ports = self.instance.outputs
         for port, value in zip(ports, split_outputs(self._call("output"), ports) if ports else (), strict=True):
             items, shape = elements(value)
-            if len(shape) > 1 or not items:
-                raise ShapeError(f"its output '{port}' has the shape {shape}, but a signal is a scalar or a vector")
+            if len(shape) > 2 or not items:
+                raise ShapeError(
+                    f"its output '{port}' has the shape {shape}, but a signal is a scalar, vector or matrix"
+                )
             wanted = (size,) if (size := ports[port].size) else shape
             if self.is_discrete and np.ndim(self.block.initial_output()):
                 wanted = np.broadcast_shapes(wanted, np.shape(self.block.initial_output()))

@@ -3,6 +3,7 @@
 import dis
 from collections import Counter, deque
 from dataclasses import dataclass, field
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,8 @@ def _is_about_widths(error: BaseException) -> bool:
 
 
 def _describe(shape: Shape) -> str:
+    if len(shape) > 1:
+        return f"is a {' x '.join(map(str, shape))} matrix"
     return f"has width {shape[0]}" if shape else "is a scalar"
 
 
@@ -59,11 +62,11 @@ class Widths:
         for index in tap.selectors:
             whole = value
             try:
-                value = value.ravel()[index]
+                value = (value if value.shape else value.ravel())[index]
             except IndexError:
                 value = None
             if value is None or not value.size:
-                first = f", so its indices run from 0 to {whole.size - 1}" if whole.shape else ""
+                first = f", so its indices run from 0 to {len(whole) - 1}" if whole.shape else ""
                 raise IndexError(f"{tap} selects nothing: {tap._replace(indices=())} {_describe(whole.shape)}{first}")
         return value
 
@@ -101,8 +104,8 @@ class Widths:
         return self._first_causes(failures, readers)
 
     def _reshape(self, instance: Instance, port: str, shape: Shape) -> None:
-        spend(shape[0] if shape else 1, instance)
-        symbols = [Node("wire", (), (instance, port), VARIES | PER_RUN) for _ in range(shape[0] if shape else 1)]
+        spend(prod(shape), instance)
+        symbols = [Node("wire", (), (instance, port), VARIES | PER_RUN) for _ in range(prod(shape))]
         self.wires[instance, port] = Traced(symbols, shape)
 
     def _input(self, instance: Instance, name: str, problems: list[Problem]) -> Traced:

@@ -51,10 +51,14 @@ class Result(Mapping[str, Trace]):
     def __getitem__(self, name: str) -> Trace:
         if (trace := self._whole(name)) is not None:
             return trace
-        match = _INDEXED.fullmatch(str(name))
-        if match and (trace := self._whole(match[1])) is not None:
-            return _part(trace, match[1], match[2])
-        hint = suggestion(match[1] if match else str(name), [*self.signals, *self.aliases])
+        whole, indices = str(name), []
+        while match := _INDEXED.fullmatch(whole):
+            whole, indices = match[1], [match[2], *indices]
+            if (trace := self._whole(whole)) is not None:
+                for index in indices:
+                    trace, whole = _part(trace, whole, index), f"{whole}[{index}]"
+                return trace
+        hint = suggestion(whole, [*self.signals, *self.aliases])
         raise UnknownSignalError(f"The result has no signal {name!r}. {hint} It may not be in the diagram's `record`.")
 
     def __iter__(self) -> Iterator[str]:
@@ -114,7 +118,8 @@ def _part(trace: Trace, name: str, index: str) -> Trace:
     except (IndexError, ValueError):
         part = None
     if part is None or part.width == 0:
-        size = f"has {trace.width} elements, counted from 0" if trace.width else "is a scalar"
+        parts = "rows" if trace.values.ndim > 2 else "elements"
+        size = f"has {trace.values.shape[1]} {parts}, counted from 0" if trace.width else "is a scalar"
         raise UnknownSignalError(f"[{index}] selects nothing of {name!r}, which {size}.")
     return part
 

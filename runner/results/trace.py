@@ -1,6 +1,7 @@
 """One recorded signal."""
 
 from dataclasses import dataclass, replace
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ class Trace:
     """A signal's samples, at its own rate."""
 
     time: np.ndarray  # (n,)
-    values: np.ndarray  # (n,) for a scalar, (n, width) for a vector
+    values: np.ndarray  # (n,) for a scalar, (n, width) for a vector, (n, rows, columns) for a matrix
     held: bool = False  # Discrete: constant from each sample to the next.
     unit: str = ""
     components: tuple[str, ...] = ()
@@ -22,12 +23,12 @@ class Trace:
 
     @property
     def width(self) -> int | None:
-        """The number of elements of a vector; None for a scalar."""
-        return self.values.shape[1] if self.values.ndim > 1 else None
+        """The number of elements of a vector or a matrix; None for a scalar."""
+        return prod(self.values.shape[1:]) if self.values.ndim > 1 else None
 
     def select(self, index: int | slice) -> "Trace":
-        """An element or a slice of a vector."""
-        values = self.values.reshape(len(self.time), self.width or 1)
+        """An element or a slice of a vector, or one or more rows of a matrix."""
+        values = self.values if self.values.ndim > 1 else self.values[:, None]
         before = None if self.before is None else np.broadcast_to(self.before, values.shape[1:])[index]
         components = self.components[index] if isinstance(index, slice) else ()
         return replace(self, values=values[:, index], components=components, before=before)

@@ -152,7 +152,7 @@ class Machine:
     def watched(self, name: str) -> np.ndarray:
         """A watched signal as of the last `peek` or `finish`, with a row for each lane. It is a view, not a copy."""
         values = self.cells["watched", name].T
-        return values if self.program.watched[name].shape else values[:, 0]
+        return values.reshape(len(values), *self.program.watched[name].shape)
 
     def _end(self, lane: int, ending: Ending) -> None:
         """End one run early. Its lane goes on computing, so what it showed last is put aside."""

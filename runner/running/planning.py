@@ -22,6 +22,7 @@ from ..document.documents import Files
 from ..errors import DiagramError, UsageError
 from ..model.model import Model, build_model
 from ..model.reading.instances import Instance
+from ..model.reading.parameters import find_entry
 from ..model.reading.variables import Overrides, Structural, concrete, frozen, may_vary, plain_override, split_index
 from ..model.system import System
 
@@ -112,7 +113,9 @@ class Plan:
         """What `kp`, `pid.kp` or `rov.linear_damping[0]` stands for. A diagram's parameter that is text gives None."""
         whole, index = split_index(name)
         owner, _, key = whole.rpartition(".")
-        if scope := self.model.scopes.get(owner):
+        if (entry := find_entry(self.model.scopes, whole)) is not None:
+            values = {key: entry}
+        elif scope := self.model.scopes.get(owner):
             values = {each: scope.number(each) if scope.is_number(each) else None for each in scope.bindings}
         elif instance := self._instances.get(owner):
             values = dict(instance.checked_at(overrides))

@@ -3,7 +3,7 @@
 import ctypes
 from collections.abc import Callable, Hashable, Mapping
 from functools import cached_property
-from math import isfinite
+from math import isfinite, prod
 from typing import Any
 
 import numpy as np
@@ -78,8 +78,10 @@ class PythonBlocks:
         places, start = {}, 4
         for port, shape in facts.inputs.items():
             if port in asks.arguments or asks.takes_all_inputs:
-                places[asks.arguments.get(port, port)] = slice(start, start + shape[0]) if shape else start
-            start += shape[0] if shape else 1
+                places[asks.arguments.get(port, port)] = (
+                    np.arange(start, start + prod(shape)).reshape(shape) if shape else start
+                )
+            start += prod(shape)
         outputs = {port: self.memory["held", path, port][:, 0] for port in facts.outputs}
 
         function, supplied = getattr(block, method), tuple(asks.supplied)
@@ -89,7 +91,7 @@ class PythonBlocks:
             for name in supplied:
                 given[name] = supply(name)
             for name, place in places.items():
-                given[name] = arguments[place].copy() if type(place) is slice else arguments[place]
+                given[name] = arguments[place]  # a copy, as the place is an array
             return function(**given)
 
         def update() -> None:
@@ -116,7 +118,7 @@ class PythonBlocks:
                         f"its output '{port}' has width {np.size(value)}, where {len(cells)} was expected; "
                         f"declare it with `-> Annotated[Signal, Port({np.size(value)})]`"
                     )
-                cells[...] = value
+                cells[...] = value if isinstance(value, float) else np.ravel(value)
             self._last_asked[path] = asked
 
         method_call = update if method == "update" else output

@@ -1,6 +1,7 @@
 """Recorded rows, moved from the kernel's buffers into arrays that grow."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from math import prod
 
 import numpy as np
 
@@ -11,7 +12,7 @@ Memory = Mapping[Hashable, np.ndarray]
 
 
 def trace_of(column: Column, times: np.ndarray, rows: np.ndarray) -> Trace:
-    values = rows[:, column.start : column.start + column.shape[0]] if column.shape else rows[:, column.start]
+    values = rows[:, column.start : column.start + prod(column.shape)].reshape(len(rows), *column.shape)
     if column.starts_late and len(times) and times[0] == 0:
         return Trace(times[1:], values[1:], column.held, column.unit, column.components, values[0])
     return Trace(times, values, column.held, column.unit, column.components)

@@ -92,7 +92,7 @@ class Simulation:
         whole, indices = self._readers[name]
         value = self._run.value(whole)
         for index in indices:
-            value = np.ravel(value)[index]
+            value = np.atleast_1d(value)[index]
         return value
 
     def _with(self, changes: dict[str, Any]) -> dict[str, Any]:

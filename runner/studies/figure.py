@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ...common.arrays import element_names
 from ..results.colours import COLOURS
 from ..results.figure import MAX_PANELS
 from ..results.thinning import LARGEST_DRAWN
@@ -52,9 +53,10 @@ def _histogram(panel: Axes, name: str, values: np.ndarray) -> None:
 
 def _envelope(panel: Axes, name: str, envelope: "Envelope") -> None:
     median = envelope.median
-    for index, colour in zip(range(median.width or 1), COLOURS, strict=False):
-        low, middle, high = (np.clip(each.select(index).values, -LARGEST_DRAWN, LARGEST_DRAWN) for each in envelope)
-        label = median.components[index] if median.components else f"[{index}]"
+    shape = median.values.shape[1:]
+    labels = median.components or element_names("", shape)
+    for index, label, colour in zip(np.ndindex(shape), labels, COLOURS, strict=False):
+        low, middle, high = (np.clip(each.values[:, *index], -LARGEST_DRAWN, LARGEST_DRAWN) for each in envelope)
         panel.fill_between(median.time, low, high, color=colour, alpha=0.25, lw=0, step="post" if median.held else None)
         panel.plot(median.time, middle, color=colour, label=label, drawstyle="steps-post" if median.held else "default")
     panel.set(title=f"{name}: median, and 5% to 95%", xlabel="Time [s]", ylabel=median.unit)

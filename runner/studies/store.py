@@ -109,6 +109,7 @@ class FolderStore(Store):
                 **element_columns("value", np.concatenate([trace.values for trace in traces])),
             }
             described = {"held": first.held, "unit": first.unit, "components": first.components}
+            described |= {"shape": first.values.shape[1:]} if first.values.ndim > 2 else {}
             write_parquet(self._trajectory_file(name, part), samples, {"seablocks": json.dumps(described)})
         causes = [outcome.failures.get(row, "") for row in outcome.rows.tolist()]
         table = {"row": outcome.rows, "failure": causes} | {f"report.{name}": each for name, each in columns.items()}
@@ -145,6 +146,7 @@ def _read_traces(file: Path) -> dict[int, Trace]:
         raise UsageError(f"{file} is missing or damaged. {fix}") from error
     rows, time, *columns = (column.to_numpy() for column in table.columns)
     values = columns[0] if table.column_names[2] == "value" else np.stack(columns, axis=1)
+    values = values.reshape(len(values), *described.get("shape", values.shape[1:]))
     like = described["held"], described["unit"], tuple(described["components"])
     return {
         int(row): Trace(time[start : start + count], values[start : start + count], *like)

@@ -14,6 +14,7 @@ import numpy as np
 from ...common.suggest import suggestion
 from ..document.yaml_text import one_line
 from ..errors import UsageError
+from ..model.reading.variables import split_index
 from ..results import Trace
 from ..results.display import Text, html_table
 from ..results.table import all_times, element_columns
@@ -96,8 +97,8 @@ class Study:
     def _reported(self) -> dict[str, np.ndarray]:
         order, taken = self.description["report"], {"run", "status", *self._varied}
         # Chunks come back in any order, and the columns must not depend on it.
-        bases = {name: name if name in order else name.rpartition("[")[0] for name in self._store.report}
-        names = sorted(bases, key=lambda name: (order.index(bases[name]), len(name), name))
+        parts = {name: (name, ()) if name in order else split_index(name) for name in self._store.report}
+        names = sorted(parts, key=lambda name: (order.index(parts[name][0]), parts[name][1]))
         return {f"report.{name}" if name in taken else name: self._store.report[name] for name in names}
 
     @cached_property
@@ -227,7 +228,7 @@ class Study:
         for row, trace in self._store.traces(name):
             if reached := len(trace.time) and int(np.searchsorted(time, trace.time[-1], side="right")):
                 values[row, :reached, : trace.width or 1] = trace.held_at(time[:reached]).reshape(reached, -1)
-        return time, values if widest.width else values[..., 0], widest
+        return time, values.reshape(*values.shape[:2], *widest.values.shape[1:]), widest
 
     def envelope(self, signal: str, low: float = 5, high: float = 95) -> Envelope:
         time, values, like = self._stack(signal, _MOST_IN_ENVELOPE)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
@@ -134,6 +135,16 @@ class ParameterReader:
                         bound, value = (_text(concrete(each, self.overrides.values)) for each in (bound, value))
                         unit = f" {written.raw['unit']}" if written.raw.get("unit") else ""
                         yield Problem(place, f"{subject} must be {words} {bound}{unit}, not {value}")
+
+
+def find_entry(scopes: Mapping[str, Scope], name: str) -> Any:
+    """The number that a name such as `drive.motor.R` stands for, if it is an entry of a parameter, or else None."""
+    keys = name.split(".")
+    for depth in range(len(keys) - 1):
+        scope, rest = scopes.get(".".join(keys[:depth])), ".".join(keys[depth:])
+        if scope and scope.find(rest) and scope.is_number(rest):
+            return scope.number(rest)
+    return None
 
 
 def _text(numbers: float | np.ndarray) -> str:

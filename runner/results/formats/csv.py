@@ -58,19 +58,22 @@ def _without_dust(time: np.ndarray) -> np.ndarray:
     return time.round(_TIME_DIGITS - 1 - int(np.floor(np.log10(time[-1]))))
 
 
-def _signal_columns(names: list[str]) -> dict[str, int | slice]:
-    """Neighbouring columns `name[0]`, `name[1]`, ... are one vector."""
-    names = [re.sub(f"^'{_FORMULA_START}", "", name) for name in names]
-    signals: dict[str, int | slice] = {}
+def _signal_columns(names: list[str]) -> dict[str, int | np.ndarray]:
+    """Neighbouring columns `name[0]`, `name[1]`, ... are one vector, and such vectors of one width are a matrix."""
+    signals: dict[str, int | np.ndarray] = {re.sub(f"^'{_FORMULA_START}", "", name): n for n, name in enumerate(names)}
+    return _grouped(_grouped(signals))
+
+
+def _grouped(signals: dict[str, int | np.ndarray]) -> dict[str, int | np.ndarray]:
+    names, columns = list(signals), list(signals.values())
+    grouped: dict[str, int | np.ndarray] = {}
     start = 0
     while start < len(names):
         stem, end = names[start].removesuffix("[0]"), start
         while end < len(names) and names[end] == f"{stem}[{end - start}]":
             end += 1
-        if end > start and stem not in names:
-            signals[stem] = slice(start, end)
-            start = end
+        if stem not in signals and len(set(map(np.shape, columns[start:end]))) == 1:
+            grouped[stem], start = np.array(columns[start:end]), end
         else:
-            signals[names[start]] = start
-            start += 1
-    return signals
+            grouped[names[start]], start = columns[start], start + 1
+    return grouped

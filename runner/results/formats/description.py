@@ -22,6 +22,7 @@ def describe(result: Result, stored: Mapping[str, Any], **extra: Any) -> str:
     signals = {
         name: {
             "width": trace.width,
+            **({"shape": trace.values.shape[1:]} if trace.values.ndim > 2 else {}),
             "held": trace.held,
             "unit": trace.unit,
             "components": trace.components,
@@ -58,7 +59,7 @@ def rebuild(description: dict[str, Any], read_samples: SampleReader) -> Result:
     signals = {}
     for name, signal in description["signals"].items():
         time, values = read_samples(signal["stored"])
-        shape = (time.size,) if signal["width"] is None else (time.size, signal["width"])
+        shape = (time.size,) if signal["width"] is None else (time.size, *signal.get("shape", [signal["width"]]))
         before = None if signal["before"] is None else _numeric(signal["before"])
         signals[name] = Trace(
             time.ravel(), values.reshape(shape), signal["held"], signal["unit"], tuple(signal["components"]), before

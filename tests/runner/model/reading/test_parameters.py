@@ -46,6 +46,12 @@ def test_entries_are_read_set_and_varied(diagram_from, motor):
         diagram.run({"motor.Rs": 1})
 
 
+def test_an_entry_is_tuned(diagram_from):
+    diagram = diagram_from(constant("(m.tau - 0.1)^2", "{m: {from: motor.yaml}}"), {"motor.yaml": MOTOR})
+    assert diagram.planner.plan({}).parameter("m.gear.ratios[1]", {}) == 4
+    assert diagram.tune("y", {"m.R": [1, 9]}, workers=1).parameters["m.R"] == pytest.approx(5, abs=0.1)
+
+
 def test_a_mapping_is_handed_on_whole_or_with_changes(diagram_from):
     part = "outputs: {y: y}\nparameters: {m: {tau: 9}}\nblocks: {y: {type: Expression, value: m.tau}}"
     text = f"""
@@ -87,8 +93,9 @@ TABLES = [
     ],
     (PAIRS, ", layout: pairs", "t.mass / t.volume", 46),
     ([["name", "value", "unit"], *PAIRS], ", layout: pairs", "t.mass / t.volume", 46),
-    ([["name", "unit", "value"], ["mass", "kg", 11.5]], ", layout: pairs", "t.mass", 11.5),
+    ([["unit", "value", "name"], ["kg", 11.5, "mass"]], ", layout: pairs", "t.mass", 11.5),
     (GRID[1:], "", "t[1]", [2, 4, 5, 6]),
+    ([[*row, None] for row in GRID[1:]], "", "t[1]", [2, 4, 5, 6]),
     ([[1.5], [2]], "", "t", [1.5, 2]),
     ([["a", "b"], [1, 2], [3, 4]], ", layout: matrix", "t[1]", [3, 4]),
 ]
@@ -162,6 +169,7 @@ def test_a_built_diagram_finds_its_parameter_files_from_where_it_is_saved(write,
         ("{from: t.csv, take: c}", "{}", ["case.yaml:6", "t.csv has no entry 'c'"]),
         ("{from: t.csv, take: b}", "{}", ["t.csv", "3", "'oops'"]),
         ("{from: t.csv, layout: grid}", "{}", ["t.csv", "not a number"]),
+        ("{from: bad.csv, layout: matrix}", "{}", ["bad.csv:1", "both numbers and text"]),
         ("{from: bad.mat}", "{}", ["not a readable .mat file"]),
         ("m.R", "{m: {from: bad.yaml}}", ["bad.yaml:2", "'k' is not defined"]),
         ("m.again", "{m: {from: bad.yaml}}", ["too long a chain"]),
@@ -173,6 +181,7 @@ def test_mistakes(refusal, value, parameters, words):
     files = {
         "t.csv": "a,b\n1,2\n3,oops\n",
         "bad.mat": "x",
+        "bad.csv": "1,#REF!\n3,4\n5,6\n",
         "bad.yaml": "L: 1\nR: k\nagain: {from: bad.yaml, take: again}",
     }
     message = refusal(constant(value, parameters), files)
