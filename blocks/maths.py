@@ -44,6 +44,16 @@ def multiply_add(a: Signal, b: Signal, c: Signal) -> Signal:
     return a * b + c
 
 
+@_overridable
+def jacobian(function: Callable[[Signal], Signal], point: Signal) -> Signal:
+    """The slopes of a function of a vector, a column for each of its components.
+
+    They are exact in a compiled block, and central differences on plain numbers.
+    """
+    steps = 6e-6 * np.maximum(np.abs(point), 1.0)  # the cube root of the rounding error
+    return np.stack([function(point + step) - function(point - step) for step in np.diag(steps)], axis=-1) / (2 * steps)
+
+
 def wrap_angle(angle: Signal) -> Signal:
     """The same direction, between -pi and pi."""
     return multiply_add(np.rint(angle * (0.5 / np.pi)), -2 * np.pi, angle)

@@ -44,8 +44,12 @@ class Signature:
     """The argument that receives each input port."""
     ports: Mapping[str, Port]
     streams: frozenset[str]
+    """The ports that it takes as a `Stream`. "**" stands for all that `**inputs` receives."""
     takes_all_inputs: bool
     returns: Any
+
+    def takes_stream(self, port: str) -> bool:
+        return port in self.streams or ("**" in self.streams and port not in self.ports)
 
 
 def _unpack(annotation: Any) -> tuple[set[Any], Port]:
@@ -69,10 +73,15 @@ def signature(block_type: type, method: str) -> Signature:
     hints = get_type_hints(function, include_extras=True) if function else {}
     arguments, ports, streams = {}, {}, set()
     for parameter in parameters:
-        if parameter.name in SUPPLIED or parameter.kind is parameter.VAR_KEYWORD:
+        if parameter.name in SUPPLIED:
             continue
         name = "in" if parameter.name == "u" else parameter.name
         types, port = _unpack(hints.get(parameter.name))
+        if parameter.kind is parameter.VAR_KEYWORD:
+            # A port that it receives must not take the place of an argument of the same name.
+            arguments |= {each.name: f"{each.name}.in" for each in parameters if each.name in SUPPLIED}
+            streams |= {"**"} if Stream in types else set()
+            continue
         arguments[name] = parameter.name
         ports[name] = replace(port, optional=parameter.default is not parameter.empty)
         if Stream in types:

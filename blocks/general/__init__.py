@@ -23,6 +23,7 @@ TYPES = {
     "continuous_pid": ("ContinuousPID",),
     "lqr": ("LQR",),
     "kalman_filter": ("KalmanFilter",),
+    "extended_kalman_filter": ("ExtendedKalmanFilter",),
     "frames": ("ToBody", "ToWorld", "EulerToQuaternion", "QuaternionToEuler", "NEDToENU", "ENUToNED", "WrapAngle"),
     "state_machine": ("StateMachine",),
     "conditional": ("Enable", "Trigger"),

@@ -79,17 +79,8 @@ class KalmanFilter(Discrete):
         return linear(c, mean) + (0.0 if u is None else linear(d, u))
 
     def _corrected(self, x: tuple[Signal, Signal], measurement: Stream, u: Signal) -> tuple[Signal, Signal]:
-        (mean, covariance), c = x, self._matrices[2]
-        usable = ~np.isnan(measurement.value) & measurement.is_new
-        surprise = np.where(usable, measurement.value - self._explained(mean, u), 0.0)
-        # A missing component is made independent of the state and of the others, so that it gets no gain.
-        shared = np.where(usable[:, None], linear(c, covariance), 0.0)
-        noise = square(self.R, len(c))
-        spread = np.where(usable[:, None] & usable, linear(shared, c.T) + noise, np.eye(len(c)))
-        gain = np.linalg.solve(spread, shared).T
-        # Joseph's form stays positive under rounding.
-        kept = np.eye(len(mean)) - linear(gain, c)
-        return mean + gain @ surprise, kept @ covariance @ kept.T + linear(gain, noise) @ gain.T
+        c, usable = self._matrices[2], ~np.isnan(measurement.value) & measurement.is_new
+        return corrected(*x, c, square(self.R, len(c)), measurement.value - self._explained(x[0], u), usable)
 
     def output(self, x: tuple[Signal, Signal], measurement: Stream, u: Signal = None) -> Estimate:
         mean, covariance = self._corrected(x, measurement, u)
@@ -102,6 +93,19 @@ class KalmanFilter(Discrete):
             (a, b), noise = discretized(a, b, dt), _gathered(a, noise, dt)
         covariance = linear(linear(a, covariance), a.T) + noise
         return linear(a, mean) + (0.0 if u is None else linear(b, u)), (covariance + covariance.T) / 2
+
+
+def corrected(
+    mean: Signal, covariance: Signal, c: Signal, noise: Signal, surprise: Signal, usable: Signal
+) -> tuple[Signal, Signal]:
+    """The measurement update, for an innovation `surprise` of which only some components are usable."""
+    # A missing component is made independent of the state and of the others, so that it gets no gain.
+    shared = np.where(usable[:, None], linear(c, covariance), 0.0)
+    spread = np.where(usable[:, None] & usable, linear(shared, c.T) + noise, np.eye(len(c)))
+    gain = np.linalg.solve(spread, shared).T
+    # Joseph's form stays positive under rounding.
+    kept = np.eye(len(mean)) - linear(gain, c)
+    return mean + gain @ np.where(usable, surprise, 0.0), kept @ covariance @ kept.T + linear(gain, noise) @ gain.T
 
 
 def _gathered(a: Signal, density: Signal, period: float) -> Signal:

@@ -119,8 +119,8 @@ class Tracer:
         return result
 
     def _arguments(self, method: str) -> dict[str, Any]:
-        streams = signature(type(self.block), method).streams
-        inputs = {port: self._stream(port) if port in streams else value.copy() for port, value in self.inputs.items()}
+        is_stream = signature(type(self.block), method).takes_stream
+        inputs = {port: self._stream(port) if is_stream(port) else value.copy() for port, value in self.inputs.items()}
         return method_arguments(self.block, method, self._supply, inputs)
 
     def _stream(self, port: str) -> TracedStream:

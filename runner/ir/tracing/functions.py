@@ -13,6 +13,7 @@ from ..simplify import apply
 from .arrays import FUNCTIONS, UFUNCS, Traced, as_traced, broadcast, common_type, elements, elementwise, reduce_along
 from .products import matmul, solve
 from .rearranging import through_numpy
+from .slopes import traced_jacobian
 from .types import INTEGER, Untraceable, exact_integer
 from .ufuncs import select
 
@@ -173,6 +174,7 @@ FUNCTIONS.update(
     {
         None: through_numpy,
         maths.linear: partial(matmul, skip_zeros=True),
+        maths.jacobian: traced_jacobian,
         maths.lookup: _lookup,
         maths.multiply_add: partial(elementwise, partial(apply, "fma")),
         **{function: _joining(function) for function in (np.stack, np.hstack, np.vstack, np.concatenate)},

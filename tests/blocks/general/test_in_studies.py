@@ -81,6 +81,9 @@ PID: &pid
 ContinuousPID: *pid
 LQR: {A: [[0, 1], [0, 0]], B: [0, 1], upper: k, ports: {state: 2}}
 KalmanFilter: {A: [[0, 1], [0, 0]], C: [1, 0], Q: [0, k], R: k, discretize: true, ports: {measurement: 1}}
+ExtendedKalmanFilter:
+  {inputs: [f], equations: {y': v, v': f - k * sin(y)}, measurements: {seen: [y, k * v^2]}, Q: {v: k}, R: {seen: k},
+   ports: {f: 1, seen: 2}}
 ToBody: &turn {ports: {vector: 3, quaternion: 4}}
 ToWorld: *turn
 EulerToQuaternion: {ports: {in: 3}}

@@ -76,6 +76,10 @@ def test_the_initial_state_is_entered_and_outputs_widen(driven):
     assert result["block.goal"].values.tolist() == [[1, 2], [1, 2], [7, 7]]
 
 
+def test_an_input_may_be_called_x_or_dt(states_of):
+    assert states_of({"a": {"to": {"b": "x > dt"}}, "b": {}}, x=[1, 2, 3], dt=[2, 2, 2]) == [0, 0, 1]
+
+
 def test_timers_stand_still_while_disabled(diagram_from):
     part = """
         inputs: [running]
