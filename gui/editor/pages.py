@@ -22,6 +22,8 @@ from ...runner.document.editing import (
     entry_line,
     free_name,
     inline,
+    is_declaration,
+    parameter_keys,
 )
 from ...runner.scope_layout import write_slider
 from ..widgets import number_text
@@ -60,6 +62,13 @@ def _text(value: Any, is_tall: bool = False) -> str:
     return "" if value is None else value if is_itself else inline(value, False)
 
 
+def _declared(parameter: Any) -> str:
+    """What a parameter says of itself: its description, unit and bounds."""
+    facts = parameter if is_declaration(parameter) else {}
+    others = ", ".join(f"{key} {value}" for key, value in facts.items() if key not in ("default", "description"))
+    return f"{facts.get('description', '')} {f'({others})' * bool(others)}".strip()
+
+
 class Pages:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
@@ -86,8 +95,8 @@ class Pages:
             edits.set(keys, typed_value(text, is_text))
 
         def commit(text: str) -> None:
-            own = keys[0] in ("parameters", "blocks")
-            workspace.release([workspace.level.path_of(".".join(keys[own:]))])
+            names = {"parameters": keys[1:2], "blocks": keys[1:]}.get(keys[0], keys)
+            workspace.release([workspace.level.path_of(".".join(names))])
             workspace.edit(partial(change, text=text))
 
         text = value if is_text and isinstance(value, str) else _text(value, looks.get("is_tall", False))
@@ -113,8 +122,12 @@ class Pages:
 
     def _parameters(self, element: Element) -> Iterator[Field]:
         keys, path = ("blocks", element.name), self._workspace.level.path_of(element.name)
-        for name, usual in element.defaults.items():
-            yield from self._sliding(self._entry((*keys, name), usual=_text(usual)), f"{path}.{name}")
+        for name, written in element.defaults.items():
+            is_required = is_declaration(written) and "default" not in written
+            usual = "required" if is_required else _text(written["default"] if is_declaration(written) else written)
+            is_wanting = is_required and name not in element.values
+            field = self._entry((*keys, name), usual=usual, note=_declared(written), is_wanting=is_wanting)
+            yield from self._sliding(field, f"{path}.{name}")
         if element.kind is None:
             return
         presets = element.kind.presets
@@ -237,8 +250,10 @@ class Pages:
                 self._entry(("seed",), usual="0"),
             ]
         rows.append("Parameters")
-        for name in level.tree.get("parameters", ()):
-            rows += self._sliding(self._entry(("parameters", name)), level.path_of(name))
+        for name, written in level.tree.get("parameters", {}).items():
+            is_mapping = isinstance(written, dict) and not is_declaration(written)
+            field = self._entry(parameter_keys(name, written), name, note=_declared(written), is_tall=is_mapping)
+            rows += self._sliding(field, level.path_of(name))
         rows.append(Field("new parameter", "", partial(self._add, "parameters", typed_value), "name: value"))
         if not level.path:
             rows += ["Report", *(self._entry(("report", name), is_text=True) for name in level.tree.get("report", ()))]

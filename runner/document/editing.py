@@ -1,8 +1,9 @@
 """What an editor needs. It stands apart from `__init__`, so that a plain run imports none of it."""
 
+from .declarations import is_declaration
 from .documents import SOLVER_NAMES, Files
 from .draft import ConflictError, Draft
-from .edits import Edits, check_name, free_name
+from .edits import Edits, check_name, free_name, parameter_keys
 from .grouping import group
 from .level import Element, Level, Link, Outlet
 from .reference.catalog import describe
@@ -28,4 +29,6 @@ __all__ = [
     "free_name",
     "group",
     "inline",
+    "is_declaration",
+    "parameter_keys",
 ]

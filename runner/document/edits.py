@@ -9,6 +9,7 @@ from typing import Any
 
 from ...blocks import Port
 from ..errors import UsageError
+from .declarations import is_declaration
 from .draft import Draft
 from .level import OUTPUT_PREFIX, Level, Link, Outlet, Position
 from .references import add_links, moving, remove_links, rewrite_references, rewrite_wires, wire_ends
@@ -28,6 +29,11 @@ def name_for(type_name: str) -> str:
     """`low_pass` for LowPass, and `servo` for parts/servo.yaml."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", Path(type_name).stem).lower()
     return re.sub(r"^(?=\d|$)", "block", re.sub(r"\W", "_", words))
+
+
+def parameter_keys(name: str, written: Any) -> Keys:
+    """Where a parameter's value stands, which is under `default` if it states its unit or bounds."""
+    return ("parameters", name, "default") if is_declaration(written) else ("parameters", name)
 
 
 def check_name(name: str, taken: Collection[str]) -> None:

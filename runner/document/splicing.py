@@ -168,6 +168,20 @@ class YamlText:
         if splices:
             self._apply(splices, keys, renamed)
 
+    def detach(self, keys: Keys) -> None:
+        """Let a value change alone: each anchor on the way to it, or inside it, moves to its first alias."""
+        while True:
+            way = [self._nearest(keys[:depth])[0] for depth in range(1, len(keys) + 1)]
+            inside = () if self._nearest(keys)[1] else way[-1].walk()
+            shared = {each.value for each in self._top.walk() if each.kind == "alias"}
+            if (anchored := next((each for each in (*way, *inside) if each in shared), None)) is None:
+                return
+            alias = next(each for each in self._top.walk() if each.kind == "alias" and each.value is anchored)
+            start = self._text.index(mark := f"&{anchored.anchor}", anchored.start)
+            end = start + len(mark)
+            unmarked = (start, end + 1, "") if self._text[end] == " " else (start - 1, end, "")
+            self._splice([unmarked, (alias.start, alias.end, f"{mark} {inline(alias.meaning(), True)}")])
+
     def _nearest(self, keys: Keys) -> tuple[Span, Keys]:
         """The last value on the way that is written out in its own place, and the keys that are left."""
         span = self._top

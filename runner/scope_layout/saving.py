@@ -8,9 +8,9 @@ from typing import Any
 
 from ...common.arrays import plain
 from ..diagram import Diagram
-from ..document.edits import Opener, free_name
+from ..document.edits import Opener, free_name, parameter_keys
 from ..document.spelling import Lines
-from ..document.splicing import YamlText
+from ..document.splicing import Keys, YamlText
 from ..model.reading.variables import split_index
 from .defaults import _range
 from .layout import ScopeLayout, Slider
@@ -49,16 +49,22 @@ def write_tuned(open_file: Opener, file_at: Callable[[str], Path], diagram: Diag
     for name, value in tuned.items():
         whole, index = split_index(name)
         *owners, key = whole.split(".")
-        keys = ("blocks", owners[0], key) if owners else ("parameters", key)
+        keys = ("blocks", owners[0], key) if owners else parameter_keys(key, top.get("parameters", key))
         if index and len(owners) < 2 and _holds(top.get(*keys), index):
-            top.set((*keys, *index), value)
+            _set_alone(top, (*keys, *index), value)
             continue
         value = value_of(whole, diagram.overrides(tuned)) if index or len(owners) > 1 else value
         usual = value_of(whole, diagram.overrides(None)) if len(owners) > 1 else None
         while len(owners) > 1:
             block = owners.pop()
             key = _parameter_for(open_file(file_at(".".join(owners))), block, key, usual)
-        top.set(("blocks", owners[0], key) if owners else ("parameters", key), value)
+        _set_alone(top, ("blocks", owners[0], key) if owners else keys, value)
+
+
+def _set_alone(text: YamlText, keys: Keys, value: Any) -> None:
+    """What shares an anchor with a tuned value was not tuned."""
+    text.detach(keys)
+    text.set(keys, value)
 
 
 def _holds(written: Any, index: tuple[int, ...]) -> bool:
@@ -74,5 +80,5 @@ def _parameter_for(subsystem: YamlText, block: str, key: str, usual: Any) -> str
         return written
     name = free_name(f"{block}_{key}", {*parameters, *words})
     subsystem.set(("parameters", name), usual if written is None else subsystem.excerpt("blocks", block, key))
-    subsystem.set(("blocks", block, key), name)
+    _set_alone(subsystem, ("blocks", block, key), name)
     return name

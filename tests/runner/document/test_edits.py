@@ -4,6 +4,7 @@ from random import Random
 
 import numpy as np
 import pytest
+import yaml
 
 from seablocks.runner import UsageError, bundled, load
 from seablocks.runner.document.editing import Link
@@ -161,6 +162,26 @@ def test_tuned_values_are_written_so_that_other_uses_of_a_subsystem_stay(write, 
         report = edited.diagram().run().report
         assert (report["a"], report["b"], report["c"].tolist()) == expected
     assert "parameters: {v: [3, 2 * 3], w: 0.5}" in edited.text and "c_after2" not in edited.text
+
+
+def test_a_tuned_value_keeps_its_declaration_and_leaves_what_shared_its_anchor(write, editor):
+    text = """
+        time: {step: 1, stop: 1}
+        parameters: {k: {default: &two 2, unit: m}}
+        blocks:
+          a: &source
+            type: Step
+            after: 5
+          b: {<<: *source, before: 1}
+          c: *source
+          d: {type: Constant, value: [k, *two]}
+        report: {a: a, b: b, c: c, d: d}
+    """
+    edited = editor(write("d.yaml", text))
+    with edited.draft.editing("tune") as open_file:
+        write_tuned(open_file, edited.sketch().file_at, edited.diagram(), {"k": 3, "a.after": 7})
+    assert np.hstack([*edited.diagram().run().report.values()]).tolist() == [7, 5, 5, 3, 2]
+    assert yaml.safe_load(edited.text)["parameters"] == {"k": {"default": 3, "unit": "m"}}
 
 
 @pytest.fixture(scope="module")
