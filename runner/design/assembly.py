@@ -1,8 +1,9 @@
 """From the blocks' slopes to one state-space model, under the same timing rules as a run."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import cache
-from math import lcm
+from math import gcd, lcm
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import expm
@@ -10,10 +11,31 @@ from scipy.sparse.csgraph import shortest_path
 
 from ..errors import UsageError
 from ..model.clocks import Periodic
+from .delays import held_ticks, with_delay_states
 from .flow_graph import FlowGraph
 from .matrices import Matrices, balanced
 
 MOST_SUBSTEPS = 100_000
+
+
+class Timing(NamedTuple):
+    step: float
+    output_clock: Periodic | None
+    """When the first output has its samples, if they are even."""
+
+
+def realised(graph: FlowGraph, orders: Mapping[int, int], timing: Timing) -> tuple[Matrices, float]:
+    """The matrices, and their period in seconds: 0 for a continuous model. `orders` are those of the delays."""
+    step, clocks = timing.step, [vertex.clock for vertex in graph.vertices if vertex.clock]
+    if not clocks:
+        return Assembly(with_delay_states(graph, orders, step, None)).continuous(), 0.0
+    # Each period starts when the first output has a sample or, if it has none of its own, when the slowest block does.
+    first = max(filter(None, [timing.output_clock, *clocks]), key=lambda clock: clock.period).offset
+    delays = [held_ticks(vertex, step) for vertex in graph.vertices]
+    stride = gcd(*(clock.period for clock in clocks), *(clock.offset - first for clock in clocks), *delays)
+    graph = with_delay_states(graph, orders, step, Periodic(stride, first % stride))
+    matrices, ticks = Assembly(graph).sampled(stride, first, step)
+    return matrices, ticks * step
 
 
 class Assembly:

@@ -27,7 +27,7 @@ def draw_figure(model: "LinearModel") -> Figure:
 
 def _draw_bode(gain: Axes, phase: Axes, model: "LinearModel") -> None:
     omega, has_margins = model.frequencies(), model.is_loop and model.D.size == 1
-    response = model.response(omega)
+    response = (model.with_true_delay if has_margins else model).response(omega)
     pairs = [pair for pair in product(*map(range, model.D.shape)) if response[:, *pair].any()]
     for colour, (row, column) in zip(COLOURS, islice(pairs, len(COLOURS)), strict=False):
         values = response[:, row, column]

@@ -1,5 +1,6 @@
 """What `linearize` gives."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +12,7 @@ from ..errors import UsageError
 from ..extras import require_extra
 from ..files import writing
 from .margins import Margins, find_margins
-from .matrices import Matrices
+from .matrices import Matrices, Transfer
 
 if TYPE_CHECKING:
     import control
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 MODEL_SUFFIXES = (".npz", ".mat")
 _POINTS_A_DECADE = 60
+_MANY_STATES = 40
 _ROUNDING = 1e-9
 _INFINITE = 1e13
 """A zero this many times faster than any pole comes from rounding."""
@@ -41,6 +43,7 @@ class LinearModel:
     """Whether it is a loop's gain L, signed so that the closed loop is L / (1 + L)."""
     title: str = ""
     notes: list[str] = field(default_factory=list)
+    _true_delay: "Callable[[LinearModel], tuple[LinearModel, Margins]] | None" = None
 
     def __repr__(self) -> str:
         kind = f"sampled every {self.dt:g} s" if self.dt else "continuous"
@@ -85,15 +88,32 @@ class LinearModel:
             np.linalg.eigvals(self.A - self.B @ np.linalg.solve(np.eye(len(self.D)) + self.D, self.C))
         )
 
-    @cached_property
+    @property
     def margins(self) -> Margins:
+        """Those of the true delays, whatever the order with which the matrices approximate them."""
+        return self._judged[1]
+
+    @property
+    def with_true_delay(self) -> "LinearModel":
+        """The loop from which the margins come: its delays are exact at every frequency that bears on them."""
+        return self._judged[0]
+
+    @cached_property
+    def _judged(self) -> "tuple[LinearModel, Margins]":
         self._require_loop()
         if self.D.shape != (1, 1):
             raise UsageError(f"Margins need a loop of one signal. Break it at an element, such as {self.inputs[0]}.")
+        return self._true_delay(self) if self._true_delay else (self, self.margins_up_to(0.0))
+
+    def margins_up_to(self, band: float) -> Margins:
+        """The margins of these matrices. Up to `band` rad/s, the phase may turn as evenly as that of a delay."""
         poles = self.in_s(self.closed_loop_poles)
         # A mode that the loop neither damps nor excites, such as a free heading, lies on the edge but for rounding.
         is_stable = bool((np.real(poles) <= _ROUNDING * np.abs(poles).max(initial=0)).all())
-        return find_margins(lambda omega: self.response(omega)[..., 0, 0], self.frequencies(4), self.dt, is_stable)
+        transfer = Transfer(self._matrices, triangular=len(self.A) > _MANY_STATES)
+        even = np.linspace(0, np.pi / self.dt if self.dt else band, 4 * len(self.A) + 2)
+        grid = np.union1d(self.frequencies(4), even[(even > 0) & (even < even[-1])])
+        return find_margins(lambda omega: transfer(self._points(omega))[..., 0, 0], grid, self.dt, is_stable)
 
     def _require_loop(self) -> None:
         if not self.is_loop:
@@ -101,7 +121,10 @@ class LinearModel:
 
     def response(self, omega: Any) -> np.ndarray:
         """The complex gain at some frequencies in rad/s, with the outputs and the inputs as the last two axes."""
-        return self._matrices.transfer(np.exp(1j * np.asarray(omega) * self.dt) if self.dt else 1j * np.asarray(omega))
+        return Transfer(self._matrices)(self._points(omega))
+
+    def _points(self, omega: Any) -> np.ndarray:
+        return np.exp(1j * np.asarray(omega) * self.dt) if self.dt else 1j * np.asarray(omega)
 
     def frequencies(self, spare_decades: float = 1) -> np.ndarray:
         """A grid in rad/s that spans the poles and zeros, and is fine enough to resolve each resonance."""

@@ -2,16 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from math import gcd
 from typing import Any
 
 import numpy as np
 
 from ..errors import UsageError
-from ..model.clocks import Periodic
 from ..running.loaded import LoadedDiagram
-from .assembly import Assembly
-from .delays import held_ticks, with_delay_states
+from .assembly import Timing, realised
+from .delays import approximated
 from .dynamics import Dynamics
 from .flow_graph import FlowGraph, Slopes, clock_of
 from .jacobians import reached
@@ -19,8 +17,9 @@ from .linear_model import LinearModel
 from .matrices import Matrices
 from .operating_point import operating_point
 from .parameters import SavedSettings
-from .signals import Names, Signals, find_signals, upstream
+from .signals import Names, find_signals, upstream
 from .trim import Trim
+from .true_delay import TrueDelay
 
 MOST_PADE = 12
 _STEADY = 1e-6
@@ -52,34 +51,22 @@ def linearize(
     cuts = [*find_signals(model, opened).wires, *find_signals(model, breaks).wires]
     graph = Slopes(dynamics, x).between(sources.wires, readings.wires, cuts)
     notes = _notes(dynamics, x, graph, pade)
-    matrices, period = _assembled(graph, pade, readings, dynamics)
+    read = [clock_of(rate) for tap in readings.taps[:1] if (rate := model.rates.of(tap)).period]
+    timing, orders = Timing(model.time.step, next(iter(read), None)), dict.fromkeys(approximated(graph), pade)
+    matrices, period = realised(graph, orders, timing)
     if loop is not None:
         if period:
             closed = replace(graph, opened=[place for place in graph.opened if place not in graph.inputs])
-            _check_break(matrices, _assembled(closed, pade, readings, dynamics)[0], loop, period)
-        matrices = matrices._replace(C=-matrices.C, D=-matrices.D)
+            _check_break(matrices, realised(closed, orders, timing)[0], loop, period)
+        matrices = matrices.negated()
     a, b, c, d, states = matrices.pruned()
     if inputs or loop:
         notes += [] if states or d.any() else [_NOTHING_PASSES]
     a, b, c, d = (matrix + 0.0 for matrix in (a, b, c, d))  # -0 prints badly
-    return LinearModel(
-        a, b, c, d, period, states, sources.names, readings.names, loop is not None, diagram.title, notes
-    )
-
-
-def _assembled(graph: FlowGraph, pade: int, readings: Signals, dynamics: Dynamics) -> tuple[Matrices, float]:
-    """The matrices, and their period in seconds, which is 0 for a continuous model."""
-    step, clocks = dynamics.model.time.step, [vertex.clock for vertex in graph.vertices if vertex.clock]
-    if not clocks:
-        return Assembly(with_delay_states(graph, pade, step, None)).continuous(), 0.0
-    # Each period starts when the first output has a sample or, if it has none of its own, when the slowest block does.
-    read = [clock_of(rate) for tap in readings.taps[:1] if (rate := dynamics.model.rates.of(tap)).period]
-    first = max([*read, *clocks], key=lambda clock: clock.period).offset
-    delays = [held_ticks(vertex, step) for vertex in graph.vertices]
-    stride = gcd(*(clock.period for clock in clocks), *(clock.offset - first for clock in clocks), *delays)
-    graph = with_delay_states(graph, pade, step, Periodic(stride, first % stride))
-    matrices, ticks = Assembly(graph).sampled(stride, first, step)
-    return matrices, ticks * step
+    true_delay = TrueDelay(graph, timing) if loop is not None and orders and (states or d.any()) else None
+    notes += ["The margins and the verdict on stability are those of the true delay."] if true_delay else []
+    names = states, sources.names, readings.names
+    return LinearModel(a, b, c, d, period, *names, loop is not None, diagram.title, notes, true_delay)
 
 
 def _check_break(opened: Matrices, closed: Matrices, loop: str, period: float) -> None:
@@ -104,7 +91,6 @@ def _notes(dynamics: Dynamics, x: np.ndarray, graph: FlowGraph, pade: int) -> li
         notes.append(
             f"The point is not steady: {dynamics.states[worst].name} changes by {changes[worst]:.3g} a second."
         )
-    is_sampled = any(vertex.clock for vertex in graph.vertices)
-    if delays := [each.delay for each in graph.vertices if each.delay and not (each.is_held and is_sampled)]:
+    if delays := [graph.vertices[place].delay for place in approximated(graph)]:
         notes.append(f"A delay of {max(delays):g} s is approximated, well up to about {pade / max(delays):.3g} rad/s.")
     return notes

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.linalg import eigvals, matrix_balance
+from scipy.linalg import eigvals, matrix_balance, schur, solve_triangular
 
 from .jacobians import reached
 
@@ -29,6 +29,9 @@ class Matrices(NamedTuple):
     D: np.ndarray
     states: list[str]
 
+    def negated(self) -> "Matrices":
+        return self._replace(C=-self.C, D=-self.D)
+
     def pruned(self) -> "Matrices":
         """Without the states that no input reaches or no output sees.
 
@@ -42,7 +45,7 @@ class Matrices(NamedTuple):
             return exact
         poles = np.linalg.eigvals(exact.A)
         points = np.hstack([_around(0.0, poles), _around(1.0, poles)])  # slow modes are at s = 0, or at z = 1
-        is_same = np.allclose(smaller.transfer(points), exact.transfer(points), rtol=_SAME_RESPONSE, atol=0)
+        is_same = np.allclose(Transfer(smaller)(points), Transfer(exact)(points), rtol=_SAME_RESPONSE, atol=0)
         return smaller if is_same else exact
 
     @staticmethod
@@ -57,18 +60,6 @@ class Matrices(NamedTuple):
             self.A[np.ix_(kept, kept)], self.B[kept], self.C[:, kept], self.D, [self.states[i] for i in kept]
         )
 
-    def transfer(self, points: Any) -> np.ndarray:
-        """The gain at some values of s, or of z, with the outputs and the inputs as the last two axes."""
-        a, scales = balanced(self.A)
-        b, c, points = self.B / scales[:, None], self.C * scales, np.asarray(points)
-        gains = np.full((points.size, *self.D.shape), np.nan, dtype=complex)
-        for index, point in enumerate(points.flat):
-            try:
-                gains[index] = c @ np.linalg.solve(point * np.eye(len(a)) - a, b) + self.D
-            except np.linalg.LinAlgError:  # exactly on a pole
-                continue
-        return gains.reshape(points.shape + self.D.shape)
-
     def zeros(self) -> np.ndarray:
         """The finite zeros of a model with one input and one output."""
         system = balanced(np.block([[self.A, self.B], [self.C, self.D]]))[0]
@@ -79,6 +70,32 @@ class Matrices(NamedTuple):
         roots = np.asarray(eigvals(balanced(system)[0], np.diag([1.0] * (len(system) - 1) + [0.0])))
         roots = roots[np.argsort(np.abs(roots))[:-1]]  # one is still infinite
         return roots[np.isfinite(roots)]
+
+
+class Transfer:
+    """A model's gain at some values of s, or of z, with the outputs and the inputs as the last two axes.
+
+    The `triangular` form is quicker for many states, but loses a gain that is as small as rounding.
+    """
+
+    def __init__(self, matrices: Matrices, triangular: bool = False) -> None:
+        a, scales = balanced(matrices.A)
+        b, c = matrices.B / scales[:, None], matrices.C * scales
+        if triangular:
+            a, basis = schur(a, output="complex")[:2]
+            b, c = basis.conj().T @ b, c @ basis
+        self._matrices, self._solve = (a, b, c, matrices.D), solve_triangular if triangular else np.linalg.solve
+
+    def __call__(self, points: Any) -> np.ndarray:
+        (a, b, c, d), points = self._matrices, np.asarray(points)
+        gains, shifted = np.full((points.size, *d.shape), np.nan, dtype=complex), -a.astype(complex)
+        for index, point in enumerate(points.flat):
+            np.fill_diagonal(shifted, point - a.diagonal())
+            try:
+                gains[index] = c @ self._solve(shifted, b) + d
+            except np.linalg.LinAlgError:  # exactly on a pole
+                continue
+        return gains.reshape(points.shape + d.shape)
 
 
 def _around(centre: float, poles: np.ndarray) -> np.ndarray:

@@ -22,6 +22,11 @@ TOLERANCE = 1e-9
 """Of a residual, beside the size of the terms that make it up."""
 _PARAMETER_WEIGHT = 1e-7
 _NUDGE = 0.1
+_LASTING = 1e-3
+"""The share of its terms by which an equation may be upset, as the moving states go on."""
+_STEPS_AHEAD = 8
+_LONGEST_TURN = 0.3
+"""Of a step ahead, in time constants or radians of the moving states."""
 
 RunStates = Callable[[], Mapping[str, np.ndarray]]
 """Gives each block's state after a run, or nothing."""
@@ -43,6 +48,30 @@ class _Residuals:
 
     def jacobian(self, point: np.ndarray) -> np.ndarray:
         return sparse_jacobian(self._jacobian, self._leaves(point)).toarray()
+
+
+def _course(
+    dynamics: Dynamics, moving: np.ndarray, x: np.ndarray, free: np.ndarray
+) -> Iterator[tuple[float, np.ndarray]]:
+    """Some times of a run and its states then, if only the `moving` ones change."""
+    rates, time = [dynamics.rate[i] for i in moving], dynamics.model.time
+
+    def change(ahead: np.ndarray) -> np.ndarray:
+        whole = np.zeros_like(x)
+        whole[moving] = numbers(rates, dynamics.point(ahead, free))
+        return whole
+
+    slopes = sparse_jacobian(NumericJacobian(rates, [dynamics.x[i] for i in moving]), dynamics.point(x, free))
+    longest = _LONGEST_TURN / max(np.abs(np.linalg.eigvals(np.nan_to_num(slopes.toarray()))).max(), 1e-300)
+    span, seconds = min(time.stop, 1e6 * time.step), 0.0
+    # The times are in no whole ratio, so that they cannot all fall on whole turns of an angle.
+    for step in np.minimum(np.diff(span * np.pi ** np.arange(1.0 - _STEPS_AHEAD, 1), prepend=0), longest):
+        first = change(x)
+        second = change(x + step / 2 * first)
+        third = change(x + step / 2 * second)
+        x, seconds = x + step / 6 * (first + 2 * second + 2 * third + change(x + step * third)), seconds + step
+        x = numbers(dynamics.projection.results, dynamics.point(x, free))
+        yield seconds, x
 
 
 class SteadyProblem:
@@ -124,9 +153,34 @@ class SteadyProblem:
                 residual, slopes = equations.residuals(point), equations.jacobian(point)
                 error = np.abs(residual) / (1 + np.nan_to_num(np.abs(slopes)) @ np.minimum(np.abs(point), 1e3))
                 if (error < TOLERANCE).all():
+                    self._check_lasting(point, equations, slopes)
                     return self._tidied(point, equations)
                 misses.append(residual)
         raise self._failure(min(misses, key=lambda residual: np.nan_to_num(np.linalg.norm(residual), nan=np.inf)))
+
+    def _check_lasting(self, point: np.ndarray, equations: _Residuals, slopes: np.ndarray) -> None:
+        """Refuse a point that is steady only for an instant, as the others depend on a state that moves."""
+        dynamics, (x, free) = self.dynamics, self.split(point)
+        moving = np.flatnonzero(self.unknown & ~self.still)
+        if not len(moving):
+            return
+        is_steady = np.append(self.still[self.unknown], np.ones(len(self.errors), dtype=bool))
+        is_fixed = np.append(self.still[self.unknown], np.ones(len(free), dtype=bool))
+        for seconds, ahead in _course(dynamics, moving, x, free):
+            later = np.hstack([ahead[self.unknown], free])
+            terms = np.nan_to_num(np.abs(slopes) + np.abs(equations.jacobian(later))) @ np.abs(point * is_fixed)
+            residual = equations.residuals(later) * is_steady
+            excess = np.abs(residual) / (_LASTING * terms + 1e3 * TOLERANCE)
+            if excess.max() > 1:
+                worst, names = int(excess.argmax()), [self.names[i] for i in np.flatnonzero(self.unknown)]
+                rates = np.abs(numbers(dynamics.rate, dynamics.point(x, free)))
+                miss = "changes by {:.3g} a second" if worst < len(names) else "is off by {:.3g}"
+                raise dynamics.refusal(
+                    f"the condition does not last: as {self.names[moving[rates[moving].argmax()]]} moves on for "
+                    f"{seconds:.3g} s, {[*names, *self.held.names][worst]} {miss.format(residual[worst])}",
+                    "Write the model in a frame that moves along, or run it and use `at`. "
+                    "If the drift is too slow to matter, shorten time.stop.",
+                )
 
     def _tidied(self, point: np.ndarray, equations: newton.Equations) -> tuple[np.ndarray, np.ndarray]:
         """Rounding errors that stand for zero become zero, where the equations allow."""
