@@ -1,6 +1,6 @@
 """The block contract and the library of blocks."""
 
-from .block import EVERY_STEP, Block, Discrete, Playback, PythonBlock, Sampling, Surroundings, Track
+from .block import EVERY_STEP, Block, Discrete, Event, Playback, PythonBlock, Sampling, Surroundings, Track
 from .formula import Formula
 from .maths import linear, lookup, multiply_add, wrap_angle
 from .parameters import Limit, Matrix, NonNegative, Numbers, Positive, Values, Vector, Vector3
@@ -11,6 +11,7 @@ __all__ = [
     "EVERY_STEP",
     "Block",
     "Discrete",
+    "Event",
     "Formula",
     "Limit",
     "Matrix",

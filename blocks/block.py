@@ -28,11 +28,19 @@ class Sampling(NamedTuple):
 EVERY_STEP = Sampling(follows_input=False)
 
 
+class Event(NamedTuple):
+    """At the moment `when` turns true, the block's state becomes `state`."""
+
+    when: Signal
+    state: Any
+
+
 class Surroundings(ABC):
     """What a block can learn of the diagram around it, in `Block.connect`."""
 
     step: float
     stop: float
+    solver: str
 
     @abstractmethod
     def is_connected(self, port: str) -> bool: ...
@@ -62,6 +70,8 @@ class Block(BaseModel):
     - `update` returns the state after a sample.
     - `constrain` returns the state, corrected after each integration step.
     - `stop` returns true to end the run.
+    - `state_events` returns a list of `Event`.
+    - `between_ticks` returns what continuous states feel of the output of a discrete block that runs at every step.
 
     Each takes what it needs by name: `x` (the state), `t`, `dt` (the period), `random`, `u` (the port `in`), and
     any other name for an input port of that name, which is optional if it has a default.
@@ -105,7 +115,7 @@ class Block(BaseModel):
 
     def is_continuous(self) -> bool:
         """Whether, when not discrete, the output can move between ticks while the inputs stand still."""
-        return self.has("derivative") or "t" in signature(type(self), "output").supplied
+        return self.has("derivative") or self.has("state_events") or "t" in signature(type(self), "output").supplied
 
     def main_input(self) -> str | None:
         """The input whose rate a discrete block with no period takes."""

@@ -11,7 +11,7 @@ from .streams import Stream
 Signal: TypeAlias = Any
 """A float or a NumPy vector. While a diagram compiles it is a stand-in that takes the same NumPy calls."""
 
-METHODS = ("output", "derivative", "update", "stop")
+METHODS = ("output", "derivative", "update", "stop", "state_events", "between_ticks")
 """The methods whose arguments may be input ports."""
 
 SUPPLIED = frozenset({"x", "t", "dt", "random"})

@@ -186,7 +186,7 @@ class Diagram(LoadedDiagram):
     def check_step(
         self, parameters: Mapping[str, Any] | None = None, *, seed: int | None = None, run: int = 0
     ) -> "StepCheck":
-        """How much the recorded and reported values change when the solver's step is halved."""
+        """How much the results change under the solver `auto` or, if that is in use, a tighter tolerance."""
         from .design.step_check import check_step
 
         return check_step(self, self.run(parameters, seed=seed, run=run), parameters)

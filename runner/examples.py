@@ -18,6 +18,7 @@ _LESSONS = (
         f"{name}.yaml"
         for name in ("mass_spring_damper", "van_der_pol", "dc_motor", "cart_pole", "subsystem", "own_block")
     ),
+    *("bouncing_ball.yaml", "buck_converter.yaml", "clutch.yaml"),
     *("supervisor.yaml", "quadrotor.yaml"),
     *("studies/study.yaml", "script.py"),
 )

@@ -2,7 +2,7 @@
 
 TYPES = {
     "sources": ("Constant", "Clock", "Step", "Sine"),
-    "waveforms": ("Ramp", "Pulse", "Chirp", "Table", "PRBS"),
+    "waveforms": ("Ramp", "Pulse", "PWM", "Chirp", "Table", "PRBS"),
     "noise": ("Noise", "UniformNoise", "GaussMarkov"),
     "replay": ("Replay",),
     "arithmetic": ("Gain", "Sum", "Expression", "Product", "Divide", "Abs", "Sign", "Min", "Max"),
@@ -19,6 +19,8 @@ TYPES = {
     "fir": ("FIR",),
     "delays": ("UnitDelay", "ZeroOrderHold", "Delay", "VariableDelay"),
     "ode": ("ODE",),
+    "constraint": ("AlgebraicConstraint",),
+    "mechanics": ("Clutch", "HardStop"),
     "pid": ("PID",),
     "continuous_pid": ("ContinuousPID",),
     "lqr": ("LQR",),

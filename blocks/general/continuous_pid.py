@@ -50,7 +50,7 @@ class ContinuousPID(Gains):
 
     def connect(self, surroundings: Surroundings) -> Self:
         if self.filter is not None:
-            check_solvable(1 / self.filter, surroundings.step)
+            check_solvable(-1 / self.filter, surroundings)
         elif surroundings.is_connected("kd"):
             raise ValueError(_UNFILTERED)
         connected = super().connect(surroundings)

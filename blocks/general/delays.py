@@ -49,7 +49,7 @@ class _DelayLine(Block):
 
 
 class Delay(_DelayLine):
-    """out(t) = in(t - by). A continuous input is interpolated linearly, and a held input stays held."""
+    """out(t) = in(t - by). A continuous input is as accurate as the solver, and a held input stays held."""
 
     by: NonNegativeFloat
     """In seconds: zero, or at least one step."""
@@ -66,7 +66,7 @@ class Delay(_DelayLine):
 class VariableDelay(_DelayLine):
     """out(t) = in(t - by), where `by` is an input, in seconds, that is kept between one step and `longest`.
 
-    A continuous input is interpolated linearly, and a held input stays held.
+    A continuous input is as accurate as the solver, and a held input stays held.
     """
 
     longest: PositiveFloat

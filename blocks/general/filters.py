@@ -29,8 +29,8 @@ class _Filter(LinearSystem):
         """The highest frequency that shapes it, in rad/s."""
 
     def connect(self, surroundings: Surroundings) -> Self:
-        if self.period is None:
-            check_solvable(self.corner(), surroundings.step)
+        for section in self._sections if self.period is None else ():
+            check_solvable(section.rates[:, None] * section.a, surroundings)
         return self
 
     def input_gain(self) -> float:

@@ -5,7 +5,7 @@ from typing import ClassVar, Self
 import numpy as np
 from pydantic import model_validator
 
-from ..block import Discrete
+from ..block import Discrete, Event
 from ..maths import unless_missing
 from ..parameters import Limit, NonNegative, Values, Vector
 from ..ports import Signal
@@ -63,7 +63,10 @@ class Backlash(Discrete):
 
 
 class Relay(Discrete):
-    """out = `on_value` from when in reaches `switch_on` until it falls to `switch_off`, and `off_value` otherwise."""
+    """out = `on_value` from when in reaches `switch_on` until it falls to `switch_off`, and `off_value` otherwise.
+
+    With no `period` and a continuous input, it switches at the very moment.
+    """
 
     switch_on: Vector = 0.0
     """The input at or above which it turns on."""
@@ -93,6 +96,12 @@ class Relay(Discrete):
 
     def output(self, x: Signal, u: Signal) -> Signal:
         return unless_missing(np.where(self.update(x, u), self.on_value, self.off_value), u)
+
+    def between_ticks(self, x: Signal, u: Signal) -> Signal:
+        return self.output(x, u)
+
+    def state_events(self, u: Signal) -> list[Event]:
+        return [Event(u <= self.switch_off, np.zeros_like(u)), Event(u >= self.switch_on, np.ones_like(u))]
 
 
 class Unwrap(Discrete):

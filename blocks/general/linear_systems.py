@@ -8,11 +8,13 @@ from typing import Self
 import numpy as np
 from pydantic import PositiveFloat, model_validator
 
-from ..block import Block, Sampling
+from ..block import Block, Sampling, Surroundings
 from ..maths import linear
 from ..parameters import Matrix, Vector
 from ..ports import Port, Signal
 from .routing import squeezed
+
+_ORDERS = {"euler": 1, "heun": 2, "rk4": 4}
 
 
 class LinearSystem(Block, ABC):
@@ -60,10 +62,23 @@ def discretized(a: Signal, b: Signal, period: float) -> tuple[np.ndarray, np.nda
     return step[:, : len(a)], step[:, len(a) :]
 
 
-def check_solvable(pole: Signal, step: float) -> None:
-    """Refuse a pole, in rad/s, at which every solver would blow up."""
-    if pole * step > np.pi:
-        raise ValueError(f"its filter is too fast for the step; slow it, or use a step of {1 / pole:.2g} s or less")
+def check_solvable(a: Signal, surroundings: Surroundings) -> None:
+    """Refuse dx/dt = a x, for a small matrix, if a named solver would blow up on it."""
+    if surroundings.solver == "auto":
+        return
+    z, growth = np.atleast_2d(a) * surroundings.step, np.eye(np.size(a, 0) if np.ndim(a) else 1)
+    for order in reversed(range(_ORDERS[surroundings.solver])):  # each step multiplies x by a piece of exp(z)
+        growth = np.eye(len(z)) + z @ growth / (order + 1)
+    if len(z) == 2:  # by Jury's test, which unlike eigenvalues can be traced
+        product = growth[0, 0] * growth[1, 1] - growth[0, 1] * growth[1, 0]
+        radius = np.maximum(abs(product), abs(growth[0, 0] + growth[1, 1]) - product)
+    else:
+        radius = abs(growth[0, 0]) if len(z) == 1 else max(abs(np.linalg.eigvals(np.array(growth, dtype=float))))
+    if radius > 1 + 1e-12:
+        raise ValueError(
+            f"its filter is too fast for the step, and {surroundings.solver} would blow up; "
+            "use the solver auto, slow the filter, or shorten the step"
+        )
 
 
 def check_initial_state(initial: Signal, states: int) -> None:

@@ -29,7 +29,8 @@ class Limited(Block):
 
     def without_windup(self, wanted: Signal, growth: Signal) -> Signal:
         """An integral's growth, or zero where it would push a clipped output further."""
-        return np.where((wanted - self.limit(wanted)) * growth > 0, 0.0, growth)
+        # Each comparison has a surface of its own, along which a continuous controller can slide.
+        return np.where((wanted > self.upper) & (growth > 0) | (wanted < self.lower) & (growth < 0), 0.0, growth)
 
 
 class Saturation(Limited):
@@ -67,7 +68,8 @@ class Quantizer(Block):
 class Friction(Block):
     """out = (coulomb + (static - coulomb) exp(-(in / stribeck_velocity)^2)) sign(in) + viscous in
 
-    The input is a velocity, and the output the force to subtract. It is zero at rest, so nothing sticks.
+    The input is a velocity, and the output the force to subtract. A body that is pushed by less than `static` sticks,
+    and the output then balances the push. Under a named solver it chatters or creeps instead.
     """
 
     coulomb: NonNegative = 0.0
@@ -79,7 +81,7 @@ class Friction(Block):
     stribeck_velocity: Positive | None = None
     """Velocity over which the force falls from `static` to `coulomb`."""
     smoothing: Positive | None = None
-    """Use tanh(in / smoothing) for sign(in), which keeps a body near rest from chattering."""
+    """Use tanh(in / smoothing) for sign(in), which is smooth, and so never sticks."""
 
     @model_validator(mode="after")
     def _stribeck_is_whole(self) -> Self:

@@ -5,14 +5,25 @@ from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import Self
 
-from pydantic import Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from ...common.suggest import suggestion
-from ..block import Block, Surroundings
+from ..block import Block, Event, Surroundings
 from ..formula import Formula
 from ..formula_terms import FormulaError
 from ..ports import Port, Signal
 from .arithmetic import check_use, check_variable_names
+
+
+class Reset(BaseModel):
+    """An event of an `ODE`."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    when: Formula
+    """It fires at the moment this turns true."""
+    set: dict[str, Formula]
+    """New values of states. Each formula sees the values from before."""
 
 
 class ODE(Block):
@@ -39,6 +50,8 @@ class ODE(Block):
     """Each state's value at t = 0. One that is left out starts at 0."""
     outputs: list[str] | None = None
     """The states and defined values that are output ports. Left out, all the states."""
+    events: list[Reset] = Field(default_factory=list)
+    """Jumps of the states, such as `{when: height < 0, set: {height: 0, speed: -0.8 * speed}}`."""
 
     @cached_property
     def _slopes(self) -> Mapping[str, Formula]:
@@ -69,13 +82,21 @@ class ODE(Block):
         _check_among(self.outputs or (), own, "outputs", "a state or a defined value")
         for key, formula in self.equations.items():
             _check_formula(f"the equation for {key}", formula, [*own, *self.inputs, "t"])
+        for event in self.events:
+            _check_among(event.set, self._slopes, "set", "a state")
+            for key, formula in {"when": event.when, **event.set}.items():
+                _check_formula(f"an event's {key}", formula, [*own, *self.inputs, "t"])
         for key, formula in self.initial.items():
             _check_formula(f"the initial {key}", formula, [])
         return self
 
     def connect(self, surroundings: Surroundings) -> Self:
-        check_use(self.inputs, self.equations.values(), surroundings)
+        of_events = [formula for event in self.events for formula in (event.when, *event.set.values())]
+        check_use(self.inputs, [*self.equations.values(), *of_events], surroundings)
         return self
+
+    def has(self, method: str) -> bool:
+        return bool(self.events) if method == "state_events" else super().has(method)
 
     def input_ports(self) -> Mapping[str, Port]:
         return dict.fromkeys(self.inputs, Port())
@@ -102,6 +123,14 @@ class ODE(Block):
     def derivative(self, x: tuple[Signal, ...], t: float, **inputs: Signal) -> tuple[Signal, ...]:
         values = self._values(self._definitions, x, t=t, **inputs)
         return tuple(formula(**values) for formula in self._slopes.values())
+
+    def state_events(self, x: tuple[Signal, ...], t: float, **inputs: Signal) -> list[Event]:
+        values = self._values(self._definitions, x, t=t, **inputs)
+
+        def after(event: Reset) -> tuple[Signal, ...]:
+            return tuple(event.set[name](**values) if name in event.set else values[name] for name in self._slopes)
+
+        return [Event(event.when(**values), after(event)) for event in self.events]
 
 
 def _check_among(names: Iterable[str], known: Collection[str], field: str, what: str) -> None:

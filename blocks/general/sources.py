@@ -26,7 +26,7 @@ class Clock(Block):
 
 
 class Step(Block):
-    """out = `after` from t = `at` on, and `before` until then. A jump between ticks happens at the next tick."""
+    """out = `after` from t = `at` on, and `before` until then. Continuous states feel it at its true time."""
 
     at: Vector = 0.0
     """Time of the jump."""
@@ -40,6 +40,9 @@ class Step(Block):
 
     def output(self, t: float, dt: float) -> Signal:
         return np.where(t >= self.at - TICK_TOLERANCE * dt, self.after, self.before)
+
+    def between_ticks(self, t: float) -> Signal:
+        return self.output(t, 0.0)
 
 
 class Sine(Block):

@@ -1,13 +1,13 @@
 """Test signals: ramps, pulses, sweeps and sequences."""
 
 from functools import cached_property
-from typing import Literal, Self
+from typing import ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, PositiveFloat, model_validator
 
-from ..block import EVERY_STEP, TICK_TOLERANCE, Block, Discrete, Sampling
-from ..maths import lookup
+from ..block import EVERY_STEP, TICK_TOLERANCE, Block, Discrete, Event, Sampling, Surroundings
+from ..maths import lookup, unless_missing
 from ..parameters import NonNegative, Positive, Vector
 from ..ports import Signal
 from .lookups import Breakpoints, Rows, check_table, interpolated, row_at
@@ -27,14 +27,22 @@ class Ramp(Block):
         return self.initial + self.slope * np.maximum(t - self.at, 0.0)
 
 
+def _check_period(period: Signal, surroundings: Surroundings) -> None:
+    if surroundings.solver != "auto" and np.any(period < (2 - TICK_TOLERANCE) * surroundings.step):
+        raise ValueError(
+            f"under {surroundings.solver} its period must be at least two steps; "
+            f"use the solver auto, or a step of {np.min(period) / 2:g} s"
+        )
+
+
 class Pulse(Block):
     """out = bias + amplitude for the first `duty` of each period from t = `at` on, and `bias` otherwise.
 
-    An edge between ticks happens at the next tick.
+    Continuous states feel each edge at its true time.
     """
 
     period: Positive
-    """Seconds from one rising edge to the next: two steps or more."""
+    """Seconds from one rising edge to the next."""
     duty: NonNegative = 0.5
     """The fraction of a period that the pulse lasts, from 0 to 1."""
     amplitude: Vector = 1.0
@@ -53,11 +61,59 @@ class Pulse(Block):
     def sampling(self) -> Sampling:
         return EVERY_STEP
 
+    def connect(self, surroundings: Surroundings) -> Self:
+        _check_period(self.period, surroundings)
+        return self
+
+    def between_ticks(self, t: float) -> Signal:
+        return self.output(t, 0.0)
+
     def output(self, t: float, dt: float) -> Signal:
-        if np.any(self.period < (2 - TICK_TOLERANCE) * dt):
-            raise ValueError(f"its period must be at least two steps; use a step of {np.min(self.period) / 2:g} s")
         cycles = (t - self.at + TICK_TOLERANCE * dt) / self.period
         return self.bias + np.where((cycles >= 0) & (cycles - np.floor(cycles) < self.duty), self.amplitude, 0.0)
+
+
+class Cycle(NamedTuple):
+    number: Signal = -1.0
+    start: Signal = 0.0
+    duty: Signal = 0.0
+
+
+class PWM(Block):
+    """out = 1 for the first share of each period, and 0 for the rest. That share, the duty, is the input.
+
+    It is read at the start of each period. Continuous states feel each edge at its true time, so the period may be as
+    short as the step, or shorter.
+    """
+
+    holds_nan: ClassVar[bool] = True
+    period: PositiveFloat
+    """In seconds."""
+
+    def sampling(self) -> Sampling:
+        return EVERY_STEP
+
+    def connect(self, surroundings: Surroundings) -> Self:
+        _check_period(self.period, surroundings)
+        return self
+
+    def initial_state(self) -> Cycle:
+        return Cycle()
+
+    def update(self, x: Cycle, u: Signal, t: float, dt: float) -> Cycle:
+        number = np.floor((t + TICK_TOLERANCE * dt) / self.period)
+        fresh = Cycle(number, number * self.period, u)
+        return Cycle(*(np.where(number > x.number, new, old) for new, old in zip(fresh, x, strict=True)))
+
+    def state_events(self, x: Cycle, u: Signal, t: float, dt: float) -> list[Event]:
+        # A period that starts on a tick is left to `update`, which sees the duty of that tick.
+        return [Event(t - TICK_TOLERANCE * dt >= (x.number + 1) * self.period, Cycle(x.number + 1, t, u))]
+
+    def between_ticks(self, x: Cycle, t: float) -> Signal:
+        return unless_missing((t - x.start < x.duty * self.period) & (x.duty > 0) | (x.duty >= 1), x.duty)
+
+    def output(self, x: Cycle, u: Signal, t: float, dt: float) -> Signal:
+        return self.between_ticks(self.update(x, u, t, dt), t + TICK_TOLERANCE * dt)
 
 
 class Chirp(Block):
@@ -101,7 +157,7 @@ class Table(Block):
     values: Rows
     """A number for each time, or a row for each to give a vector."""
     interpolate: bool = True
-    """If false, each value is held until the next, and a time between ticks takes effect at the next tick."""
+    """If false, each value is held until the next."""
     repeat: bool = False
     """Start again from the first time at the last."""
 
@@ -121,6 +177,9 @@ class Table(Block):
             span = self.times[-1] - self.times[0]
             now = now - span * np.floor(np.maximum(now - self.times[0], 0.0) / span)
         return (interpolated if self.interpolate else row_at)(self.times, self.values, now)
+
+    def between_ticks(self, t: float) -> Signal:
+        return self.output(t, 0.0)
 
 
 class PRBS(Discrete):

@@ -1,4 +1,4 @@
-# A larger mu needs a shorter step. Try: seablocks run van_der_pol.yaml --set mu=40 --set time.stop=100 --check-step
+# A large mu makes it stiff. Try: seablocks run van_der_pol.yaml --set mu=1000 --set time.stop=2000 --effort
 title: Van der Pol oscillator
 description: Differential equations written straight into the file.
 

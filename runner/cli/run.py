@@ -40,7 +40,10 @@ def run(
     plot: PlotFile = None,
     start: SettingsFile = None,
     check: Annotated[
-        bool, typer.Option("--check-step", help="Run again at half the solver's step, and print what changes.")
+        bool, typer.Option("--check-step", help="Run again more accurately, and print what changes.")
+    ] = False,
+    effort: Annotated[
+        bool, typer.Option("--effort", help="Print the solver's steps and events, and the blocks that caused them.")
     ] = False,
 ) -> None:
     """Run a diagram and print its report."""
@@ -59,6 +62,8 @@ def run(
         print(error, file=sys.stderr)
     if status != FAILED:
         _print_report(result)
+    if effort:
+        print(f"\n{result.effort}")
     if output:
         result.save(output)
     if plot:

@@ -68,6 +68,11 @@ class PythonFacts(NamedTuple):
     outputs: Mapping[str, tuple[int, ...]]
 
 
+class Suspect(NamedTuple):
+    path: str
+    place: Place
+
+
 class Source(NamedTuple):
     """An LLVM module."""
 
@@ -114,6 +119,8 @@ class Program:
     blocks: dict[str, BlockFacts] = field(default_factory=dict)
     stoppers: list[str] = field(default_factory=list)
     python: dict[str, PythonFacts] = field(default_factory=dict)
+    suspects: dict[str, list[Suspect]] = field(default_factory=dict)
+    """For the solver `auto`, by the names of `Suspects`."""
     deferred_sources: dict[int, Source] = field(default_factory=dict)
     deferred_kernels: dict[int, Kernel] = field(default_factory=dict)
     unwritten: tuple[MemoryLayout, Request] | None = None
@@ -136,10 +143,20 @@ class Program:
             if number not in self.deferred_kernels:
                 self.deferred_kernels[number] = Kernel(*self.deferred_sources[number])
 
-    def __getstate__(self) -> dict[str, Any]:
+    def _write_all(self) -> None:
         with _extending:
             for number, _ in enumerate(self.unwritten[0].deferred if self.unwritten else ()):  # the list grows
                 self._write(number)
+
+    def load_all(self) -> None:
+        """Compile now all that a run could need."""
+        self._write_all()
+        for number in self.deferred_sources:
+            self.load_deferred(number)
+        _ = self.kernel
+
+    def __getstate__(self) -> dict[str, Any]:
+        self._write_all()
         state = {name: value for name, value in vars(self).items() if name != "kernel"}
         return state | {"deferred_kernels": {}, "unwritten": None}
 
@@ -175,6 +192,11 @@ def compile_system(system: System, request: Request) -> Program:
         unwritten=(layout, request) if layout.deferred else None,
     )
     _add_facts(program, model)
+    for loop in system.loops:
+        program.blocks[loop.name] = BlockFacts(loop.blocks[0].place, False, False, "the algebraic loop has no solution")
+        program.stoppers.append(loop.name)
+    if suspects := tick.advance.suspects:
+        program.suspects = {k: [Suspect(each.path, each.place) for each in v] for k, v in suspects._asdict().items()}
     return program
 
 

@@ -15,6 +15,7 @@ from ..ir.simplify import NOTHING, share_duplicates
 from ..model.graphs import upstream_first
 from ..model.memory import STAGE
 from ..model.status import HALTED, PAUSED
+from ..solvers.handover import Advance
 from .tick import Tick
 
 _MOST_BY_STAGE = 20_000
@@ -76,9 +77,13 @@ def _arranged(nodes: list[Node], last: Iterable[Node]) -> list[Branch]:
     return [_branch(key, (each[2] for each in group)) for key, group in groupby(placed, key=lambda each: each[1])]
 
 
-def _at_the_tick(*groups: list[Node]) -> tuple[list[Node], list[list[Node]]]:
+def _at_the_tick(advance: Advance, *groups: list[Node]) -> tuple[list[Node], list[list[Node]]]:
     """The nodes that some effects need, with each computed once and no marker left, and those effects."""
     nodes = ancestors(effect for group in groups for effect in group)
+    if advance.at_ticks:
+        replaced = advance.at_ticks(nodes)
+        groups = tuple([replaced.get(effect, effect) for effect in group] for group in groups)
+        nodes = ancestors(effect for group in groups for effect in group)
     values: dict[Node, Value] = {node: NOTHING for node in nodes if node is STAGE or node.op == "at_tick"}
     nodes = share_duplicates(nodes, values)
     effects = [list(dict.fromkeys(values[effect] for effect in group)) for group in groups]
@@ -102,7 +107,7 @@ def schedule(tick: Tick, first_stores: list[Node]) -> Schedule:
     ends.append(Node("exit", (ALWAYS, advance.is_unfinished), None, VARIES))  # it only carries that condition
     handed, set_up = (handover.stores, handover.setup) if handover else ([], [])
     nodes, (_, old_commits, first_stores, handed, set_up, ends) = _at_the_tick(
-        tick.effects, tick.commits, first_stores, handed, set_up, ends
+        advance, tick.effects, tick.commits, first_stores, handed, set_up, ends
     )
     (pause, halt, unfinished), (copies, commits) = ends, _from_before(old_commits)
     if len(nodes) > _MOST_BY_STAGE:

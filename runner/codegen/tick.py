@@ -45,6 +45,11 @@ def tick_of(
         if each.stop != 0.0:
             stops += system.linked([each.stop])
             tick.effects.append(store(ALWAYS, Cells(("stop", instance.path)), 0, stops[-1]))
+    for loop in system.loops:
+        stops.append(loop.is_unsolved)
+        tick.effects.append(store(ALWAYS, Cells(("stop", loop.name)), 0, loop.is_unsolved))
+        for index, (old, new) in enumerate(zip(loop.guess.loads(), loop.solution, strict=True)):
+            tick.commits.append(store(ALWAYS, loop.guess, index, apply("select", apply("eq", new, new), new, old)))
     tick.pause = apply("or", watching, apply("and", alive, _any(stops)))
     for name, tap in watched.items():
         values = system.output(tap)
@@ -60,6 +65,7 @@ def tick_of(
     steps = [
         Update(instance, ALWAYS, [next(moved) for _ in each.state]) for instance, each in system.continuous.items()
     ]
+    tick.commits += [store(ALWAYS, node.data[0], node.data[1], next(moved)) for node in system.conditions]
     if advance.finish:  # it checks its own states
         step_failed = apply("and", apply("not", advance.is_unfinished), _commit_states(system, tick, steps))
         failed = apply("or", _commit_states(system, tick, system.update), step_failed)

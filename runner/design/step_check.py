@@ -1,4 +1,4 @@
-"""A run against the same run at half the solver's step. A step can be too coarse without blowing up."""
+"""A run against a more accurate one. Under a named solver, a step can be too long without anything blowing up."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..model.settings import TIGHTEST_TOLERANCE
 from ..results import Result
 from ..results.errors import SimulationError
 from ..running.loaded import LoadedDiagram
@@ -27,6 +28,7 @@ class Difference(NamedTuple):
 @dataclass
 class StepCheck:
     step: float
+    solver: str
     differences: dict[str, Difference]
     """For each recorded signal and, as `report.name`, each reported value; the largest first."""
     remark: str = ""
@@ -39,15 +41,17 @@ class StepCheck:
     def __str__(self) -> str:
         shown = list(self.differences.items())[:_MOST_SHOWN]
         width = max((len(name) for name, _ in shown), default=0)
-        lines = [f"With the solver's step halved to {self.step / 2:g} s, the largest changes are:"]
+        is_auto = self.solver == "auto"
+        lines = [f"With {'a tighter tolerance' if is_auto else 'the solver auto'}, the largest changes are:"]
+        setting, fix = ("tolerance", "a smaller time.tolerance") if is_auto else ("step", "--set time.solver=auto")
         lines += [
             f"{name:<{width}}  {each.absolute:8.2g}  ({each.relative:.2g} of its size, at t = {each.time:g} s)"
             for name, each in shown
         ]
         verdict = (
-            f"The step is fine: nothing changes by more than {TOLERANCE:.1%} of its size."
+            f"The {setting} is fine: nothing changes by more than {TOLERANCE:.1%} of its size."
             if self.passed
-            else f"The results depend on the step. Try --set time.step={self.step / 2:g}."
+            else f"The results depend on the {setting}. Try {fix}."
         )
         return "\n".join([*lines, f"{self.remark} {verdict}".lstrip()])
 
@@ -65,18 +69,22 @@ def _difference(coarse: Any, fine: Any, times: Any, size: float = 0.0) -> Differ
 
 def check_step(diagram: LoadedDiagram, coarse: Result, parameters: Mapping[str, Any] | None = None) -> StepCheck:
     origin, remark = coarse.provenance, ""
+    model = diagram.planner.plan(diagram.overrides(parameters)).model
+    tighter = max(model.time.tolerance / 100, TIGHTEST_TOLERANCE)
+    accurate = {"time.tolerance": tighter} if model.time.solver == "auto" else {"time.solver": "auto"}
     try:
-        fine = diagram.run(parameters, seed=origin.seed, run=origin.run, record=list(coarse), substeps=2)
+        fine = diagram.run({**(parameters or {}), **accurate}, seed=origin.seed, run=origin.run, record=list(coarse))
     except SimulationError as error:
-        fine, remark = error.result, f"At half the step, {error.cause}."
+        fine, remark = error.result, f"More accurately, {error.cause}."
     if not remark and fine.end_time != coarse.end_time:
-        remark = f"At half the step, the run ends at {fine.end_time:g} s and not at {coarse.end_time:g} s."
+        remark = f"More accurately, the run ends at {fine.end_time:g} s and not at {coarse.end_time:g} s."
     pairs = {name: (trace, fine[name]) for name, trace in coarse.items() if len(trace.time) and len(fine[name].time)}
     differences = {name: _difference(a.values, b.values, a.time) for name, (a, b) in pairs.items()}
-    model = diagram.planner.plan(diagram.overrides(parameters)).model
     # A reported value may have decayed to nearly nothing, so it is measured against its signal's size, if recorded.
     sizes = {model.record[name][:2]: np.abs(np.nan_to_num(b.values)).max() for name, (_, b) in pairs.items()}
     for name, value in coarse.report.items():
         size = sizes.get(model.report[name][:2], 0.0)
         differences[f"report.{name}"] = _difference([value], [fine.report[name]], [coarse.end_time], size)
-    return StepCheck(origin.step, dict(sorted(differences.items(), key=lambda pair: -pair[1].relative)), remark)
+    return StepCheck(
+        origin.step, model.time.solver, dict(sorted(differences.items(), key=lambda pair: -pair[1].relative)), remark
+    )

@@ -17,8 +17,8 @@ from .own_modules import OwnModules
 from .yaml_tree import parse, place_of, read_text
 
 FORMAT = 1
-TIME_KEYS = ("step", "stop", "solver", "record_every")
-SOLVER_NAMES = ("euler", "heun", "rk4")
+TIME_KEYS = ("step", "stop", "solver", "tolerance", "record_every")
+SOLVER_NAMES = ("auto", "euler", "heun", "rk4")
 START_KEY = "initial_state"
 """Any block with a state takes this key: all the numbers of its state at t = 0, as a trim gives them."""
 

@@ -223,6 +223,10 @@ def statements(write_body: Callable[[], object]) -> list[Statement]:
     return writer.body
 
 
+def _name_of(function: Callable[..., Any]) -> str:
+    return getattr(function, "func", function).__name__.strip("_<>")
+
+
 class Subroutine(Procedure):
     """A Python function as a procedure, compiled once however often it is called.
 
@@ -239,8 +243,7 @@ class Subroutine(Procedure):
                 writer.place(writer.mask)
             write_body()
 
-        name = getattr(write_body, "__name__", "").strip("_<>") or "part"
-        super().__init__(name, lambda: statements(masked_body), is_deferred)
+        super().__init__(_name_of(write_body), lambda: statements(masked_body), is_deferred)
 
     def __call__(self) -> None:
         writer = _writer.get()
@@ -254,7 +257,7 @@ class Subroutine(Procedure):
 def routine(compute: Callable[..., Sequence[Any]], arguments: int, results: int) -> Callable[..., list[Value]]:
     """A Python function of traced scalars, with loops inside, as a function that graphs can call."""
     given, found = Array(arguments), Array(results)
-    procedure = Procedure(compute.__name__.strip("_"), lambda: statements(lambda: found.assign(compute(*given))))
+    procedure = Procedure(_name_of(compute), lambda: statements(lambda: found.assign(compute(*given))))
     data = Routine(procedure, given.cells, found.cells)
 
     def call(*values: Value) -> list[Value]:

@@ -118,13 +118,17 @@ def substitute(nodes: Iterable[Node], values: dict[Node, Value]) -> None:
 
 
 def share_duplicates(
-    nodes: Iterable[Node], values: dict[Node, Value], markers: Mapping[str, int] = _AT_TICK
+    nodes: Iterable[Node],
+    values: dict[Node, Value],
+    markers: Mapping[str, int] = _AT_TICK,
+    first: dict[tuple, Node] | None = None,
 ) -> list[Node]:
     """The same graph with one node for each computation, and each of the `markers` replaced by one of its arguments.
 
-    `values` may replace some nodes from the start, and gains what stands for each of the others.
+    `values` may replace some nodes from the start, and gains what stands for each of the others. `first` carries the
+    computations from one call to the next.
     """
-    first: dict[tuple, Node] = {}
+    first = {} if first is None else first
     kept: set[Node] = set()
     for node in nodes:
         if node in values:

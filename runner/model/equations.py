@@ -1,21 +1,23 @@
 """One block's methods, traced into a graph over its state and its input wires."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...blocks import Block, Playback, PythonBlock
+from ...blocks import Block, Event, Playback, PythonBlock
+from ...blocks.general.constraint import AlgebraicConstraint
 from ...blocks.ports import METHODS, signature
 from ..ir.nodes import VARIES, Cells, Node, Value, store
 from ..ir.simplify import apply
-from ..ir.tracing import Traced, elements
+from ..ir.tracing import Traced, elements, traced
 from ..ir.tracing.arrays import broadcast
 from ..ir.tracing.types import ShapeError
 from .calls import call_method, method_arguments, split_outputs
+from .history import History
 from .memory import TICK, Counters, after, held, now
 from .noise import TracedRandom
 from .playback import played
@@ -29,6 +31,12 @@ Shape = tuple[int, ...]
 _MOST_WIDENINGS = 8
 
 
+class TracedEvent(NamedTuple):
+    condition: Value
+    changes: dict[Node, Value]
+    """The new values of the states that it sets."""
+
+
 @dataclass(slots=True)
 class Equations:
     due: Value
@@ -37,9 +45,15 @@ class Equations:
     state: list[Node] = field(default_factory=list)
     state_fields: dict[str, Any] = field(default_factory=dict)
     """The same by name, if the state is a named tuple."""
+    sizes: list[int] = field(default_factory=list)
+    """Of the arrays that make up the state."""
     updated: list[Value] | None = None
     slopes: list[Value] | None = None
     constrained: list[Value] | None = None
+    events: list[TracedEvent] = field(default_factory=list)
+    histories: list[History] = field(default_factory=list)
+    first_guess: list[float] | None = None
+    """For an algebraic constraint, whose output stands for its residual: where the search starts."""
     stop: Value = 0.0
     initial: list[tuple[Cells, list[Value]]] = field(default_factory=list)
     effects: list[Node] = field(default_factory=list)
@@ -53,6 +67,7 @@ class Equations:
         """Everything that the block computes."""
         lists = [*(each.items for each in self.outputs.values()), *(values for _, values in self.initial)]
         lists += [self.updated, self.slopes, self.constrained, [self.due, self.stop], self.effects, self.commits]
+        lists += [self.first_guess, *([each.condition, *each.changes, *each.changes.values()] for each in self.events)]
         return [value for each in lists for value in [*(each or ()), np.nan]]  # NaN marks where one list ends
 
 
@@ -65,12 +80,19 @@ class Tracer:
         self.is_discrete = self.block.sampling() is not None
         self.rate = rates.blocks[instance]
         self.equations = Equations(counters.due(self.rate) if self.is_discrete else 1.0)
+        self.has_edges = self.is_discrete and instance in rates.with_edges
         self._streams: dict[str, TracedStream] = {}
         self.is_on_trial = False
         self._layout: Any = None
         self._shapes: list[Shape] = []
 
     def trace(self) -> Equations:
+        self._trace_at_ticks()
+        if self.has_edges:
+            self._between_ticks()
+        return self.equations
+
+    def _trace_at_ticks(self) -> None:
         if isinstance(self.block, Playback):
             for port, track in self.rates.tracks[self.instance].items():
                 rate = self.rates.of(Tap(self.instance, port))
@@ -86,10 +108,15 @@ class Tracer:
                     self._trace_outputs()
                 raise
             self._trace_outputs()
+            self._trace_events()
+            if isinstance(self.block, AlgebraicConstraint):
+                (output,) = self.equations.outputs.values()
+                self.equations.first_guess = [
+                    float(each) for each in traced(broadcast(self.block.initial, output.shape))
+                ]
             if self.block.has("stop"):
                 stopping = np.any(Traced(*elements(self._call("stop"))))
                 self.equations.stop = apply("and", self.equations.due, elements(stopping)[0][0])
-        return self.equations
 
     def _time(self) -> Any:
         return Traced([apply("mul", now(), self.rates.step)], ())
@@ -103,11 +130,13 @@ class Tracer:
             )
         return seconds
 
+    def _state_arrays(self) -> Iterator[Traced]:
+        remaining = iter(self.equations.state)
+        return (Traced([next(remaining) for _ in range(prod(shape))], shape) for shape in self._shapes)
+
     def _supply(self, name: str) -> Any:
         if name == "x":
-            remaining = iter(self.equations.state)
-            arrays = (Traced([next(remaining) for _ in range(prod(shape))], shape) for shape in self._shapes)
-            return with_leaves(self._layout, arrays)
+            return with_leaves(self._layout, self._state_arrays())
         if name == "random":
             return TracedRandom(self.instance.path, self.counters.earlier(self.rate) if self.is_discrete else TICK)
         return self._time() if name == "t" else self._period()
@@ -130,6 +159,8 @@ class Tracer:
             self._streams[port] = TracedStream(
                 name, self.inputs[port], rate, due, self.rates.step, self.counters, commits
             )
+            if self.rates.solver == "auto" and not self.is_discrete and self.rates.moves(self.instance.sources[port]):
+                self._streams[port].histories = self.equations.histories
         return self._streams[port]
 
     def _supply_at_start(self, name: str) -> Any:
@@ -139,20 +170,30 @@ class Tracer:
 
     def _trace_state(self) -> None:
         methods = [method for method in ("update", "derivative", "constrain") if self.block.has(method)]
-        if not methods and "x" not in signature(type(self.block), "output").supplied:
+        has_events = self.block.has("state_events")
+        if not methods and not has_events and "x" not in signature(type(self.block), "output").supplied:
             return
-        if not methods and is_own(self.block) and type(self.block).initial_state is Block.initial_state:
+        if (
+            not methods
+            and not has_events
+            and is_own(self.block)
+            and type(self.block).initial_state is Block.initial_state
+        ):
             raise ValueError("`x` is the state, but it has no `derivative` or `update`. Add one, or call an input `u`")
         self._layout = call_method(self.block, "initial_state", self._supply_at_start, {})
         initial = [Traced(*elements(leaf)) for leaf in leaves(self._layout, self._layout)]
         wanted = [leaf.shape for leaf in initial]
         for _ in range(_MOST_WIDENINGS):
             cells = Cells(("state", self.instance.path), sum(map(prod, wanted)))
-            self.equations.state, self._shapes = cells.loads(), wanted
+            self.equations.state, self._shapes = cells.loads(), list(wanted)
             results = {method: self._state_from(method) for method in methods}
             for arrays in results.values():
                 pairs = zip(wanted, arrays, strict=True)
                 wanted = [a if a == b.shape else np.broadcast_shapes(a, b.shape) for a, b in pairs]
+            for conditions, arrays in self._events() if has_events else ():
+                for index, (old, new) in enumerate(zip(self._state_arrays(), arrays, strict=True)):
+                    if old.items != new.items:
+                        wanted[index] = np.broadcast_shapes(wanted[index], new.shape) or conditions.shape
             if wanted == self._shapes:
                 break
         else:
@@ -163,6 +204,7 @@ class Tracer:
 
         if hasattr(self._layout, "_fields"):
             self.equations.state_fields = self._supply("x")._asdict()
+        self.equations.sizes = [*map(prod, wanted)]
         self.equations.initial.append((cells, flat(initial)))
         self.equations.updated, self.equations.slopes, self.equations.constrained = (
             flat(results[method]) if method in results else None for method in ("update", "derivative", "constrain")
@@ -176,11 +218,48 @@ class Tracer:
             self.equations.initial[-1] = self.equations.initial[-1][0], values
 
     def _state_from(self, method: str) -> list[Traced]:
-        result = self._call(method)
+        return self._like_state(method, self._call(method))
+
+    def _like_state(self, method: str, result: Any) -> list[Traced]:
         if result is not None:
             with suppress(KeyError):
                 return [Traced(*elements(leaf)) for leaf in leaves(result, self._layout)]
         raise ValueError(f"its {method} method must return a state like that of initial_state")
+
+    def _events(self) -> list[tuple[Traced, list[Traced]]]:
+        """Each condition, and the state that follows it."""
+        events = tuple(self._call("state_events"))
+        if not all(isinstance(event, Event) for event in events):
+            raise ValueError("its state_events method must return a list of Event(when, state)")
+        return [(abs(traced(*elements(when))) > 0, self._like_state("state_events", state)) for when, state in events]
+
+    def _trace_events(self) -> None:
+        """A vector of conditions is an event for each element of the states that are as wide, and for all of others."""
+        equations = self.equations
+        if self.is_discrete and self.block.has("state_events") and not self.block.has("between_ticks"):
+            raise ValueError("a discrete block changes only at its samples. Put its events into `update`")
+        if not self.block.has("state_events") or (self.is_discrete and not self.has_edges):
+            return
+        equations.slopes = equations.slopes or [0.0] * len(equations.state)
+        for conditions, arrays in self._events():
+            changes: list[dict[Node, Value]] = [{} for _ in conditions.items]
+            remaining = iter(equations.state)
+            for array, shape in zip(arrays, self._shapes, strict=True):
+                for index, value in enumerate(broadcast(array, shape)):
+                    if value is not (node := next(remaining)):
+                        for each in changes[index : index + 1] if shape == conditions.shape else changes:
+                            each[node] = value
+            equations.events += map(TracedEvent, conditions.items, changes)
+
+    def _between_ticks(self) -> None:
+        """Join each output's sample to what continuous states feel of it until the next tick."""
+        outputs = self.equations.outputs
+        for port, value in zip(outputs, split_outputs(self._call("between_ticks"), self.instance.outputs), strict=True):
+            pairs = zip(outputs[port].items, broadcast(value, outputs[port].shape), strict=True)
+            outputs[port] = Traced([self._edge(*pair) for pair in pairs], outputs[port].shape)
+
+    def _edge(self, sample: Value, between: Value) -> Value:
+        return Node("edge", (sample, between), None, VARIES)
 
     def _trace_outputs(self) -> None:
         ports = self.instance.outputs

@@ -8,11 +8,11 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from ...blocks.general.conditional import Enable
-from ..ir.nodes import ALWAYS, Cells, Value, store
+from ..ir.nodes import ALWAYS, Cells, Node, Value, store
 from ..ir.simplify import apply
 from ..ir.tracing import Traced
 from ..ir.tracing.arrays import broadcast
-from .equations import Equations, Tracer
+from .equations import Tracer
 from .memory import Counters, held
 from .rates import Rates
 from .reading.gates import trigger_of
@@ -41,8 +41,9 @@ class GatedTracer(Tracer):
                 self.resetting = apply("or", self.resetting, apply("not", is_open))
             self.active = apply("and", self.active, is_open)
 
-    def trace(self) -> Equations:
-        equations = super().trace()
+    def _trace_at_ticks(self) -> None:
+        super()._trace_at_ticks()
+        equations = self.equations
         if self.is_triggered and any(commit.op == "write" for commit in equations.commits):
             raise ValueError("it needs its input's past at even times, so it cannot be in a triggered subsystem")
         if self.is_discrete:
@@ -50,7 +51,12 @@ class GatedTracer(Tracer):
         if equations.state:
             self._gate_state()
         equations.stop = apply("and", self.active, equations.stop)
-        return equations
+        equations.events = [
+            each._replace(condition=apply("and", self.active, each.condition)) for each in equations.events
+        ]
+
+    def _edge(self, sample: Value, between: Value) -> Value:
+        return super()._edge(sample, apply("select", self.active, between, Node("sample", (sample,))))
 
     def _period(self) -> float:
         sampling = self.block.sampling()

@@ -12,12 +12,21 @@ def groups_in_order(predecessors: Mapping[T, Collection[T]]) -> list[list[T]]:
     try:
         return [[node] for node in TopologicalSorter(predecessors).static_order()]
     except CycleError:
-        import networkx  # only now, since importing it takes longer than compiling most diagrams
-
-        rank = {node: index for index, node in enumerate(predecessors)}
-        groups = networkx.condensation(networkx.DiGraph(dict(predecessors)))
-        order = reversed(list(networkx.topological_sort(groups)))
-        return [sorted(groups.nodes[group]["members"], key=rank.__getitem__) for group in order]
+        pass
+    # Kosaraju's method. Importing networkx for it would take longer than compiling most diagrams.
+    successors: dict[T, list[T]] = {node: [] for node in predecessors}
+    for node, sources in predecessors.items():
+        for source in sources:
+            successors[source].append(node)
+    rank, seen, groups = {node: index for index, node in enumerate(predecessors)}, set(), []
+    for root in reversed(upstream_first(successors)):
+        group = [] if root in seen else [root]
+        seen.add(root)
+        for node in group:
+            group += (fresh := [each for each in dict.fromkeys(predecessors[node]) if each not in seen])
+            seen.update(fresh)
+        groups += [sorted(group, key=rank.__getitem__)] if group else []
+    return groups
 
 
 def is_circle(group: list[T], predecessors: Mapping[T, Collection[T]]) -> bool:

@@ -14,8 +14,7 @@ from ...common.budget import Budget, OverBudget, end_reading, limited
 from ...common.suggest import suggestion
 from ..document.documents import Document, Files
 from ..errors import AlreadyReported, DiagramError, Place, Problem, gathering, mistake
-from ..ir.nodes import Node
-from .order import Output, order_outputs
+from .order import Stage, order_outputs
 from .rates import Neighbourhood, Rates
 from .reading.flatten import Flattener, walk
 from .reading.instances import Instance, Tap
@@ -36,7 +35,7 @@ class Model:
     time: Time
     rates: Rates
     widths: Widths
-    order: dict[Output, list[Node]] = field(default_factory=dict)
+    order: list[Stage] = field(default_factory=list)
     seed: int = 0
     record: dict[str, Tap] = field(default_factory=dict)
     report: dict[str, Tap] = field(default_factory=dict)
@@ -133,7 +132,7 @@ def _checked_model(document: Document, reader: Flattener, overrides: Overrides) 
     problems += _top_level_problems(document, top, overrides)
     if time is None:
         raise DiagramError(problems)
-    rates = Rates(time.step, problems)
+    rates = Rates(time.step, problems, time.solver)
     model = Model(document, top, reader.instances, reader.scopes, overrides, time, rates, Widths(rates))
     rates.infer(model.instances)
     for instance in model.instances:
@@ -143,7 +142,7 @@ def _checked_model(document: Document, reader: Flattener, overrides: Overrides) 
             problems += error.problems
             instance.faulty = True
     problems += model.widths.infer(model.instances)
-    model.order = order_outputs(model.widths.equations, problems)
+    model.order = order_outputs(model.widths, problems, model.notes)
     _read_requests(model, problems)
     if problems:
         raise DiagramError(problems)

@@ -1,32 +1,71 @@
-"""The order in which outputs are computed, and the loops that have none (timing rules 2 and 6)."""
+"""The order in which outputs are computed, and the loops among them (timing rules 2 and 6)."""
+
+from typing import NamedTuple
 
 from ..errors import Problem
-from ..ir.nodes import VARIES, Node, ancestors
-from .equations import Equations
+from ..ir.nodes import VARIES, Node, Value, ancestors
+from .algebraic import MOST_UNKNOWNS, Circle, circles_among
 from .graphs import circle_in, groups_in_order, is_circle
 from .reading.instances import Instance
+from .widths import Widths
 
 Output = tuple[Instance, str]
 _MOST_HOPS_SHOWN = 40
 
 
-def order_outputs(equations: dict[Instance, Equations], problems: list[Problem]) -> dict[Output, list[Node]]:
-    """The nodes that compute each output, with every output after those that feed through to it."""
-    nodes = {
-        (instance, port): ancestors(value.items, VARIES)
-        for instance, each in equations.items()
-        for port, value in each.outputs.items()
-    }
+class Stage(NamedTuple):
+    """An output, or several that feed through to one another."""
+
+    definitions: dict[Node, Value]
+    """What drives each of their wires."""
+    nodes: list[Node]
+    circles: list[Circle]
+
+
+def order_outputs(widths: Widths, problems: list[Problem], notes: list[Problem]) -> list[Stage]:
+    """Every output after those that feed through to it."""
+    equations = widths.equations
+    values = {(instance, port): value for instance, each in equations.items() for port, value in each.outputs.items()}
+    nodes = {output: ancestors(value.items, VARIES) for output, value in values.items()}
     feeds = {
         output: list(dict.fromkeys(node.data for node in own if node.op == "wire" and node.data in nodes))
         for output, own in nodes.items()
     }
-    groups = groups_in_order(feeds)
-    problems += [_loop(circle_in(group, feeds)) for group in groups if is_circle(group, feeds)]
-    return {output: nodes[output] for group in groups for output in group}
+    stages = []
+    for group in groups_in_order(feeds):
+        pairs = (zip(widths.wires[each].items, values[each].items, strict=False) for each in group)
+        stage = Stage({wire: value for each in pairs for wire, value in each}, nodes[group[0]], [])
+        discrete = next((each for each in group if each[0].block.sampling()), None)
+        if is_circle(group, feeds) and discrete:
+            problems.append(_refusal(circle_in([discrete, *group], feeds), discrete[0]))
+        elif is_circle(group, feeds) or equations[group[0][0]].first_guess is not None:
+            stage.circles.extend(circles_among(stage.definitions, equations))
+            for circle in stage.circles:
+                _report(circle, stage, problems, notes)
+        stages.append(stage)
+    return stages
 
 
-def _loop(circle: list[Output]) -> Problem:
+def blocks_of(circle: Circle) -> list[Instance]:
+    return list(dict.fromkeys(wire.data[0] for wire in [*circle.others, *circle.unknowns]))
+
+
+def _report(circle: Circle, stage: Stage, problems: list[Problem], notes: list[Problem]) -> None:
+    if not circle.unknowns:
+        return
+    blocks, first = blocks_of(circle), circle.unknowns[0]
+    names = ", ".join(each.path for each in blocks[:_MOST_HOPS_SHOWN]) + ", ..." * (len(blocks) > _MOST_HOPS_SHOWN)
+    if not circle.others and len(circle.unknowns) == 1 and first not in ancestors([stage.definitions[first]]):
+        cause = "its output does not feed through to its input, so no value of it can make that zero"
+        problems.append(blocks[0].problem(cause, "Constrain the rate of change of a state, and not the state itself."))
+    elif len(circle.unknowns) > MOST_UNKNOWNS:
+        cause = f"the algebraic loop through {names} has more than the limit of {MOST_UNKNOWNS} unknowns"
+        problems.append(Problem(blocks[0].place, cause, "Break it with a block that has memory."))
+    else:
+        notes.append(Problem(blocks[0].place, f"an algebraic loop through {names} is solved at every step"))
+
+
+def _refusal(circle: list[Output], discrete: Instance) -> Problem:
     hops, places = [], []
     for source, (instance, port) in zip([circle[-1], *circle], circle, strict=False):
         entry = next((name for name, tap in instance.sources.items() if tap[:2] == source), None)
@@ -38,7 +77,6 @@ def _loop(circle: list[Output]) -> Problem:
             f"  {instance.sources[entry]} -> {instance.path}.{entry}, which feeds through to {instance.path}.{port}"
         )
     shown = hops[:_MOST_HOPS_SHOWN] + ["  ..."] * (len(hops) > _MOST_HOPS_SHOWN)
+    cause = f"an algebraic loop through the discrete block {discrete.path}, in which each output needs the one before:"
     fix = " Break it with a block that has memory: an Integrator, a UnitDelay or a low-pass TransferFunction."
-    return Problem(
-        min(places), "an algebraic loop, in which each output needs the one before it:\n" + "\n".join(shown) + "\n", fix
-    )
+    return Problem(min(places), "\n".join([cause, *shown, ""]), fix)

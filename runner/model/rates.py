@@ -20,10 +20,17 @@ from .recordings import first_moments, fusing
 class Rates:
     step: float
     problems: list[Problem]
+    solver: str
     blocks: dict[Instance, Rate] = field(default_factory=dict)
     tracks: dict[Instance, Mapping[str, Track]] = field(default_factory=dict)
     _logs: dict[tuple[Instance, str], Rate] = field(default_factory=dict)
     _first_moments: set[object] = field(default_factory=set)
+    with_edges: set[Instance] = field(default_factory=set)
+    """The blocks whose samples come at ticks, but whose outputs continuous states feel to jump in between."""
+
+    def moves(self, tap: Tap) -> bool:
+        """Whether a signal may change between ticks."""
+        return tap.instance in self.with_edges or self.of(tap).continuous
 
     def of(self, tap: Tap) -> Rate:
         return self._logs.get(tap[:2]) or self.blocks.get(tap.instance, CONSTANT)
@@ -37,6 +44,28 @@ class Rates:
             except DiagramError as error:
                 self._give_up(instance, error)
         self._settle({instance: taps for instance, taps in followed.items() if instance not in self.blocks})
+        if self.solver == "auto" and any(each.block.has("between_ticks") for each in instances):
+            self._follow_edges(instances)
+
+    def _follow_edges(self, instances: list[Instance]) -> None:
+        readers: dict[Instance, list[Instance]] = {each: [] for each in instances}
+        for instance in instances:
+            for tap in instance.sources.values():
+                readers[tap.instance].append(instance)
+        pending = list(instances)
+        while pending:
+            if (instance := pending.pop()) not in self.with_edges and self._has_edges(instance):
+                self.with_edges.add(instance)
+                pending += readers[instance]
+
+    def _has_edges(self, instance: Instance) -> bool:
+        block, sampling = instance.block, instance.block.sampling()
+        if sampling is None:
+            return any(map(self.moves, instance.sources.values()))
+        if not block.has("between_ticks") or sampling.period or sampling.offset or trigger_of(instance):
+            return False
+        main = instance.sources.get(block.main_input() or "")
+        return not sampling.follows_input or (main is not None and self.moves(main))
 
     def _give_up(self, instance: Instance, error: DiagramError) -> None:
         self.problems += error.problems
@@ -90,12 +119,29 @@ class Rates:
                         self.blocks[group[0]] = self._inherited(group[0], merged(map(self.of, followed[group[0]])))
                 except DiagramError as error:
                     self._give_up(group[0], error)
-            elif discrete := [each for each in group if each.block.sampling()]:
-                self._settle({each: [] for each in discrete})
-                self._settle({each: followed[each] for each in group if each not in self.blocks})
             else:
-                outside = merged(self.of(tap) for each in group for tap in followed[each])
-                self.blocks.update(dict.fromkeys(group, CONTINUOUS if outside.continuous else EVERY_TICK))
+                self._settle_circle(group, followed)
+
+    def _settle_circle(self, group: list[Instance], followed: Mapping[Instance, list[Tap]]) -> None:
+        """Blocks that follow one another take the rate of the sampled signals that feed them."""
+        members = set(group)
+        outside = [self.of(tap) for each in group for tap in followed[each] if tap.instance not in members]
+        discrete = [each for each in group if each.block.sampling()]
+        if not discrete:
+            is_delayed = any(each.block.output_delay() for each in group) and CONTINUOUS not in outside
+            self.blocks.update(dict.fromkeys(group, EVERY_TICK if is_delayed else merged(outside)))
+            return
+        sampled = {rate for rate in outside if rate.clocks}
+        for instance in discrete:
+            try:
+                with instance.blamed():
+                    if len(sampled) > 1:
+                        rates = " and ".join(sorted(rate.describe(self.step) for rate in sampled))
+                        raise ValueError(f"it is in a loop that is fed at different rates ({rates}). Give it a period")
+                    self.blocks[instance] = self._inherited(instance, merged(sampled))
+            except DiagramError as error:
+                self._give_up(instance, error)
+        self._settle({each: followed[each] for each in group if each not in self.blocks})
 
     def _inherited(self, instance: Instance, rate: Rate) -> Rate:
         if sampling := instance.block.sampling():
@@ -122,7 +168,7 @@ class Neighbourhood(Surroundings):
     stop: float
 
     def __post_init__(self) -> None:
-        self.step = self.rates.step
+        self.step, self.solver = self.rates.step, self.rates.solver
 
     def is_connected(self, port: str) -> bool:
         return port in self.instance.sources

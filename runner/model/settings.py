@@ -13,6 +13,7 @@ from .reading.flatten import Flattener
 from .reading.scopes import Binding
 
 MOST_SEED = 2**52 - 1
+TIGHTEST_TOLERANCE, LOOSEST_TOLERANCE = 1e-13, 0.01
 
 
 @dataclass(frozen=True)
@@ -20,9 +21,11 @@ class Time:
     step: float
     last: float = 0
     """The last tick: a whole number, or infinity."""
-    solver: str = "rk4"
+    solver: str = "auto"
     record_every: int = 1
     """In ticks."""
+    tolerance: float = 1e-6
+    """Of the solver `auto`: the error of a step, relative to each state's size."""
 
     @property
     def stop(self) -> float:
@@ -65,10 +68,15 @@ def read_time(document: Document, reader: Flattener) -> Time | None:
 
     def setting(key: str) -> Any:
         if key == "solver":
-            name = given[key].followed(bare_names=True).text().lower() if key in given else "rk4"
+            name = given[key].followed(bare_names=True).text().lower() if key in given else "auto"
             if name not in SOLVER_NAMES:
                 raise ValueError(f"there is no solver '{name}'. {suggestion(name, SOLVER_NAMES)}")
             return name
+        if key == "tolerance":
+            value = reader.overrides.settled(given[key].number()) if key in given else Time.tolerance
+            if not isinstance(value, float) or not TIGHTEST_TOLERANCE <= value <= LOOSEST_TOLERANCE:
+                raise ValueError(f"time.tolerance must be from {TIGHTEST_TOLERANCE:g} to {LOOSEST_TOLERANCE:g}")
+            return value
         if key == "record_every" and key not in given:
             return 1
         value = seconds(key)

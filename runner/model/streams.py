@@ -16,7 +16,8 @@ from ..ir.tracing import Traced, elements
 from ..ir.tracing.arrays import elementwise
 from ..ir.tracing.types import TRUTH
 from .clocks import Rate, to_ticks
-from .memory import MOST_REMEMBERED, STAGE, TICK, Counters
+from .history import History
+from .memory import MOST_REMEMBERED, STAGE, TICK, Counters, now
 
 MOST_IN_WINDOW = 100_000
 
@@ -65,6 +66,8 @@ class TracedStream(Stream):
     commits: list[Node]
     reader_active: Value = 1.0
     """Whether the reader's subsystem is enabled, which may differ between runs."""
+    histories: list[History] | None = None
+    """Where to list the history of an input whose past the solver keeps, step by step."""
     _rings: dict[tuple[str, int], Cells] = field(default_factory=dict)
 
     @property
@@ -132,12 +135,28 @@ class TracedStream(Stream):
             past = np.where(fraction == 0, first, first + fraction * (self._at(ring, rows, before + 1) - first))
         else:
             past = self._at(ring, rows, tick - np.ceil(lag))
-        past = np.where(np.isnan(wanted), np.nan, np.where(tick >= lag, past, initial))
+        past = np.where(tick >= lag, past, initial)
+        if self.histories is not None:
+            past = self._from_history(past, lag, max(most, 1.0), initial)
+        past = np.where(np.isnan(wanted), np.nan, past)
 
         def labelled(value: Value, *facts: Value) -> Value:
             return Node("label", (value,), Past(*facts, is_held=not self.rate.continuous), VARIES)
 
         return elementwise(labelled, past, self.value, lag * self.step + 0.0 * wanted.reshape(()), initial)
+
+    def _from_history(self, from_ticks: Any, lag: Any, longest: float, initial: Any) -> Any:
+        """The samples at ticks serve where they are exact, which spares a history if no state feels the delay."""
+        assert self.histories is not None
+        history = next((each for each in self.histories if each.key == (self.name, longest)), None)
+        if history is None:
+            self.histories.append(history := History(self.name, self.value.items, longest))
+            self.counters.remember(("history", *history.key), history.size)
+        between = history.at(_scalar(now()) - lag, initial, self.value.shape)
+        if self.rate.continuous and not (type(lag.items[0]) is float and lag.items[0].is_integer()):
+            history.is_read_at_ticks = True
+            return between
+        return elementwise(lambda *forms: Node("edge", forms, None, VARIES), from_ticks, between)
 
     def _at(self, ring: Cells, rows: int, tick: Any) -> Any:
         start = _row_start(tick, rows, self.value.size)

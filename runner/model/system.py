@@ -8,11 +8,16 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from ..ir.functions import Function
-from ..ir.nodes import ALWAYS, VARIES, Node, Value, ancestors
+from ..ir.nodes import ALWAYS, VARIES, Cells, Node, Value, ancestors
 from ..ir.simplify import apply, share_duplicates, substitute
+from .algebraic import AlgebraicLoop, Circle, RootFinder, residual_of
+from .equations import TracedEvent
 from .memory import STAGE
 from .model import Model
+from .order import Stage, blocks_of
 from .reading.instances import Instance, Tap
 
 
@@ -24,30 +29,67 @@ class Update(NamedTuple):
     values: list[Value]
 
 
-def _sampled(value: Value) -> Value:
+def sampled(value: Value) -> Value:
     is_varying = type(value) is Node and value.flags & VARIES and value.op != "sample"
     return Node("sample", (value,)) if is_varying else value
 
 
 class System:
-    def __init__(self, model: Model) -> None:
-        self.model, self.equations = model, model.widths.equations
+    def __init__(self, model: Model, find_root: RootFinder) -> None:
+        self.model, self.equations, self._find_root = model, model.widths.equations, find_root
+        self.loops: list[AlgebraicLoop] = []
+        self.in_step: dict[Node, Value] = {}
+        """What each node of the linked graph has become in `between_ticks`."""
         self._linked: dict[Node, Value] = {}
-        for (instance, port), nodes in model.order.items():
-            substitute(nodes, self._linked)
-            values = [self._linked.get(item, item) for item in self.equations[instance].outputs[port].items]
-            moves = model.rates.of(Tap(instance, port)).continuous
-            wires = model.widths.wires[instance, port].items
-            self._linked.update(zip(wires, values if moves else map(_sampled, values), strict=True))
+        self._distinct: dict[tuple, Node] = {}
+        for stage in model.order:
+            self._link(stage)
         self.continuous = {instance: each for instance, each in self.equations.items() if each.slopes is not None}
-        self.state = [node for each in self.continuous.values() for node in each.state]
-        """The loads of the states that a solver moves."""
+        self.events: list[tuple[Instance, TracedEvent]] = [
+            (instance, event) for instance, each in self.continuous.items() for event in each.events
+        ]
+        self.conditions = Cells("conditions", len(self.events), fill=1.0).loads()
+        """Whether each event's condition held when last seen. One that holds at the start has not turned true."""
+        self.state = [node for each in self.continuous.values() for node in each.state] + self.conditions
+        """The loads of all that a solver may change."""
+
+    def _link(self, stage: Stage) -> None:
+        if not stage.circles:
+            substitute(stage.nodes, self._linked)
+            self._drive(stage.definitions, [self._linked.get(value, value) for value in stage.definitions.values()])
+        for circle in stage.circles:
+            if circle.unknowns:
+                self._solve(circle, stage)
+            for wire in circle.others:
+                self._drive([wire], self.linked([stage.definitions[wire]]))
+
+    def _drive(self, wires: Iterable[Node], values: list[Value]) -> None:
+        port, moves = None, False
+        for wire, value in zip(wires, values, strict=True):
+            if wire.data is not port:
+                port, moves = wire.data, self.model.rates.moves(Tap(*wire.data))
+            self._linked[wire] = value if moves else sampled(value)
+
+    def _solve(self, circle: Circle, stage: Stage) -> None:
+        def first_guess(wire: Node) -> float:
+            given = self.equations[wire.data[0]].first_guess
+            return 0.0 if given is None else given[self.model.widths.wires[wire.data].items.index(wire)]
+
+        guess = Cells(("guess", len(self.loops)), len(circle.unknowns), np.array([*map(first_guess, circle.unknowns)]))
+        solution, is_unsolved = self._find_root(residual_of(circle, stage.definitions, self.equations), guess.loads())
+        *solution, is_unsolved = self.linked([*solution, is_unsolved])
+        self.loops.append(AlgebraicLoop(blocks_of(circle), guess, solution, is_unsolved))
+        self._drive(circle.unknowns, solution)
 
     def linked(self, values: Iterable[Value]) -> list[Value]:
         """Some of a block's own values, with the wires in them replaced."""
         values = list(values)
-        substitute(ancestors(values, VARIES), self._linked)
+        substitute(ancestors(values, VARIES, known=self._linked), self._linked)
         return [self._linked.get(value, value) for value in values]
+
+    def linked_node(self, node: Node) -> Value:
+        """What a block's own node has become, if it has been linked."""
+        return self._linked.get(node, node)
 
     def output(self, tap: Tap) -> list[Value]:
         return [self._linked[wire] for wire in self.model.widths.signal(tap).items]
@@ -63,32 +105,41 @@ class System:
 
     @cached_property
     def start(self) -> list[Value]:
-        """The continuous state from which the step begins, after any jump at the tick."""
+        """The state from which the step begins, after any jump at the tick."""
         return [
-            _sampled(apply("select", each.due if each.updated else ALWAYS, new, old))
+            sampled(apply("select", each.due if each.updated else ALWAYS, new, old))
             for each in self.continuous.values()
             for old, new in zip(each.state, self.linked(each.updated or each.state), strict=True)
-        ]
+        ] + self.conditions
 
-    def between_ticks(self, values: Iterable[Value]) -> list[Value]:
-        """Some of the blocks' own values as they move through a step, with one node for each computation."""
-        values, inside = self.linked(values), {}
-        nodes = ancestors(values, VARIES, ends=("sample",))
+    def between_ticks(self, linked: list[Value]) -> list[Value]:
+        """Some linked values as they move through a step, with one node for each computation."""
+        nodes = ancestors(linked, VARIES, ends=("sample",), known=self.in_step)
         for node in nodes:
-            if node.op in ("sample", "at_tick"):
-                inside[node] = node if node.op == "sample" else _sampled(*self.linked([node.data]))
-        share_duplicates(nodes, inside, markers={"label": 0, "edge": 1})
-        return [inside.get(value, value) for value in values]
+            if node.op in ("sample", "at_tick") and node not in self.in_step:
+                self.in_step[node] = node if node.op == "sample" else sampled(*self.linked([node.data]))
+        share_duplicates(nodes, self.in_step, {"label": 0, "edge": 1}, self._distinct)
+        return [self.in_step.get(value, value) for value in linked]
 
     @cached_property
     def derivative(self) -> Function:
-        """From the stage and the continuous state to that state's rate of change."""
-        slopes = [slope for each in self.continuous.values() for slope in each.slopes or ()]
-        return Function([STAGE, *self.state], self.between_ticks(slopes))
+        """From the stage and the state to that state's rate of change."""
+        slopes = self.linked(slope for each in self.continuous.values() for slope in each.slopes or ())
+        return Function([STAGE, *self.state], self.between_ticks(slopes) + [0.0] * len(self.conditions))
 
     @cached_property
     def projection(self) -> Function:
-        """From a continuous state to the nearest that its blocks allow."""
-        return Function(
-            self.state, [item for each in self.continuous.values() for item in each.constrained or each.state]
-        )
+        """From a state to the nearest that its blocks allow."""
+        allowed = [item for each in self.continuous.values() for item in each.constrained or each.state]
+        return Function(self.state, allowed + self.conditions)
+
+    @cached_property
+    def reset(self) -> Function:
+        """From the stage and the state to the state after the events whose conditions have turned true."""
+        after: dict[Node, Value] = {}
+        for (_, event), held in zip(self.events, self.conditions, strict=True):
+            after[held], *values = self.between_ticks(self.linked([event.condition, *event.changes.values()]))
+            fires = apply("and", after[held], apply("not", held))
+            for node, value in zip(event.changes, values, strict=True):
+                after[node] = apply("select", fires, value, after.get(node, node))
+        return Function([STAGE, *self.state], [after.get(node, node) for node in self.state])

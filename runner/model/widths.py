@@ -2,6 +2,7 @@
 
 import dis
 from collections import Counter, deque
+from contextlib import suppress
 from dataclasses import dataclass, field
 from math import prod
 from typing import Any
@@ -123,13 +124,26 @@ class Widths:
             problems.append(Problem(instance.wire_places[name], cause, "Slice the source, or join parts with a Mux."))
         return Traced(value.items[:1] * size, (size,))
 
+    def _tracer(self, instance: Instance, inputs: dict[str, Traced]) -> Tracer:
+        arguments = instance, inputs, self.rates, self.counters
+        return GatedTracer(*arguments, self.wires) if instance.gates else Tracer(*arguments)
+
+    def _widened_by_own_state(
+        self, instance: Instance, inputs: dict[str, Traced], outputs: dict[str, Traced]
+    ) -> dict[str, Traced]:
+        """Inputs that come round a loop may still be too narrow. Scalars in their place show the states' widths."""
+        scalars = {name: each if instance.inputs[name].size else each.ravel()[0] for name, each in inputs.items()}
+        with suppress(Exception):
+            found = self._tracer(instance, scalars).trace().outputs
+            return {port: max(value, outputs.get(port, value), key=np.size) for port, value in found.items()}
+        return outputs
+
     def _trace(self, instance: Instance) -> tuple[list[Problem] | Exception, dict[str, Traced]]:
         problems: list[Problem] = []
         spend(len(instance.sources), instance)
         inputs = {name: self._input(instance, name, problems) for name in instance.sources}
         spend(sum(value.size for value in inputs.values()) / 10)
-        arguments = instance, inputs, self.rates, self.counters
-        tracer = GatedTracer(*arguments, self.wires) if instance.gates else Tracer(*arguments)
+        tracer = self._tracer(instance, inputs)
         self.equations[instance] = tracer.equations
         # One trial serves all uses of a class at the same widths.
         use = is_own(instance.block) and (type(instance.block), instance.variables, *map(np.shape, inputs.values()))
@@ -137,7 +151,10 @@ class Widths:
         try:
             tracer.trace()
         except Exception as error:
-            return problems or error, tracer.equations.outputs
+            outputs = tracer.equations.outputs
+            if tracer.equations.state and _is_about_widths(error):
+                outputs = self._widened_by_own_state(instance, inputs, outputs)
+            return problems or error, outputs
         if use:
             self._tried.add(use)
         return problems, tracer.equations.outputs

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from .. import load
+from ..diagram import load
 
 _CALM = {"thrust": 0, "helm": 0, "depth": 10, "height": 0, "period": 8, "turn": 0}
 MOTIONS = {

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...common.suggest import suggestion
 from ..files import writing
+from .effort import Effort
 from .provenance import Provenance
 from .table import table_columns
 from .trace import Trace
@@ -46,6 +47,8 @@ class Result(Mapping[str, Trace]):
             end_time = max((float(trace.time[-1]) for trace in signals.values() if len(trace.time)), default=0.0)
         self.end_time = end_time
         self.status = status
+        self.effort: Effort | None = None
+        """What the run took of its solver. It is not saved."""
         self._inputs = inputs
 
     def __getitem__(self, name: str) -> Trace:

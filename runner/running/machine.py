@@ -14,6 +14,7 @@ from ..results import Trace
 from .memory import fill, new_memory, number_runs, outside_functions
 from .python_blocks import PythonBlocks
 from .recorder import Recorder
+from .solver_report import solver_failure
 
 _SECONDS_A_CALL = 0.05
 """Python sees Ctrl-C and shows progress only between calls into the kernel."""
@@ -97,7 +98,7 @@ class Machine:
         earlier = self.cells
         self._install(program)
         fill(self.memory, self._footprint)
-        for key in earlier.keys() & self.cells.keys():
+        for key in earlier.keys() & self.cells.keys() - {("solver", "weights")}:  # those rest on the tolerance
             if self.cells[key].shape == earlier[key].shape:  # a variable may have been given another width
                 self.cells[key][...] = earlier[key]
         self.python.attach(program, self.cells, python)
@@ -128,7 +129,8 @@ class Machine:
                 pace = _SECONDS_A_CALL / max(time.perf_counter() - began, 1e-7)
                 self._ticks_a_call = max(1, int(ticks * min(pace, 16)))
             if progress:
-                progress(self.tick * self.program.time.step)
+                stage = self.cells["solver", "stage"].min() if self.is_between_ticks else 0
+                progress((self.tick + stage) * self.program.time.step)
 
     def peek(self) -> None:
         """Compute the present tick's outputs, for the watched signals and the recorder, and change no state."""
@@ -180,7 +182,16 @@ class Machine:
         if not self.cells["failed"].any():
             return
         # A discrete state that fails takes continuous ones with it in the same tick, so it is blamed first.
-        for path, facts in sorted(self.program.blocks.items(), key=lambda pair: pair[1].is_continuous):
+        self._end_unsound_runs(is_continuous=False)
+        for lane in np.flatnonzero(self.cells["failed"]).tolist() if self.program.suspects else ():
+            if failure := solver_failure(self.program, self.cells, lane):
+                self._end(lane, Ending(self.tick - 1, failure))
+        self._end_unsound_runs(is_continuous=True)
+
+    def _end_unsound_runs(self, is_continuous: bool) -> None:
+        for path, facts in self.program.blocks.items():
+            if facts.is_continuous != is_continuous:
+                continue
             state = self.cells.get(("state", path), self.memory[:0])
             is_bad = np.isinf(state) if facts.holds_nan else ~np.isfinite(state)
             for lane in np.flatnonzero(is_bad.any(axis=0) & (self.cells["alive"][0] != 0)).tolist():
@@ -198,4 +209,4 @@ class Machine:
     def traces(self, lane: int, until: float) -> dict[str, Trace]:
         """What has been recorded up to a tick, with the row of the last `peek`."""
         self.recorder.collect(self.cells)
-        return self.recorder.traces(self.cells, lane, self.tick, until)
+        return self.recorder.traces(self.cells, lane, None if self.is_between_ticks else self.tick, until)

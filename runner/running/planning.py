@@ -25,6 +25,7 @@ from ..model.reading.instances import Instance
 from ..model.reading.parameters import find_entry
 from ..model.reading.variables import Overrides, Structural, concrete, frozen, may_vary, plain_override, split_index
 from ..model.system import System
+from ..solvers.newton import find_root
 
 _MOST_KEPT = 32
 
@@ -62,7 +63,7 @@ class Plan:
     @cached_property
     def system(self) -> System:
         with _collector_paused():
-            return System(self.model)
+            return System(self.model, find_root)
 
     @cached_property
     def varying_python(self) -> list[Instance]:

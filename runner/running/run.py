@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
+
 from ...common.arrays import plain
 from ..codegen.recording import RecordBuffer, recording_rate
 from ..errors import expect, mistake
@@ -15,6 +17,7 @@ from ..results.errors import Interrupted, SimulationError
 from .interrupts import on_interrupt
 from .machine import Machine
 from .planning import Plan
+from .solver_report import effort_of
 
 MOST_RECORDED = 500_000_000
 """Numbers in one result: 4 GB."""
@@ -103,6 +106,8 @@ class Run:
         ending = machine.endings.get(0)
         last = ending.tick if ending else machine.tick
         report = {name: self.value(REPORTED + name) for name in model.report}
+        if machine.is_between_ticks:
+            report = {name: value * np.nan for name, value in report.items()}
         provenance = Provenance(
             diagram=model.document.file.name,
             title=str(model.document.tree.get("title", "")),
@@ -118,4 +123,6 @@ class Run:
         signals = {name: traces[name] for name in self.names}
         status = "failed" if ending and ending.failure else status
         end = max(last, 0) * model.time.step
-        return Result(signals, report, provenance, model.aliases(signals), end, status, self.inputs)
+        result = Result(signals, report, provenance, model.aliases(signals), end, status, self.inputs)
+        result.effort = effort_of(machine.program, machine.cells, max(last, 0))
+        return result

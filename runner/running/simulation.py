@@ -16,7 +16,7 @@ from ..results import Result, Trace
 from .planning import Plan, Planner
 from .run import Record, Run, chosen_signals, reported_signals
 
-_CARRIED_OVER = ("state", "held", "window", "delay", "samples", "seen")
+_CARRIED_OVER = ("state", "held", "window", "delay", "history", "samples", "seen")
 """The kinds of memory that hold a run's past."""
 
 
@@ -66,6 +66,7 @@ class Simulation:
     @property
     def state(self) -> dict[str, np.ndarray]:
         """Each block's state now, by its path, in the form that `initial_state` takes."""
+        self._reach_a_tick()
         cells = self._machine.cells
         paths = [path for path in self._machine.program.blocks if ("state", path) in cells]
         return {path: cells["state", path][:, 0].copy() for path in paths}
@@ -81,9 +82,15 @@ class Simulation:
         self._peeked = False
         self._run.advance(self._machine.tick + ticks, progress)
 
+    def _reach_a_tick(self) -> None:
+        """Ctrl-C may have left the solver part way."""
+        if self._machine.is_between_ticks:
+            self._run.advance(self._machine.tick + 1)
+
     def __getitem__(self, name: str) -> Any:
         """A signal's value now."""
         if not self._peeked:
+            self._reach_a_tick()
             self._machine.peek()
             self._peeked = True
         if name not in self._readers:
@@ -104,13 +111,17 @@ class Simulation:
     def prepare(self, *names: str) -> None:
         """Compile now what the first `set` of a parameter would, so that it takes no time then."""
         present = self.parameters
-        overrides = self._with({name: plain_override(present[name]) for name in names if name in present})
-        _ = stepped_program(self._planner.plan(overrides), self._record).kernel
+        values = {
+            name: present[name] if name in present else self._plan.parameter(name, self._overrides) for name in names
+        }
+        overrides = self._with({name: plain_override(value) for name, value in values.items()})
+        stepped_program(self._planner.plan(overrides), self._record).load_all()
 
     def set(self, name: str, value: Any) -> None:
         """Change a parameter from the present tick on. The result lists the change."""
         if name.endswith(f".{START_KEY}"):
             raise mistake(Place(self._planner.file), f"'{name}' applies only at t = 0", "Start again with it.")
+        self._reach_a_tick()
         value = plain_override(value)
         earlier = self._overrides if self._run.changes else self._with({})
         # A whole value replaces any of its elements that were set before.
@@ -140,7 +151,7 @@ class Simulation:
         self._run.changes.append((self.time, name, plain(value)))
 
     def replay(self, changes: list[tuple[float, str, Any]], progress: Callable[[float], None] | None = None) -> Result:
-        """Go on to the stop time, making each `(time, name, value)` change on the way."""
+        """Go on to the stop time, or to the last `(time, name, value)` change if that is later, making each."""
         for change in changes:
             match change:
                 case [Real(), str(), _]:
@@ -148,10 +159,10 @@ class Simulation:
                 case _:
                     raise UsageError(f"Each of `changes` must be (time, name, value), not {change!r:.60}.")
         for time, name, value in sorted(changes, key=lambda change: change[0]):
-            if time <= self.stop:
-                self.advance(time - self.time, progress)
+            self.advance(time - self.time, progress)
+            if not self.finished:
                 self.set(name, value)
-        self.advance(self.stop - self.time, progress)
+        self.advance(max(self.stop - self.time, 0), progress)
         return self.result()
 
     def result(self) -> Result:

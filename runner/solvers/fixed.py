@@ -7,17 +7,12 @@ from typing import Any
 import numpy as np
 
 from ..ir.control import Array, Subroutine, each, leave_if
-from ..ir.functions import Function
 from ..ir.simplify import NOTHING
-from ..ir.tracing import elements, traced
+from ..ir.tracing import traced
 from ..model.status import ALIVE, FAILED, HALTED
 from ..model.system import System
 from .explicit import FIXED_STEP, runge_kutta
-from .handover import Advance, Handover
-
-
-def inlined(function: Function, *arguments: Any) -> Any:
-    return traced(function([item for each in arguments for item in elements(each)[0]]))
+from .handover import Advance, Handover, inlined
 
 
 def _step(system: System, call: Callable[..., Any], x: Any, start: Any, fraction: float) -> Any:
@@ -27,7 +22,11 @@ def _step(system: System, call: Callable[..., Any], x: Any, start: Any, fraction
     def slope_at(place: float, point: Any) -> Any:
         return call(system.derivative, start + place * fraction if place else start, point)
 
-    return call(system.projection, runge_kutta(FIXED_STEP[time.solver], slope_at, x, time.step * fraction)[0])
+    for _ in range(2 if system.events else 0):  # the second round sees the conditions as the first has left them
+        x = call(system.reset, start, x)
+    moved = runge_kutta(FIXED_STEP[time.solver], slope_at, x, time.step * fraction)[0]
+    moved = call(system.projection, moved)
+    return call(system.reset, start + fraction, moved) if system.events else moved
 
 
 def _in_substeps(handover: Handover, count: int) -> None:
@@ -43,5 +42,5 @@ def _in_substeps(handover: Handover, count: int) -> None:
 def fixed_advance(system: System, substeps: int) -> Advance:
     if substeps == 1 or not system.state:
         return Advance(_step(system, inlined, traced(system.start), NOTHING, 1.0).items)
-    handover = Handover(system, [system.derivative, system.projection])
+    handover = Handover(system, [system.derivative, system.projection, system.reset])
     return Advance(system.state, 1.0, Subroutine(partial(_in_substeps, handover, substeps), is_masked=False), handover)

@@ -1,6 +1,6 @@
 """What a solver gives to the tick, and how the tick hands a step over to a procedure."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,7 +9,13 @@ from ..ir.functions import Function
 from ..ir.nodes import ALWAYS, PER_RUN, VARIES, Cells, Node, Value, store
 from ..ir.procedures import Procedure
 from ..ir.tracing import elements, traced
+from ..model.hybrid import Suspects
 from ..model.system import System
+
+
+def inlined(function: Function, *arguments: Any) -> Any:
+    """One of a system's functions, written into the tick. Arguments are joined end to end."""
+    return traced(function([item for each in arguments for item in elements(each)[0]]))
 
 
 class Handover:
@@ -28,9 +34,13 @@ class Handover:
                 self._loads[node] = cells.load()
 
     def call(self, function: Function, *arguments: Any) -> Any:
-        """One of the functions, inside a procedure. Arguments are joined end to end."""
+        """One of the functions, inside a procedure."""
         values = [item for each in arguments for item in (each.items if isinstance(each, Array) else elements(each)[0])]
         return traced(function(values, self._loads))
+
+    def closed(self, function: Function) -> list[Value]:
+        """Its results with what it captures read from memory, so that no derivative reaches into that."""
+        return function(function.parameters, self._loads)
 
     def give_back(self) -> None:
         """Store the state where its blocks keep it."""
@@ -49,3 +59,6 @@ class Advance:
     handover: Handover | None = None
     kept: list[Cells] = field(default_factory=list)
     """What `finish` remembers from one tick to the next."""
+    at_ticks: Callable[[list[Node]], dict[Node, Value]] | None = None
+    """Replaces those nodes of the tick that depend on what it remembers."""
+    suspects: Suspects | None = None

@@ -67,7 +67,7 @@ def test_the_commands_that_an_example_suggests_work_on_its_copy(file, call):
     assert lines
     for line in lines:
         status, printed = call(line)
-        assert status == ("--check-step" in line), printed  # that one shows a step that is too long
+        assert status == 0, printed
 
 
 @pytest.mark.parametrize(
@@ -76,6 +76,26 @@ def test_the_commands_that_an_example_suggests_work_on_its_copy(file, call):
 def test_a_copy_brings_the_parts_that_can_be_swapped_in(name, swap, tmp_path):
     diagram = load(copy_example(name, tmp_path)[0], swap)
     assert all(file.is_relative_to(tmp_path) for file in diagram.files if file.suffix == ".yaml")
+
+
+def test_the_ball_rests_when_its_bounces_add_up():
+    result = load(TEACHING / "bouncing_ball.yaml").run()
+    height, rest = result["ball.height"], np.sqrt(2 * 10 / 9.81) * 1.8 / 0.2
+    assert height.time[height.values > 1e-9][-1] == pytest.approx(rest, abs=0.01)
+
+
+def test_the_converter_puts_out_its_share_of_the_supply():
+    report = load(TEACHING / "buck_converter.yaml").run().report
+    assert (report["voltage"], report["duty"]) == pytest.approx((5, 5 / 12), abs=2e-3)
+
+
+def test_the_clutch_locks_and_keeps_the_momentum():
+    """They meet when 20 - 10 t = 25 t, and an overload tears them apart again."""
+    result = load(TEACHING / "clutch.yaml").run()
+    locked, time = result["clutch.locked"].values, result["clutch.locked"].time
+    assert time[locked == 1][[0, -1]] == pytest.approx([0.58, 1.99], abs=1e-9)
+    assert result["clutch.speed2"].values[150] == pytest.approx(20 / 1.4)
+    assert result.report == pytest.approx({"engine": 20 / 1.4 - 10, "load": 20 / 1.4 - 37.5})
 
 
 def test_every_example_is_listed(call):

@@ -59,7 +59,7 @@ class _Function(Code):
     @contextmanager
     def _scope(self, kept: list[Statement] | None = None) -> Iterator[None]:
         """What a branch computed is unknown after it, and what was loaded is cheaper to load again than to keep."""
-        counts = [(names, len(names)) for names in (self.numbers, self.truths, self._addresses)]
+        counts: list[tuple[dict, int]] = [(names, len(names)) for names in (self.numbers, self.truths, self._addresses)]
         yield
         own = {each for each in kept or () if type(each) is Node}
         for names, count in counts:

@@ -318,8 +318,8 @@ def is_view(part: Any, whole: Any) -> bool:
 def reduce_along(ufunc: np.ufunc, array: Any, axis: Any = None, keepdims: bool = False) -> Any:
     array = as_traced(array)
     array, shape = array.astype(ufunc.reduce(np.zeros(1, array.dtype)).dtype), array.shape
-    is_whole = axis is None or (not shape and axis in (0, -1))
-    axes = np.lib.array_utils.normalize_axis_tuple(range(len(shape)) if is_whole else axis, len(shape))
+    is_whole = not shape and axis in (0, -1)
+    axes = np.lib.array_utils.normalize_axis_tuple(range(len(shape)) if axis is None or is_whole else axis, len(shape))
     kept = tuple(length for index, length in enumerate(shape) if index not in axes)
     slices = np.moveaxis(array.objects(), axes, range(len(axes))).reshape(-1, int(np.prod(kept)))
     result = reduce(partial(call_ufunc, ufunc), [Traced(row, kept, array.dtype) for row in slices.tolist()])

@@ -72,6 +72,8 @@ def must_not_vary(value: Any) -> None:
 
 def is_named_formulas(value: Any) -> bool:
     """Whether a value maps names to formulas, at any depth. Their parameters can vary as those of a single one can."""
+    if isinstance(value, list):
+        return all(isinstance(each, dict) and is_named_formulas(each) for each in value)
     return isinstance(value, dict) and all(
         each is None or isinstance(each, Formula) or is_named_formulas(each) for each in value.values()
     )
@@ -174,6 +176,8 @@ def can_vary(checked: Any, value: Any) -> bool:
 
 def shaped_like(value: Any, checked: Any) -> Any:
     """A traced value in the shape that checking gave to its plain twin."""
+    if isinstance(value, list):
+        return [*map(shaped_like, value, checked)]
     if isinstance(value, dict):
         entries = dict(checked)
         entries |= {name: shaped_like(each, entries[name]) for name, each in value.items() if traced_values(each)}

@@ -16,6 +16,7 @@ Step: {at: k / 4, ports: {}}
 Sine: {frequency: k, ports: {}}
 Ramp: {at: k / 4, slope: k, ports: {}}
 Pulse: {period: 0.2, duty: k / 3, ports: {}}
+PWM: {period: 0.025}
 Chirp: {start_frequency: k, end_frequency: 9, duration: 1, sweep: logarithmic, ports: {}}
 Table: {times: [0, k / 4, 0.7], values: [0, k, 0], repeat: true, ports: {}}
 PRBS: {order: 4, amplitude: k, ports: {}}
@@ -75,6 +76,8 @@ ZeroOrderHold: {period: 0.05}
 Delay: {by: 0.123, initial: k}
 VariableDelay: {longest: 0.5, ports: {in: 2, by: 1}}
 ODE: {inputs: [f], equations: {y': v, v': f - k * sin(y)}, initial: {y: k}, ports: {f: 2}}
+Clutch: {inertia1: k, inertia2: 1, static_ratio: 1.2, ports: {capacity: 1, torque1: 1}}
+HardStop: {upper: k / 4, stiffness: k, damping: 1, ports: {position: 2, velocity: 2}}
 PID: &pid
   {ki: 2, kd: k, filter: k / 10, upper: k, tracking_time: k, hold_on_nan: true, whole: true,
    ports: {setpoint: 2, measurement: 2, feedforward: 2, reset: 1, kp: 1, track: 2}}
@@ -110,7 +113,8 @@ VALUES = [0.6, 0.8, 1.3, 1.9, 2.4]
 
 
 def test_every_block_is_listed():
-    assert BLOCKS.keys() == {name for names in TYPES.values() for name in names}
+    """A constraint needs a loop around it, and is tested in lanes with the solver."""
+    assert {*BLOCKS, "AlgebraicConstraint"} == {name for names in TYPES.values() for name in names}
 
 
 def wave(number, width, whole):

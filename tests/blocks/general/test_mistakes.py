@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 import yaml
 
@@ -5,7 +6,6 @@ from seablocks.runner import DiagramError
 
 MISTAKES = """
 - ["{type: Pulse, period: 1, duty: 50}", "", not a percentage]
-- ["{type: Pulse, period: 0.01}", "", use a step of 0.005]
 - ["{type: Chirp, start_frequency: 0, end_frequency: 1, duration: 1, sweep: logarithmic}", "", above zero]
 - ["{type: Table, times: [0, 1, 1], values: [0, 1, 2]}", "", each greater than the one before]
 - ["{type: Table, times: [0, 1], values: [0, 1], repeat: true}", "", must end as they start]
@@ -25,9 +25,6 @@ MISTAKES = """
 - ["{type: ZeroPoleGain, poles: [fast]}", "", poles must be real numbers]
 - ["{type: ZeroPoleGain, zeros: [1, 2], poles: [1]}", "", more zeros than poles]
 - ["{type: LowPass, cutoff: 50, period: 0.01}", "", "below half the sampling rate, which is 50 Hz"]
-- ["{type: LowPass, cutoff: 80}", in, "too fast for the step; slow it, or use a step of 0.002 s"]
-- ["{type: Derivative, filter: 0.001}", in, use a step of 0.001 s]
-- ["{type: ContinuousPID, kp: 1, kd: 1, filter: 0.001}", setpoint measurement, too fast for the step]
 - ["{type: BandPass, low: 2, high: 1}", "", low must be below high]
 - ["{type: StateSpace, A: [[0, 1], [0, 0]], B: [1, 2, 3], C: [1, 0]}", "", "B must be 2 x 1, not 3 x 1"]
 - ["{type: ContinuousPID, kp: 1, kd: 1}", "", kd needs a filter]
@@ -51,3 +48,31 @@ MISTAKES = """
 def test_bad_parameters_are_explained(driven, block, ports, message):
     with pytest.raises(DiagramError, match=message):
         driven(yaml.safe_load(block), **dict.fromkeys(ports.split(), "[1, 2]"))
+
+
+@pytest.mark.parametrize(
+    ("block", "solver", "is_refused"),
+    [
+        ({"type": "Derivative", "filter": 0.01 / 2.78}, "rk4", False),
+        ({"type": "Derivative", "filter": 0.01 / 2.79}, "rk4", True),
+        ({"type": "Derivative", "filter": 0.01 / 2.01}, "heun", True),
+        ({"type": "Derivative", "filter": 1e-6}, "auto", False),
+        # RK4 holds to 2.70 along Butterworth's poles at 135 degrees, and Euler's method to 1.414.
+        ({"type": "LowPass", "cutoff": 269 / (2 * np.pi)}, "rk4", False),
+        ({"type": "LowPass", "cutoff": 272 / (2 * np.pi)}, "rk4", True),
+        ({"type": "LowPass", "cutoff": 142 / (2 * np.pi)}, "euler", True),
+        ({"type": "BandPass", "low": 50, "high": 80}, "rk4", True),
+    ],
+)
+def test_a_fast_filter_is_refused_only_where_a_named_solver_is_unstable(driven, block, solver, is_refused):
+    diagram = driven(block, "sin(t)", stop=20)
+    if is_refused:
+        with pytest.raises(DiagramError, match="too fast for the step"):
+            diagram.run({"time.solver": solver})
+    else:
+        assert abs(diagram.run({"time.solver": solver})["block"].values[-1]) < 10
+
+
+def test_a_named_solver_refuses_pulses_that_it_would_miss(driven):
+    with pytest.raises(DiagramError, match=r"a step of 0\.005"):
+        driven({"type": "Pulse", "period": 0.01}).run({"time.solver": "rk4"})

@@ -3,8 +3,6 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.integrate import solve_ivp
 
-from seablocks.runner import DiagramError
-
 
 def test_parameters_in_named_formulas_change_without_compiling_again(build):
     decay = {"type": "ODE", "equations": {"y'": "-rate * y"}, "initial": {"y": "start"}}
@@ -47,8 +45,7 @@ def test_only_outputs_that_use_an_input_feed_through(build):
     blocks = {"ode": ode, "gain": {"type": "Gain", "gain": -2}}
     result = build(blocks, ["ode.y -> gain", "gain -> ode"]).run()
     assert result["ode.effort"].values[-1] == pytest.approx(4 * np.exp(-4))
-    with pytest.raises(DiagramError, match="algebraic loop"):
-        build(blocks, ["ode.effort -> gain", "gain -> ode"])
+    assert "algebraic loop" in str(build(blocks, ["ode.effort -> gain", "gain -> ode"]).notes[0])
 
 
 def test_an_input_may_be_indexed_when_its_width_comes_round_a_loop(build):

@@ -92,8 +92,8 @@ def test_gauss_markov_starts_from_its_long_run_spread_unless_told(respond, drive
         {"type": "Table", "times": [0, 0.333], "values": [1, 2], "interpolate": False},
     ],
 )
-def test_jumps_are_held_through_the_solvers_stages(driven, block):
-    result = driven({"type": "Integrator"}, block).run()
+def test_jumps_are_held_through_a_named_solvers_stages(driven, block):
+    result = driven({"type": "Integrator"}, block).run({"time.solver": "rk4"})
     assert_allclose(np.diff(result["block"].values), 0.01 * result["in_source"].values[:-1], atol=1e-14)
 
 

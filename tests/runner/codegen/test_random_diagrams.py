@@ -15,6 +15,7 @@ from seablocks.runner.ir.interpreter import Exit, Interpreter
 from seablocks.runner.ir.nodes import Node
 from seablocks.runner.model.system import System
 from seablocks.runner.running.machine import Machine
+from seablocks.runner.solvers.newton import find_root
 
 STEP, TICKS = 0.125, 12
 numbers = st.sampled_from([0.0, 1.0, -1.0, 0.5, -0.75, 1.3, 2.0])
@@ -275,7 +276,7 @@ def test_nesting_and_file_order_change_no_bit(items, data, tmp_path_factory):
 
 def assert_ticks_agree(model, substeps, ticks):
     """All named memory has the same bits in the interpreter as in native code, after some ticks or a failure."""
-    system, request = System(model), Request(model.signals, {}, substeps=substeps)
+    system, request = System(model, find_root), Request(model.signals, {}, substeps=substeps)
     machine, interpreter = Machine(compile_system(system, request)), Interpreter(is_exact=True)
     machine.start(0, 0, {}, {})
     machine.cells["last"][...] = 0

@@ -79,10 +79,23 @@ def test_rates_are_inherited(diagram_from):
     )
     found = rates(diagram)
     assert [found[name] for name in ("nested", "scaled", "clock")] == ["every 0.2 s", "constant", "continuous"]
-    assert found["from_constant"] == found["circle"] == "every 0.1 s"
+    assert (found["from_constant"], found["circle"]) == ("every 0.1 s", "every 0.2 s")
     result = diagram.run()
     np.testing.assert_allclose(result["follower"].time, [0, 0.2, 0.3, 0.4, 0.6, 0.8, 0.9, 1])
     np.testing.assert_allclose(result["late"].time, [0, 0.1, 0.3, 0.5, 0.7, 0.9])
+
+
+def test_a_loop_that_is_fed_at_two_rates_asks_for_a_period(refusal):
+    message = refusal("""
+        time: {step: 0.1, stop: 1}
+        blocks:
+          a: {type: Noise, std: 1, period: 0.2}
+          b: {type: Noise, std: 1, period: 0.3}
+          total: {type: Sum, signs: +++}
+          last: {type: UnitDelay}
+        connections: [a -> total.in1, b -> total.in2, last -> total.in3, total -> last]
+    """)
+    assert "last: it is in a loop that is fed at different rates" in message
 
 
 def test_a_block_that_needs_a_period_asks_for_one_on_an_uneven_log(refusal):

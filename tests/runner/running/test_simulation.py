@@ -84,7 +84,7 @@ def test_advancing_off_the_grid_is_refused(diagram_from):
 
 
 def test_changing_numbers_compiles_once(compiles):
-    diagram = load("depth_hold")
+    diagram = load("depth_hold", {"time.solver": "rk4"})
     depths = [diagram.run({"depth": depth, "rov.mass": 100 + depth}).report["final_depth"] for depth in (1, 2, 3)]
     assert (len(compiles), depths) == (1, pytest.approx([1, 2, 3], rel=0.02))
 

@@ -91,7 +91,7 @@ def test_all_mistakes_come_in_one_pass_and_none_twice(diagram_from):
           clock: {type: Clock}
           hold: {type: ZeroOrderHold, period: 0.25}
           a: {type: Gain, gain: 2}
-          b: {type: Gain, gain: 2}
+          b: {type: ZeroOrderHold}
           lonely: {type: Integrator}
           part: {type: part.yaml}
           wide: {type: Gain, gain: [1, 2]}
@@ -115,9 +115,9 @@ def test_a_wire_into_a_block_of_unknown_type_adds_no_second_mistake(refusal):
     assert ("Did you mean 'IMU'?" in message, message.count("\n")) == (True, 0)
 
 
-def test_a_loop_is_printed_port_by_port(refusal):
+def test_a_loop_through_a_discrete_block_is_printed_port_by_port(refusal):
     message = refusal(
-        ONE + "  s: {type: Sum}\n  g: {type: Gain, gain: 2}\nconnections: [one -> s.in1, s -> g, g -> s.in2]"
+        ONE + "  s: {type: Sum}\n  g: {type: RateLimiter, rising: 2}\nconnections: [one -> s.in1, s -> g, g -> s.in2]"
     )
     assert all(words in message for words in ("s.out -> g.in", "g.out -> s.in2", "UnitDelay"))
 

@@ -3,7 +3,7 @@ import pytest
 
 # dx/dt = -x^2 cos t from x = 1 has the solution 1 / (1 + sin t).
 NONLINEAR = """
-    time: {step: 0.1, stop: 2}
+    time: {step: 0.1, stop: 2, solver: rk4}
     blocks:
       slope: {type: Expression, inputs: [x], value: -x^2 * cos(t)}
       x: {type: Integrator, initial: 1}

@@ -1,0 +1,325 @@
+"""The solver `auto`: the steps from one tick to the next, where one RK4 step will not do.
+
+It is a loop that can be left after any step and entered again, since all that it knows is in memory. That is how a slow
+run shows progress, and how the implicit method is compiled only once a run needs it.
+"""
+
+from enum import IntEnum
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ..ir.control import Array, Scalar, Subroutine, Table, each, leave_if, when, while_
+from ..ir.nodes import ALWAYS, store
+from ..ir.simplify import apply
+from ..ir.tracing import traced
+from ..model.hybrid import HybridSystem
+from ..model.status import ALIVE, BUSY, FAILED, HALTED
+from ..model.system import System
+from .accuracy import Accuracy
+from .crossings import Crossings
+from .delays import Delays
+from .dormand_prince import explicit_step
+from .events import LOOK_AHEAD, Events
+from .flow import SHARE_OF_PEAK, SMALLEST, Flow
+from .handover import Advance
+from .rosenbrock import implicit_step
+from .screen import MOST_TURN, screened_step
+from .sliding import Sliding
+
+_MOST_SCREENED = 20_000
+"""Equations of more nodes are not written into the tick four times over, and every step is taken here."""
+_WORK_A_CALL = 50_000_000
+"""In nodes computed, before Python gets a turn."""
+_STIFF_STEPS = 6
+"""So many explicit steps at the edge of stability, and the model is taken to be stiff."""
+_STIFF_BELOW = 0.4
+"""In ticks. Longer steps than this leave an implicit method nothing to gain."""
+_RETRY_EXPLICIT = 30
+_MEASURE_NOISE = 100
+"""A tick that takes so many tries may be chasing rounding errors."""
+_STALL_TICKS, _MOST_STALLS = 1e-4, 2000
+"""A run fails if within so many ticks it meets so many crossings, or steps that cannot be shortened."""
+_OVERFLOWING = 1e290
+
+
+class Failure(IntEnum):
+    """Why the solver gave up, other than on a state that is not finite."""
+
+    TOLERANCE = 1
+    CHATTER = 2
+    EVENTS = 3
+    HISTORY = 4
+
+
+class _Auto:
+    def __init__(self, hybrid: HybridSystem, substeps: int) -> None:
+        self.flow = flow = Flow(hybrid)
+        self.hybrid, self.longest_step = hybrid, 1 / substeps
+        self.is_taken, self.is_pending, self.is_fresh = Scalar(dtype=bool), Scalar(dtype=bool), Scalar(dtype=bool)
+        self.is_needed = flow.keep("needed", dtype=bool)
+        """Whether the next tick must come here too, since the model is stiff, sliding or at rest."""
+        self.next_step, self._last_tick = flow.keep("next step"), flow.keep("last tick", fill=-2.0)
+        self.is_stiff, self._stiff_score = flow.keep("stiff", dtype=bool), flow.keep("stiff score")
+        self._is_sliding, self._is_implicit = Scalar(dtype=bool), Scalar(dtype=bool)
+        self._tries, self._was_rejected, self._is_noise_due = Scalar(), Scalar(dtype=bool), Scalar(dtype=bool)
+        self._stalls, self._stalled_at, self._born_at = Scalar(), Scalar(), Scalar()
+        self._next_stop = Scalar()
+        self.failure, self.culprit, self.failed_at = (flow.keep(name) for name in ("failure", "culprit", "failed at"))
+        self.counts = {name: flow.keep(name) for name in ("ticks", "steps", "rejected", "stiff ticks")}
+        self.limiting, self.crossed = flow.keep("limiting", flow.controlled), flow.keep("crossings", len(flow.mode))
+
+        self.accuracy, self.crossings = Accuracy(flow), Crossings(flow)
+        self.sliding = Sliding(flow, self.crossings) if hybrid.can_slide else None
+        self.events = Events(flow, self.next_step, partial(self._give_up, Failure.EVENTS)) if hybrid.resting else None
+        self.delays = Delays(flow, self.crossings) if hybrid.delayed else None
+        self._first_phase = Array(len(flow.phase))
+        self._observes = bool(hybrid.guards.results)
+        self._implicit_step = Subroutine(partial(implicit_step, flow, self._observes), is_deferred=True)
+        self._settle = Subroutine(self._settle_here)
+
+    def _give_up(self, failure: Failure | None, culprit: Any = 0) -> None:
+        with when(self.is_pending.value):
+            self.failure.value, self.culprit.value = float(failure or 0), culprit
+            self.failed_at.value = self.flow.tick + self.flow.stage.value
+            self.is_pending.value, Array.on(FAILED)[0] = False, 1.0
+
+    def _settle_here(self) -> None:
+        """Fire the events and latch the switches at the present state, and note what is seen at a step's start."""
+        flow = self.flow
+        if self.events:
+            self.events.fire()
+        if self._observes:
+            flow.at.value, flow.is_latching.value, self._is_sliding.value = flow.stage.value, True, False
+            flow.point.assign(flow.x)
+            flow.observe()
+            flow.is_latching.value = False
+            for j in each(len(flow.mode)):
+                flow.mode[j], self.crossings.first_margin[j] = flow.latched[j], flow.margin[j]
+                if self.sliding:
+                    flow.gain[j] = np.where(flow.has_crossed[j], 0.0, flow.gain[j])
+                    self._is_sliding.value |= flow.gain[j] != 0
+            self._first_phase.assign(flow.phase)
+            if self.delays:
+                self.delays.begin()
+        if self.events:
+            self.events.release()
+        self.accuracy.raise_peaks()
+
+    def _begin(self) -> None:
+        flow = self.flow
+        flow.x.assign(flow.handover.state[index] for index in self.hybrid.moving)
+        self._restore_guesses()
+        self.next_step.value = np.where(self._last_tick.value == flow.tick - 1, self.next_step.value, 1.0)
+        self._last_tick.value, self.counts["ticks"].value = flow.tick, self.counts["ticks"].value + 1
+        flow.stage.value = self._tries.value = self._stalls.value = self._stalled_at.value = 0.0
+        self._next_stop.value = 1.0
+        self.is_fresh.value, self._was_rejected.value, self._born_at.value = False, False, -1.0
+        self._settle()
+
+    def _restore_guesses(self) -> None:
+        for loop, guess in zip(self.hybrid.loops, self.flow.guesses, strict=True):
+            guess.assign(Array.on(loop.guess))
+
+    def integrate(self) -> None:
+        flow, work = self.flow, Scalar(is_shared=True)
+        with when(self.is_fresh.value & self.is_pending.value):
+            self._begin()
+        for _ in while_(lambda: self.is_pending.value):
+            is_tired = work.value > _WORK_A_CALL
+            work.value = np.where(is_tired, 0.0, work.value)
+            leave_if(is_tired, BUSY)
+            work.value += 7 * len(self.hybrid.derivative.body) + 50 * flow.count + 100
+            self._try_a_step()
+        with when(self.is_taken.value):
+            for place, index in enumerate(self.hybrid.moving):
+                flow.handover.state[index] = flow.x[place]
+            flow.handover.give_back()
+            self.accuracy.set_weights()
+            self.is_needed.value = self.is_stiff.value | self._is_sliding.value
+            if self.events:
+                self.is_needed.value |= self.events.is_any_resting.value
+        leave_if(Array.on(FAILED)[0], HALTED)
+
+    def _try_a_step(self) -> None:
+        """Nothing is changed before the deferred procedures, as a call of one that is missing starts this again."""
+        flow, stiffness = self.flow, Scalar()
+        left = self._next_stop.value - flow.stage.value
+        flow.step.value = left / np.maximum(
+            np.ceil(left / np.minimum(self.next_step.value, self.longest_step) - 1e-3), 1
+        )
+        self._restore_guesses()
+        with when(self._is_noise_due.value):
+            self.accuracy.measure_noise()
+            self._is_noise_due.value = False
+        is_on_trial = self._stiff_score.value >= _RETRY_EXPLICIT
+        self._is_implicit.value = (self.is_stiff.value & ~is_on_trial) | self._is_sliding.value
+        if flow.count:
+            flow.at.value = flow.stage.value
+            flow.point.assign(flow.x)
+            flow.find_slopes()
+            flow.first_slope.assign(flow.slope)
+            with when(self._is_implicit.value):
+                self._implicit_step()
+            with when(~self._is_implicit.value):
+                explicit_step(flow, stiffness, self._observes)
+        self.accuracy.measure_step()
+        self.crossings.share.value, self.crossings.is_found.value = 1.0, False
+        if self._observes:
+            with when(self.accuracy.ratio.value <= 1):
+                self._look_inside()
+        self._tries.value += 1
+        is_accepted = self.accuracy.ratio.value <= 1
+        self._choose_next(is_accepted, stiffness.value)
+        is_forced = ~is_accepted & (flow.step.value < 1e-15 * flow.stage.value + 1e-30)
+        with when(is_forced):
+            self._force()
+        with when((is_accepted | is_forced) & self.is_pending.value):
+            self._accept(is_forced)
+
+    def _look_inside(self) -> None:
+        """Find where the step must end, and put the flow's point there. That may show the step to be too long."""
+        flow, accuracy, crossings = self.flow, self.accuracy, self.crossings
+        if len(flow.mode):
+            crossings.search()
+        if self.delays:
+            self.delays.sample(accuracy.note)
+        else:
+            with when(crossings.is_found.value | (crossings.probed.value != 1) | (not len(flow.mode))):
+                crossings.probe(crossings.share.value)
+        for p in each(len(flow.phase)):
+            turn = abs(flow.phase[p] - self._first_phase[p]) / (MOST_TURN * crossings.share.value)
+            accuracy.ratio.value = np.fmax(accuracy.ratio.value, turn**4)
+        flow.x_new.assign(flow.point)
+        is_peak = Table([switch.is_peak for switch in self.hybrid.switches.all])
+        for j in each(len(flow.mode)) if is_peak.values.any() else ():
+            is_inside = (1 - crossings.share.value) * flow.step.value > 4 * flow.resolution
+            with when(crossings.is_found.value & crossings.crossed[j] & (is_peak[j] != 0) & is_inside):
+                self._next_stop.value, accuracy.ratio.value = flow.at.value, 1.001
+        if self.events:
+            with when(self.events.is_any_resting.value & (crossings.share.value * flow.step.value > 2 * LOOK_AHEAD)):
+                self.events.look_ahead()
+                accuracy.ratio.value = np.where(self.events.is_any_released.value, 10.0, accuracy.ratio.value)
+
+    def _choose_next(self, is_accepted: Any, stiffness: Any) -> None:
+        """The length of the next step, and its method."""
+        flow, ratio, score = self.flow, self.accuracy.ratio.value, self._stiff_score
+        step, is_implicit = flow.step.value, self._is_implicit.value
+        factor = np.fmin(np.fmax(0.85 / np.sqrt(np.sqrt(ratio)), 0.1), np.where(self._was_rejected.value, 1.0, 6.0))
+        # A step that was cut short by the tick says nothing against a longer one.
+        wanted = np.where(factor > 1, np.maximum(step * factor, self.next_step.value), step * factor)
+        was_on_trial = self.is_stiff.value & ~is_implicit
+        self.next_step.value = np.where(was_on_trial & ~is_accepted, self.next_step.value, np.minimum(wanted, 1.0))
+        self._was_rejected.value = ~is_accepted & ~was_on_trial
+        is_at_edge = (stiffness > 1) & (self.next_step.value < _STIFF_BELOW)
+        explicit_score = np.where(is_accepted, np.where(is_at_edge, score.value + 1, score.value * 0.8), score.value)
+        turns_stiff = ~self.is_stiff.value & ~is_implicit & (explicit_score >= _STIFF_STEPS)
+        counted = np.where(self.is_stiff.value, score.value + 1, np.where(is_implicit, 0.0, explicit_score))
+        score.value = np.where(was_on_trial | turns_stiff, 0.0, counted)
+        self.is_stiff.value = np.where(was_on_trial, ~is_accepted, self.is_stiff.value | turns_stiff)
+        with when(was_on_trial & is_accepted):
+            flow.damping.clear()
+        tries = self._tries.value
+        self._is_noise_due.value = (tries >= _MEASURE_NOISE) & (tries == 50 * np.floor(tries * 0.02 + 1e-9))
+        self.counts["rejected"].value += ~is_accepted
+        if flow.controlled:
+            self.limiting[self.accuracy.worst.value] += (self.next_step.value < 1) & (ratio > 0)
+
+    def _force(self) -> None:
+        """The step cannot be shortened. One of Euler's may still get past a point where the equations have no value."""
+        flow = self.flow
+        seconds, is_newborn = flow.step.value * flow.time.step, flow.stage.value - self._born_at.value < 1e-9
+        self.next_step.value, self.crossings.share.value, self.crossings.is_found.value = (
+            8 * flow.step.value,
+            1.0,
+            False,
+        )
+        for i in each(flow.count):
+            change = seconds * flow.first_slope[i]
+            flow.x_new[i] = flow.x[i] + change
+            is_large = np.isfinite(change) & (abs(change) > flow.time.tolerance * flow.peak[i])
+            with when(is_large & ~is_newborn & (flow.peak[i] > SMALLEST / SHARE_OF_PEAK)):
+                self._give_up(Failure.TOLERANCE, i)
+        if self.delays:
+            self.delays.hold()
+
+    def _accept(self, is_forced: Any) -> None:
+        flow, crossings, hybrid = self.flow, self.crossings, self.hybrid
+        if self.delays:
+            self.delays.record(partial(self._give_up, Failure.HISTORY))
+        length = crossings.share.value * flow.step.value
+        stage = flow.stage.value + length
+        flow.stage.value = stage = np.where(1 - stage < np.minimum(flow.resolution, length), 1.0, stage)
+        self._next_stop.value = np.where(self._next_stop.value - stage < flow.resolution, 1.0, self._next_stop.value)
+        self.counts["steps"].value += 1
+        self.counts["stiff ticks"].value += np.where(self._is_implicit.value, length, 0.0)
+        is_finite = Scalar(dtype=bool)
+        is_finite.value = True
+        for i in each(flow.count):
+            x = flow.x_new[i]
+            is_newborn = (flow.peak[i] <= SMALLEST / SHARE_OF_PEAK) & (x != 0)
+            self._born_at.value = np.where(is_newborn, stage, self._born_at.value)
+            flow.x[i] = x = np.where(abs(x) > _OVERFLOWING, x * np.inf, x)
+            is_finite.value &= np.isfinite(x) | (np.isnan(x) & (self.accuracy.holds_nan[i] != 0))
+        with when(~is_finite.value):
+            self._give_up(None)
+        if hybrid.has_projection:
+            Subroutine(self._project)()
+        for loop, guess in zip(hybrid.loops, flow.guesses, strict=True):
+            Array.on(loop.guess).assign(guess)
+        with when(crossings.is_found.value | is_forced):
+            self._note_stall(is_forced)
+        if self.sliding:
+            self.sliding.earlier_mode.assign(flow.mode)
+        self._settle()
+        if self.sliding:
+            with when(crossings.is_found.value):
+                self.sliding.notice_chatter()
+                with when(self.sliding.is_entering.value):
+                    self.next_step.value = self.sliding.crossing_time / 4
+                    self._settle()
+        self.is_pending.value &= stage < 1
+
+    def _project(self) -> None:
+        flow = self.flow
+        flow.set_state(flow.handover.call(self.hybrid.system.projection, flow.state(flow.x)), flow.x)
+
+    def _note_stall(self, is_forced: Any) -> None:
+        flow, last_crossed = self.flow, Scalar()
+        for j in each(len(flow.mode)):
+            has_crossed = self.crossings.crossed[j] & ~is_forced
+            self.crossed[j] += has_crossed
+            last_crossed.value = np.where(has_crossed, j, last_crossed.value)
+        has_moved_on = flow.stage.value - self._stalled_at.value > _STALL_TICKS
+        self._stalled_at.value = np.where(has_moved_on, flow.stage.value, self._stalled_at.value)
+        self._stalls.value = np.where(has_moved_on, 0.0, self._stalls.value) + 1
+        with when(self._stalls.value > _MOST_STALLS + 20 * len(flow.mode)):
+            with when(is_forced):
+                self._give_up(Failure.TOLERANCE, self.accuracy.worst.value)
+            self._give_up(Failure.CHATTER, last_crossed.value)
+
+
+def auto_advance(system: System, substeps: int) -> Advance:
+    hybrid = HybridSystem(system)
+    if not (hybrid.moving or system.events or hybrid.delayed):
+        return Advance(system.start)
+    solver = _Auto(hybrid, substeps)
+    flow, state, is_in_doubt = solver.flow, system.start, ALWAYS
+    if substeps == 1 and not hybrid.delayed and len(hybrid.derivative.body) <= _MOST_SCREENED:
+        moved, is_in_doubt = screened_step(hybrid, traced(solver.accuracy.weights.cells.loads()))
+        state, is_in_doubt = moved.items, apply("or", is_in_doubt, solver.is_needed.cells.load())
+    is_taken = apply("and", is_in_doubt, ALIVE.load())
+    for flag in (solver.is_taken, solver.is_pending, solver.is_fresh):
+        flow.handover.stores.append(store(ALWAYS, flag.cells, 0, is_taken))
+    finish = Subroutine(solver.integrate, is_masked=False, is_deferred=True)
+    advance = Advance(state, is_taken, finish, flow.handover, flow.kept)
+    if hybrid.can_slide:
+        layers = [
+            (getattr(s, name), getattr(flow, name).cells.load(j))
+            for j, s in enumerate(hybrid.switches.all)
+            for name in ("mode", "gain", "centre")
+        ]
+        advance.at_ticks = partial(hybrid.at_ticks, dict(layers))
+    advance.suspects = hybrid.suspects()
+    return advance
