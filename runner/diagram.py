@@ -183,6 +183,23 @@ class Diagram(LoadedDiagram):
         conditions = StudySettings(runs, vary or {}, sampling=sampling, parameters=parameters or {}, seed=seed)
         return tune(self, minimize, over, conditions, statistic, generations, workers)
 
+    def export(
+        self,
+        target: str | os.PathLike,
+        block: str = "",
+        *,
+        parameters: Mapping[str, Any] | None = None,
+        float32: bool = False,
+        test_seconds: float = 5.0,
+    ) -> list[Path]:
+        """Write the diagram, or one `block` or subsystem of it, as C in a folder. Gives the files.
+
+        The test vectors cover the first `test_seconds` of a run. docs/export.md has the details.
+        """
+        from .running.export import export
+
+        return export(self, target, block, self.overrides(parameters), float32, test_seconds)
+
     def check_step(
         self, parameters: Mapping[str, Any] | None = None, *, seed: int | None = None, run: int = 0
     ) -> "StepCheck":

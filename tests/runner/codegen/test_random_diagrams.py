@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from seablocks.blocks.registry import find_type
 from seablocks.runner import SimulationError, load
 from seablocks.runner.codegen.program import Request, compile_system, scheduled
+from seablocks.runner.document.documents import SOLVER_NAMES
 from seablocks.runner.ir.interpreter import Exit, Interpreter
 from seablocks.runner.ir.nodes import Node
 from seablocks.runner.model.system import System
@@ -306,3 +307,11 @@ def test_whole_ticks_in_the_interpreter(items, substeps, tmp_path_factory):
 
 def test_a_noisy_vehicle_in_the_interpreter():
     assert_ticks_agree(load("depth_hold", {"time.solver": "rk4"}).model, 1, 3)
+
+
+@settings(max_examples=12)
+@given(items=diagrams(), solver=st.sampled_from(SOLVER_NAMES))
+def test_exported_c_agrees_with_the_native_run(items, solver, tmp_path_factory, difference_in_c):
+    folder = with_subsystems(tmp_path_factory.mktemp("random"), items)
+    files = loaded(folder, document(items, list(items))).export(folder, parameters={"time.solver": solver})
+    assert difference_in_c(files) <= 1e-9

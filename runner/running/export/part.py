@@ -1,0 +1,107 @@
+"""What is exported: a part of a diagram with its tunable parameters, and the vectors that it is tested against."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...codegen.c.programs import Vectors
+from ...codegen.program import Request
+from ...errors import DiagramError, Place, UsageError, mistake
+from ...model.boundary import Boundary, with_boundary
+from ...model.model import Model
+from ...model.reading.variables import may_vary, split_index
+from ...model.reading.wiring import Part
+from ..loaded import LoadedDiagram
+from ..machine import Machine
+from ..planning import Plan, Planner
+
+_MOST_IN_VECTORS = 5_000_000
+
+
+def _part(model: Model, path: str) -> Part:
+    if not path:
+        return model.top
+    place = Place(model.document.file)
+    part, port, indices = model.top.find(path, place)
+    part = part.children.get(port, part) if port and port not in part.inputs else part
+    if indices or part.path != path or part.type_name == "input":
+        raise mistake(place, f"'{path}' is a signal", "Name a subsystem or a block to export.")
+    return part
+
+
+def _tunable(plan: Plan, part: Part, overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """A part's numeric parameters, but for those that are computed from its others, and any override inside it."""
+    prefix = f"{part.path}." if part.path else ""
+    if part.instance:
+        names = list(part.instance.given)
+    else:
+        scope = plan.model.scopes[part.path]
+        numbers = {name: each for name, each in scope.bindings.items() if scope.is_number(name)}
+        names = [
+            name
+            for name, each in numbers.items()
+            if type(each.raw) is not bool
+            and (each.scope is not scope or each.is_override or not each.formula().parameters)
+        ]
+    wholes = [split_index(name)[0] for name in overrides if name.startswith(prefix) and not name.startswith("time.")]
+    values = {}
+    for name in [*(prefix + each for each in names), *wholes]:
+        with suppress(UsageError):  # an entry of a mapping, or a first state
+            values[name] = plan.parameter(name, overrides)
+    return {name: value for name, value in values.items() if isinstance(value, float | np.ndarray) and may_vary(value)}
+
+
+@dataclass
+class Exported:
+    diagram: LoadedDiagram
+    overrides: dict[str, Any]
+    plan: Plan
+    boundary: Boundary
+
+    @classmethod
+    def of(cls, diagram: LoadedDiagram, path: str, overrides: dict[str, Any]) -> "Exported":
+        whole = diagram.planner.plan(overrides)
+        tunable = _tunable(whole, _part(whole.model, path), overrides)
+        others = {name: value for name, value in overrides.items() if split_index(name)[0] not in tunable}
+        plan = Planner(diagram.file, diagram.planner.files.copy()).plan(others | tunable)
+        names = {name: name.removeprefix(f"{path}.") for name in tunable}
+        return cls(diagram, overrides, plan, with_boundary(plan.model, _part(plan.model, path), names))
+
+    def _inputs(self, ticks: int) -> tuple[int, dict[Any, np.ndarray]]:
+        """What the inputs are in a run of the whole diagram, for as many of the ticks as that lasts."""
+        inputs = [each for each in self.boundary.inputs if not each.announces]
+        rows: list[list[Any]] = []
+        if inputs:
+            simulation = self.diagram.start(self.overrides, record=[])
+            with suppress(DiagramError):
+                while len(rows) < ticks and not simulation.finished:
+                    rows.append([np.ravel(simulation[f"{self.boundary.path}.{each.name}"]) for each in inputs])
+                    simulation.advance()
+        values = {each.cells: np.array([row[index] for row in rows]) for index, each in enumerate(inputs)}
+        for flag in (each for each in self.boundary.inputs if each.announces):
+            (clock,) = flag.rate.clocks
+            values[flag.cells] = np.isin(np.arange(len(rows)), getattr(clock, "ticks", ()))[:, None].astype(float)
+        return len(rows) if inputs else ticks, values
+
+    def vectors(self, seconds: float) -> Vectors:
+        """The part in native code, on the inputs that it has in the diagram, each held through its step."""
+        model, members = self.plan.model, [*self.boundary.inputs, *self.boundary.outputs]
+        ticks = min(seconds / model.time.step, model.time.last) + 1
+        if ticks * max(1, sum(each.cells.size for each in members)) > _MOST_IN_VECTORS:
+            raise UsageError(f"The test vectors would hold over {_MOST_IN_VECTORS:,} numbers. Ask for fewer seconds.")
+        ticks, values = self._inputs(round(ticks))
+        machine, rows = Machine(self.plan.program(Request({}, {}, is_stepped=True))), []
+        machine.start(model.seed, 0, {name: each.value for name, each in model.overrides.cells.items()}, {})
+        while len(rows) < ticks and not machine.finished:
+            for cells, inputs in values.items():
+                if cells.key in machine.cells:
+                    machine.cells[cells.key][:, 0] = inputs[len(rows)]
+            machine.advance(len(rows) + 1)
+            rows.append([machine.cells[each.cells.key][:, 0].copy() for each in self.boundary.outputs])
+        values = {cells: inputs[: len(rows)] for cells, inputs in values.items()}
+        values |= {each.cells: np.array([row[i] for row in rows]) for i, each in enumerate(self.boundary.outputs)}
+        ending = machine.endings.get(0)
+        return Vectors(len(rows), values, "OK" if ending is None else "FAILED" if ending.failure else "STOPPED")
