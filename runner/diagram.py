@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from .design.trim import Trim
     from .design.tune import Tuning
     from .drawing import Picture
+    from .running.real_time import RealTime
     from .studies.study import Study
 
 
@@ -183,6 +184,19 @@ class Diagram(LoadedDiagram):
         conditions = StudySettings(runs, vary or {}, sampling=sampling, parameters=parameters or {}, seed=seed)
         return tune(self, minimize, over, conditions, statistic, generations, workers)
 
+    def real_time(
+        self,
+        parameters: Mapping[str, Any] | None = None,
+        *,
+        seed: int | None = None,
+        run: int = 0,
+        record: Record = None,
+    ) -> "RealTime":
+        """Compile a run that keeps pace with the clock. Its `run` starts it, and it counts the late ticks."""
+        from .running.real_time import RealTime
+
+        return RealTime(self, parameters, seed, run, record)
+
     def export(
         self,
         target: str | os.PathLike,
@@ -191,14 +205,17 @@ class Diagram(LoadedDiagram):
         parameters: Mapping[str, Any] | None = None,
         float32: bool = False,
         test_seconds: float = 5.0,
+        fmi: int = 3,
+        platforms: Sequence[str] | None = None,
     ) -> list[Path]:
-        """Write the diagram, or one `block` or subsystem of it, as C in a folder. Gives the files.
+        """Write the diagram, or one `block` or subsystem of it, as C in a folder or as a `.fmu` file. Gives the files.
 
-        The test vectors cover the first `test_seconds` of a run. docs/export.md has the details.
+        C comes with test vectors of the first `test_seconds` of a run. An FMU follows version 2 or 3 of `fmi`, with
+        binaries for some `platforms`, by default linux, windows and macos. docs/export.md has the details.
         """
         from .running.export import export
 
-        return export(self, target, block, self.overrides(parameters), float32, test_seconds)
+        return export(self, target, block, self.overrides(parameters), float32, test_seconds, fmi, platforms)
 
     def check_step(
         self, parameters: Mapping[str, Any] | None = None, *, seed: int | None = None, run: int = 0

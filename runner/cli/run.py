@@ -1,6 +1,7 @@
 """`seablocks run`."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -45,21 +46,28 @@ def run(
     effort: Annotated[
         bool, typer.Option("--effort", help="Print the solver's steps and events, and the blocks that caused them.")
     ] = False,
+    real_time: Annotated[
+        bool, typer.Option("--real-time", help="Keep pace with the clock, and report the ticks that are late.")
+    ] = False,
 ) -> None:
     """Run a diagram and print its report."""
     loaded, status = load(diagram, settings_from(start, settings).overrides), 0
     check_outputs(loaded, (output, RESULT_SUFFIXES), (plot, PLOT_SUFFIXES))
     print_notes(loaded)
     record = None if output or plot or check or not loaded.model.report else []
+    paced = loaded.real_time(seed=seed, run=number, record=record) if real_time else None
+    start_run = paced.run if paced else partial(loaded.run, seed=seed, run=number, record=record)
     try:
         with progress_bar(loaded.time.stop, "seconds simulated") as progress:
-            result = loaded.run(seed=seed, run=number, record=record, progress=progress)
+            result = start_run(progress=progress)
     except Interrupted as interruption:
         result, status = interruption.result, INTERRUPTED
         print(f"Interrupted at t = {result.end_time:.9g} s.", file=sys.stderr)
     except SimulationError as error:
         result, status = error.result, FAILED
         print(error, file=sys.stderr)
+    if paced:
+        print(paced, file=sys.stderr)
     if status != FAILED:
         _print_report(result)
     if effort:

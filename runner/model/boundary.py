@@ -113,7 +113,7 @@ def _cut(model: Model, part: Part) -> tuple[list[Member], dict[str, Tap]]:
     model.instances, model.widths = [*inlets.values(), *inside], Widths(model.rates, counters := _Counters())
     inputs += _flags(inputs, counters)
     problems = model.widths.infer(model.instances)
-    model.order = order_outputs(model.widths.equations, problems)
+    model.order = order_outputs(model.widths, problems, [])
     if problems:
         raise DiagramError(problems)
     return inputs, {name: tap for name, tap in outputs.items() if tap}

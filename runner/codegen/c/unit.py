@@ -82,9 +82,11 @@ class Unit:
     def _failures(self) -> Iterator[str]:
         """A discrete state that fails takes continuous ones with it in the same tick, so it is blamed first."""
         stops = {cells.key: cells for cells in self.struct.fields if isinstance(cells, Cells)}
-        for instance in self.system.equations:
-            if (cause := instance.block.stop_failure()) and (cells := stops.get(("stop", instance.path))):
-                yield f"if ({self.struct.element(cells, 0).text} != 0) return {string(f'{instance.path}: {cause}')};"
+        causes = {instance.path: instance.block.stop_failure() for instance in self.system.equations}
+        causes |= {loop.name: "the algebraic loop has no solution" for loop in self.system.loops}
+        for path, cause in causes.items():
+            if cause and (cells := stops.get(("stop", path))):
+                yield f"if ({self.struct.element(cells, 0).text} != 0) return {string(f'{path}: {cause}')};"
         yield f"if ({self.struct.element(FAILED, 0).text} == 0) return NULL;"
         for instance, each in sorted(self.system.equations.items(), key=lambda pair: pair[1].slopes is not None):
             if each.state and (cells := each.state[0].data[0]) in self.struct.fields:

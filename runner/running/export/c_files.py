@@ -15,6 +15,8 @@ def unit_of(exported: Exported, is_single: bool, name: str = "") -> Unit:
     if is_single and system.state and boundary.model.time.solver == "auto":
         cause = "The solver `auto` needs float64 to judge its error."
         raise UsageError(f"{cause} For float32, choose a fixed one, as with --set time.solver=rk4.")
+    if is_single and system.loops:
+        raise UsageError(f"The algebraic loop through {system.loops[0].name} is solved only in float64.")
     name = name or boundary.path.rpartition(".")[2] or exported.diagram.file.stem
     return Unit(system, boundary, Interface(boundary, name, is_single))
 
