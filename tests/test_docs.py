@@ -10,6 +10,7 @@ import pytest
 import yaml
 
 from seablocks.runner import load
+from seablocks.runner.ir.operations import OPERATIONS
 from seablocks.runner.studies.study_file import read_study
 
 ROOT = Path(__file__).parent.parent
@@ -46,6 +47,11 @@ def test_examples_run(page, write, command, tmp_path):
     script = write("page_script.py", imports + "\n".join(text for language, text in unnamed if language == "python"))
     done = subprocess.run([sys.executable, script], cwd=tmp_path, capture_output=True, text=True, timeout=300)
     assert done.returncode == 0, done.stderr
+
+
+def test_the_architecture_lists_every_operation():
+    section = (ROOT / "docs/architecture.md").read_text(encoding="utf-8").partition("| Kind | Operations |")[2]
+    assert set(re.findall(r"`(\w+)`", section.partition("\n\n")[0])) == set(OPERATIONS)
 
 
 def test_links_lead_to_files_and_the_readme_lists_every_page():

@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field, PositiveInt, field_validator
 
 from ...blocks.logs import read_log
+from ...blocks.logs.time_units import TimeUnit
 from ...blocks.marine.snapir import Snapir
 from ..diagram import load
 from .settings import Section
@@ -43,6 +44,7 @@ class Logs(Section):
 
     files: list[Path] = Field(min_length=1)
     time: str | None = None
+    time_unit: TimeUnit | None = None
     velocity: str | list[str] = "velocity"
     beams: str | list[str] | None = None
     accel: str | list[str] | None = None
@@ -51,7 +53,13 @@ class Logs(Section):
     def recordings(self, seed: int) -> Iterator[Recording]:
         chosen = {name: np.atleast_1d(columns).tolist() for name in WIDTHS if (columns := getattr(self, name))}
         for file in self.files:
-            yield Recording(str(file), {name: read_log(file, self.time, columns) for name, columns in chosen.items()})
+            yield Recording(
+                str(file),
+                {
+                    name: read_log(file, self.time, columns, time_unit=self.time_unit)
+                    for name, columns in chosen.items()
+                },
+            )
 
 
 class Runs(Section):
