@@ -2,7 +2,7 @@ title: A tethered BlueROV2 dives through waves, surveys a slope and comes back u
 description: >
   It holds while its DVL has no lock, and surfaces when its battery runs low. It steers by its own estimate.
   The tether, the battery and the power drawn are assumed.
-# One step a tick gives the report of `auto` to five digits. That takes three, to follow each twitch of the slack tether.
+# `auto` gives the same report to five digits, but takes three steps a tick to follow each twitch of the slack tether.
 time: {step: 0.01, stop: 450, record_every: 0.1, solver: rk4}
 parameters:
   wave_height: 0.8
