@@ -9,6 +9,7 @@ _MODULES = {
     "train": ("torch",),
     "cluster": ("distributed",),
     "control": ("control",),
+    "fmu": ("fmpy", "ziglang"),
 }
 
 

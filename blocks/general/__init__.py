@@ -28,6 +28,7 @@ TYPES = {
     "extended_kalman_filter": ("ExtendedKalmanFilter",),
     "frames": ("ToBody", "ToWorld", "EulerToQuaternion", "QuaternionToEuler", "NEDToENU", "ENUToNED", "WrapAngle"),
     "state_machine": ("StateMachine",),
+    "fmu": ("FMU",),
     "conditional": ("Enable", "Trigger"),
     "stopping": ("Stop", "Assertion", "CheckRange"),
     "metrics": ("RMSE", "MAE", "R2", "VAF"),

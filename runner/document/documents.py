@@ -80,6 +80,8 @@ class Document:
     tree: dict[str, Any]
     problems: list[Problem]
     own_types: dict[str, type[Block]] = field(default_factory=dict)
+    native_code: set[Path] = field(default_factory=set)
+    """The FMUs that it lists under `python`, which its blocks may therefore run."""
 
     def place(self, *keys: Any) -> Place:
         """Where an entry stands, or the nearest one around it."""
@@ -157,9 +159,12 @@ class Files:
             document = Document(file, read_sections(self.text(file), file, SECTIONS, problems), problems)
             for index, name in enumerate(document.section("python")):
                 script = self.find(str(name), file.parent)
-                if script not in self._own_types:
-                    if not script.is_file():
-                        raise mistake(document.place("python", index), f"there is no file {script}")
+                if script not in self._own_types and not script.is_file():
+                    raise mistake(document.place("python", index), f"there is no file {script}")
+                if script.suffix.lower() == ".fmu":
+                    document.native_code.add(script)
+                    self._own_types[script] = {}
+                elif script not in self._own_types:
                     self._own_types[script], code = block_types(script, self.text(script))
                     self.add_code(self._own_types[script].values(), code)
                 document.own_types |= self._own_types[script]

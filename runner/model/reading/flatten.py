@@ -169,6 +169,8 @@ class Flattener:
     ) -> None:
         parameters = {name: binding for name, binding in given.items() if name != START_KEY}
         parameters |= self._with_entries(part, kind, scope, parameters)
+        if getattr(kind, "runs_its_file", False) and "file" in parameters:
+            self._check_is_listed(part, parameters["file"])
         instance = make_instance(kind, part.path, part.place, parameters, elements, self.overrides, self.files)
         if START_KEY in given:
             instance.start = given[START_KEY].number()
@@ -185,6 +187,13 @@ class Flattener:
             part.outputs[name] = Terminal(f"{part.path}.{name}", Tap(instance, name), required=not port.optional)
         part.instance = instance
         self.instances.append(instance)
+
+    def _check_is_listed(self, part: Part, file: Binding) -> None:
+        if not any(file.path() in document.native_code for document in self._open):
+            fix = (
+                f"If you trust it, list it under `python`, as in `python: [{file.text()}]`. Its name must end in .fmu."
+            )
+            raise mistake(file.place, f"{part.path}: {file.path().name} is native code, which can do anything", fix)
 
     def _with_entries(
         self, part: Part, kind: type[Block], scope: Scope, given: Mapping[str, Binding]

@@ -7,7 +7,6 @@ import sys
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -19,6 +18,7 @@ from ...codegen.c.interface import Interface
 from ...codegen.fmu.description import build_description, model_description, source_names, variables_of
 from ...codegen.fmu.wrapper import standard_headers, wrapper
 from ...errors import UsageError
+from ...extras import require_extra
 from ...files import check_output_path, writing
 from .c_files import unit_of
 from .part import Exported
@@ -91,8 +91,7 @@ def _binaries(sources: dict[str, str], interface: Interface, version: int, names
 
 
 def write_fmu(exported: Exported, path: Path, version: int, platforms: Collection[str]) -> list[Path]:
-    if missing := [module for module in ("fmpy", "ziglang") if find_spec(module) is None]:
-        raise UsageError(f'An FMU needs {" and ".join(missing)}. Install it with: pip install "seablocks[fmu]"')
+    require_extra("fmu", "Exporting an FMU")
     if version not in (2, 3):
         raise UsageError(f"The version of FMI must be 2 or 3, not {version!r:.60}.")
     for name in set(platforms) - PLATFORMS.keys():
