@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
+    from .design.fitting.answer import Fit
     from .design.linear_model import LinearModel
     from .design.parameters import SavedSettings
     from .design.step_check import StepCheck
@@ -216,6 +217,26 @@ class Diagram(LoadedDiagram):
         from .running.export import export
 
         return export(self, target, block, self.overrides(parameters), float32, test_seconds, fmi, platforms)
+
+    def fit(
+        self,
+        signals: Mapping[str, str],
+        start: Mapping[str, Any] | str | Sequence[str],
+        *,
+        bounds: Mapping[str, Any] | None = None,
+        logs: Sequence[str | Path | Mapping[str, Any]] | None = None,
+        parameters: Mapping[str, Any] | None = None,
+        seed: int | None = None,
+        workers: int | None = None,
+    ) -> "Fit":
+        """The parameters that bring each of the model's `signals` nearest to its logged one, with standard errors.
+
+        `start` gives their first guesses, or just their names. Each of the `logs` is a file to replay in place of the
+        diagram's own, or a mapping of parameters. docs/design-tools.md has the details.
+        """
+        from .design.fitting.fit import fit
+
+        return fit(self, signals, start, bounds or {}, logs, parameters, seed, workers)
 
     def check_step(
         self, parameters: Mapping[str, Any] | None = None, *, seed: int | None = None, run: int = 0

@@ -1,0 +1,1 @@
+"""Least squares against logged signals, with the uncertainty of the answer."""
