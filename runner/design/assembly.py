@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import expm
-from scipy.sparse.csgraph import shortest_path
+from scipy.sparse.csgraph import connected_components, shortest_path
 
 from ..errors import UsageError
 from ..model.clocks import Periodic
@@ -59,7 +59,8 @@ class Assembly:
         """Each vertex as its block gives it, and as its readers get it, when these clocks have a sample."""
         is_computed = (~self.is_state & self._due([None, *clocks]))[:, None]
         value = is_computed * self.graph.value
-        given = _solve(value * self.is_closed, value @ self.added + ~is_computed * self.memory)
+        is_constraint = np.array([vertex.is_constraint for vertex in self.graph.vertices], dtype=bool)
+        given = _solve(value * self.is_closed, value @ self.added + ~is_computed * self.memory, is_constraint)
         return given, self.is_closed[:, None] * given + self.added
 
     def _square(self, rows: np.ndarray, inputs_stay: float) -> np.ndarray:
@@ -103,17 +104,26 @@ class Assembly:
         return self._matrices(motion, due(first)), period
 
 
-def _solve(links: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """The x for which x = links @ x + right. Substitution keeps zeros exact, and ends unless a delay closes a loop."""
-    x = right
-    for _ in range(len(links) + 1):
+def _solve(links: np.ndarray, right: np.ndarray, is_constraint: np.ndarray) -> np.ndarray:
+    """The x for which links @ x + right is x or, in a constraint's row, zero. Zeros stay exact."""
+    is_linked = links != 0
+    if (
+        is_linked.diagonal().any()
+        or is_constraint.any()
+        or connected_components(is_linked, True, "strong")[0] < len(links)
+    ):
+        try:
+            x = np.linalg.solve(np.diag(~is_constraint * 1.0) - links, right)
+        except np.linalg.LinAlgError:
+            raise UsageError(
+                "A loop that passes through no state has no single solution here. "
+                "If it holds a delay, try another order for that; otherwise another operating point."
+            ) from None
+        return np.where(np.isfinite(shortest_path(is_linked, unweighted=True)) @ np.abs(right), x, 0.0)
+    x, before = right, None
+    while before is None or not np.array_equal(x, before, equal_nan=True):
         x, before = links @ x + right, x
-        if np.array_equal(x, before):
-            return x
-    try:
-        return np.linalg.solve(np.eye(len(links)) - links, right)
-    except np.linalg.LinAlgError:
-        raise UsageError("A loop of delays and gains has no approximation of this order. Try another order.") from None
+    return x
 
 
 def _exponential(matrix: np.ndarray) -> np.ndarray:

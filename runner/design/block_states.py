@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ...blocks import PythonBlock
 from ...blocks.general.integrators import MovingAverage
+from ...blocks.general.waveforms import PWM
 from ...common.arrays import element_names
 from ..ir.nodes import Node, Value, ancestors, symbol
 from ..ir.simplify import apply
@@ -43,6 +44,8 @@ class BlockStates:
     def __init__(self, instance: Instance, model: Model) -> None:
         if isinstance(instance.block, PythonBlock):
             raise Untreatable("it runs as plain Python")
+        if isinstance(instance.block, PWM):
+            raise Untreatable("it never stops switching; its average is a Saturation from 0 to 1")
         if trigger_of(instance):
             raise Untreatable("it is in a triggered subsystem")
         self.instance, self.model, self.equations = instance, model, model.widths.equations[instance]
@@ -61,9 +64,16 @@ class BlockStates:
         if self.has_own_state:
             self._add_own_state()
             values = [value for state in self.states for value in (state.slope, state.updated)]
+            values += [value for event in self.equations.events for value in (event.condition, *event.changes.values())]
             self._scan([*values, *(item for items in self.outputs.values() for item in items)])
         else:
             self._add_shift_register()
+
+    @property
+    def has_modes(self) -> bool:
+        """Whether its events choose among its equations, by a state that nothing else moves."""
+        is_set = {node for event in self.equations.events for node in event.changes}
+        return not self.is_discrete and any(state.slope == 0 and state.node in is_set for state in self.states)
 
     def _add_own_state(self) -> None:
         equations, state = self.equations, self.equations.state
@@ -128,6 +138,7 @@ class BlockStates:
 
     def _at_a_sample(self, output: Value) -> Value:
         """An output as the block computes it, before it is gated and held."""
+        output = output.args[0] if getattr(output, "op", "") == "edge" else output
         if self.is_discrete and self.instance.gates and getattr(output, "op", "") == "select":
             output = output.args[1]
         return output.args[0].args[1] if getattr(output, "op", "") == "after" else output

@@ -42,6 +42,11 @@ class Dynamics:
         fixed = {name: np.ravel(overrides[name]).astype(float).tolist() for name in self.model.overrides.cells}
         self.instant = Instant(self.blocks.values(), tick_at(self.model, time), fixed | symbols)
         self._pinned: dict[Node, float] = {}
+        self._guesses: dict[Value, Node] = {}
+        for loop in system.loops:
+            guesses = self.instant.memory[loop.guess] = [symbol() for _ in loop.solution]
+            self._pinned |= zip(guesses, loop.guess.fill.tolist(), strict=True)
+            self._guesses |= zip(loop.solution, guesses, strict=True)
         self._replace_outputs()
 
     def _replace_outputs(self) -> None:
@@ -64,6 +69,13 @@ class Dynamics:
         ):
             marker = self.instant.values[node] = Node("sample", tuple(self.instant([node])))
             self._pinned[marker] = linked[node]
+
+    def start_loops_from(self, wires: Mapping[Node, float]) -> None:
+        """Choose among an algebraic loop's solutions, by the values of its wires."""
+        for linked, value in zip(self.system.linked(wires), wires.values(), strict=True):
+            solution = linked.args[0] if getattr(linked, "op", "") == "sample" else linked
+            if solution in self._guesses:
+                self._pinned[self._guesses[solution]] = value
 
     def linked(self, values: Iterable[Value]) -> list[Value]:
         """Some of the blocks' own values, as functions of the state."""

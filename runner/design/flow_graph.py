@@ -21,6 +21,7 @@ from ..model.clocks import EVERY_TICK, Periodic, Rate
 from ..model.reading.instances import Instance
 from .dynamics import Dynamics
 from .jacobians import numbers, reached, sparse_jacobian
+from .switching import refuse_on_a_switch
 
 MOST_VERTICES = 3000
 _FAR = 1e9
@@ -37,6 +38,8 @@ class Vertex(NamedTuple):
     """For a signal's past: by how many seconds it trails its equation."""
     is_held: bool = False
     """Whether that signal is held between ticks."""
+    is_constraint: bool = False
+    """Whether it takes the value that makes its equation zero."""
 
 
 @dataclass
@@ -58,7 +61,7 @@ class Slopes:
     """The Jacobians of the whole diagram."""
 
     def __init__(self, dynamics: Dynamics, x: np.ndarray) -> None:
-        self.dynamics, model, states = dynamics, dynamics.model, dynamics.states
+        self.dynamics, self.x, model, states = dynamics, x, dynamics.model, dynamics.states
         self.auxiliary = dynamics.auxiliary(x)
         wires = [wire for signal in model.widths.wires.values() for wire in signal.items]
         self.places = {wire: place for place, wire in enumerate(wires, len(x))}
@@ -122,7 +125,7 @@ class Slopes:
         moved = reached(closed, links[:, starts].nonzero()[0]) if starts else reached(closed, states)
         seen = reached(sparse.csr_array(closed.T), ends or states)
         used = np.flatnonzero(moved & seen)
-        self._check(used, starts)
+        self._check(used, starts, np.flatnonzero(is_closed == 0))
         kept = np.union1d(used, starts).astype(int)
         # An input's own equation is left out unless something that matters leads to it.
         value, flow = (np.where(np.isin(kept, used)[:, None], _part(m, kept, kept), 0) for m in (self.value, self.flow))
@@ -136,7 +139,7 @@ class Slopes:
         states = enumerate(self.dynamics.states)
         return [index for index, state in states if not (self.auxiliary[index] or self.bound[index] or state.past)]
 
-    def _check(self, used: np.ndarray, starts: list[int]) -> None:
+    def _check(self, used: np.ndarray, starts: list[int], opened: np.ndarray) -> None:
         dynamics = self.dynamics
         if len(used) > MOST_VERTICES:
             raise dynamics.refusal(f"the linear model would join more than {MOST_VERTICES:,} states and signals")
@@ -151,12 +154,18 @@ class Slopes:
             if reason or not is_finite:
                 cause = f"it cannot be linearised, as {reason or 'its slope at this point is infinite or NaN'}"
                 raise DiagramError([culprit.problem(cause, "Choose other signals, or another operating point.")])
+        refuse_on_a_switch(dynamics, self.x, dynamics.present, used[used < len(self.x)], "linearised")
+        for index in np.intersect1d(used, opened):
+            if dynamics.blocks[self.owners[index]].equations.first_guess is not None:
+                cause = "its output cannot be opened, as that is all that solves its equation"
+                raise DiagramError([self.owners[index].problem(cause, "Choose a signal outside its algebraic loop.")])
 
     def _vertex(self, index: int) -> Vertex:
         block = self.dynamics.blocks[self.owners[index]]
         clock = clock_of(block.rate if block.is_discrete else EVERY_TICK)
         if index >= len(self.dynamics.states):
-            return Vertex("", False, clock if block.is_discrete else None)
+            is_constraint = block.equations.first_guess is not None
+            return Vertex("", False, clock if block.is_discrete else None, is_constraint=is_constraint)
         state = self.dynamics.states[index]
         if state.past:
             return Vertex(state.name, False, None, self.delays[index], state.past.is_held)

@@ -33,11 +33,12 @@ class Instant:
         """What each node has become. One that is entered here beforehand becomes that."""
         self.substitutes: dict[Node, Value] = {}
         """Values that are rewritten in place of some nodes."""
-        self._memory: dict[Cells, list[Value]] = {TICK_CELL: [float(tick)]}
+        self.memory: dict[Cells, list[Value]] = {TICK_CELL: [float(tick)]}
+        """What the cells hold that are no state."""
         for block in blocks:
             self.values |= {state.node: state.node for state in block.states}
             # A subsystem's outlets hold its outputs while it is disabled, so no other block's last one matters.
-            self._memory |= dict(block.equations.initial)
+            self.memory |= dict(block.equations.initial)
         for block in blocks:
             if isinstance(block.instance.block, Playback):
                 self._read_log(block)
@@ -83,8 +84,8 @@ class Instant:
     def _loaded(self, cells: Any, index: int) -> Value:
         if isinstance(cells, Variable):
             return self._parameters[cells.name][index]
-        if cells in self._memory:
-            return self([self._memory[cells][index]])[0]
+        if cells in self.memory:
+            return self([self.memory[cells][index]])[0]
         is_count = isinstance(cells.key, tuple) and isinstance(cells.key[-1], Rate)
         return 1.0 if is_count else UNKNOWN  # every input has had a sample
 

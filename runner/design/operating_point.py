@@ -1,6 +1,6 @@
 """The point at which a diagram is linearised: its initial state, a trim, or a time in a run."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,8 @@ import numpy as np
 from ..errors import UsageError
 from ..ir.nodes import Node
 from ..model.clocks import Listed
+from ..model.model import Model
+from ..model.reading.instances import Instance
 from ..running.loaded import LoadedDiagram
 from ..running.simulation import Simulation
 from .block_states import BlockStates
@@ -33,20 +35,23 @@ def operating_point(
         raise UsageError(f"The run ends at t = {simulation.time:g} s, before the time of the linear model.")
     given = simulation.state
     running = {each for each in dynamics.blocks.values() if each.has_own_state and each.rate.samples(tick - 1) >= 1}
-    dynamics.pin(_remembered_signals(dynamics, simulation, tick))
+    remembering = {instance for instance, block in dynamics.blocks.items() if _remembers(block, tick)}
+    dynamics.pin(_outputs(dynamics.model, simulation, remembering))
+    in_loops = {instance for loop in dynamics.system.loops for instance in loop.blocks}
+    dynamics.start_loops_from(_outputs(dynamics.model, simulation, in_loops))
     return dynamics, dynamics.settled(dynamics.start(given), running)
 
 
-def _remembered_signals(dynamics: Dynamics, simulation: Simulation, tick: int) -> dict[Node, float]:
-    """The run's values of the signals that do not follow from its states: held ones, and delayed ones."""
-    model, now = dynamics.model, Listed(np.array([tick], dtype=float).tobytes())
+def _remembers(block: BlockStates, tick: int) -> bool:
+    """Whether its outputs do not follow from the states, as they are held or delayed."""
+    now = Listed(np.array([tick], dtype=float).tobytes())
+    is_holding = block.is_discrete and not any(clock.covers(now) for clock in block.rate.sampled.clocks)
+    return bool(block.pasts or not block.has_own_state or (is_holding and block.instance.sources))
 
-    def remembers(block: BlockStates) -> bool:
-        is_holding = block.is_discrete and not any(clock.covers(now) for clock in block.rate.sampled.clocks)
-        return bool(block.pasts or not block.has_own_state or (is_holding and block.instance.sources))
 
+def _outputs(model: Model, simulation: Simulation, instances: Collection[Instance]) -> dict[Node, float]:
     values = {}
     for name, tap in model.signals.items():
-        if tap.instance in dynamics.blocks and remembers(dynamics.blocks[tap.instance]):
+        if tap.instance in instances:
             values |= zip(model.widths.signal(tap).items, np.ravel(simulation[name]).tolist(), strict=True)
     return values

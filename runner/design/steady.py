@@ -17,6 +17,7 @@ from .instant import without_limits
 from .jacobians import Point, numbers, sparse_jacobian
 from .parameters import as_number
 from .signals import find_signals
+from .switching import refuse_on_a_switch
 
 TOLERANCE = 1e-9
 """Of a residual, beside the size of the terms that make it up."""
@@ -145,7 +146,10 @@ class SteadyProblem:
         """The state and the free parameters. `run` is called only if the search from the initial state fails."""
         weights = np.repeat([1.0, _PARAMETER_WEIGHT], [self.unknown.sum(), len(self.dynamics.present)])
         equations = self._equations(self.dynamics.rate + self.errors)
-        misses = []
+        misses, states = [], [self.dynamics.states[index] for index in np.flatnonzero(self.unknown)]
+        for block in (state.owner for state in states if state.owner.has_modes):
+            cause = "it cannot be trimmed, as its events choose among its equations"
+            raise DiagramError([block.instance.problem(cause, "Run it until it settles, and take that time.")])
         for guess in self._guesses(run):
             for ignores_limits in (False, True):  # a clipped controller has no slope to follow
                 point = newton.solve(self._unlimited, guess, weights) if ignores_limits else guess
@@ -153,10 +157,23 @@ class SteadyProblem:
                 residual, slopes = equations.residuals(point), equations.jacobian(point)
                 error = np.abs(residual) / (1 + np.nan_to_num(np.abs(slopes)) @ np.minimum(np.abs(point), 1e3))
                 if (error < TOLERANCE).all():
+                    self._check_events(point)
                     self._check_lasting(point, equations, slopes)
                     return self._tidied(point, equations)
-                misses.append(residual)
-        raise self._failure(min(misses, key=lambda residual: np.nan_to_num(np.linalg.norm(residual), nan=np.inf)))
+                misses.append((np.nan_to_num(np.linalg.norm(residual), nan=np.inf), point, residual))
+        _, point, residual = min(misses, key=lambda miss: miss[0])
+        refuse_on_a_switch(self.dynamics, *self.split(point), np.flatnonzero(self.still), "trimmed")
+        raise self._failure(residual)
+
+    def _check_events(self, point: np.ndarray) -> None:
+        """Refuse a point that an event would not let the state reach."""
+        dynamics, leaves = self.dynamics, self.dynamics.point(*self.split(point))
+        for block in dict.fromkeys(dynamics.states[index].owner for index in np.flatnonzero(self.unknown)):
+            for condition, changes in block.equations.events:
+                holds, *values = numbers(dynamics.linked([condition, *changes, *changes.values()]), leaves)
+                if holds and not np.allclose(*np.reshape(values, (2, -1)), rtol=TOLERANCE, atol=0):
+                    cause = "it cannot be trimmed, as the steady state that was found lies beyond one of its events"
+                    raise DiagramError([block.instance.problem(cause)])
 
     def _check_lasting(self, point: np.ndarray, equations: _Residuals, slopes: np.ndarray) -> None:
         """Refuse a point that is steady only for an instant, as the others depend on a state that moves."""
