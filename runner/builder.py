@@ -64,7 +64,10 @@ class Builder:
         return builder
 
     def add(self, name: str, kind: str | Path | type[Block] | None = None, /, **parameters: Any) -> Handle:
-        """Add a block. Its kind, or `type`, is a type's name, a block class or a subsystem's file."""
+        """Add a block. Its kind, or `type`, is a type's name, a block class or a subsystem's file.
+
+        With `copies=50`, the other values may be expressions of `index`, such as `start="-5 * index"`.
+        """
         blocks = self.tree.setdefault("blocks", {})
         if name in blocks:
             raise UsageError(f"There is already a block '{name}'.")

@@ -19,7 +19,7 @@ _LESSONS = (
         for name in ("mass_spring_damper", "van_der_pol", "dc_motor", "cart_pole", "subsystem", "own_block")
     ),
     *("bouncing_ball.yaml", "buck_converter.yaml", "clutch.yaml"),
-    *("supervisor.yaml", "quadrotor.yaml"),
+    *("supervisor.yaml", "platoon.yaml", "quadrotor.yaml"),
     *("studies/study.yaml", "script.py"),
 )
 _FILE_NAME = re.compile(r"[\w$.{}-][\w$./{}-]*\.[a-z]+")

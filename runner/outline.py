@@ -48,6 +48,8 @@ class Outline:
     """For each input, the index on the wire to it, such as "[2]", or else ""."""
     exits: dict[str, tuple[str, str, str]]
     """For each output of a subsystem, the part inside that drives it, that part's port, and the index."""
+    copies: int | None = None
+    """How many it stands for. Its parts are then those of the first."""
 
     def find(self, path: str) -> "Outline":
         """A part at any depth, by its dotted path from here."""
@@ -68,12 +70,23 @@ def outline(model: Model, part: Part) -> Outline:
             width = column.shape[0] if column.shape else None
             signal = name + tap.index_text if name else usual_name(part.path, part.outputs, port)
             outputs[port] = Output(signal, width, rate, column.held, column.unit, column.components, column.shape)
-    rate = model.rates.blocks[part.instance].describe(model.time.step) if part.instance else ""
+    one = part.first_copy or part
+    rate = model.rates.blocks[one.instance].describe(model.time.step) if one.instance else ""
     parts = {name: outline(model, child) for name, child in part.children.items()}
-    wires = [*map(Wire._make, part.links)]
+    wires = [*map(Wire._make, one.links)]
     indices = {port: _index(terminal) for port, terminal in part.inputs.items()}
     return Outline(
-        part.path, part.type_name, part.place, rate, [*part.inputs], outputs, parts, wires, indices, _exits(part)
+        part.path,
+        part.type_name,
+        part.place,
+        rate,
+        [*part.inputs],
+        outputs,
+        parts,
+        wires,
+        indices,
+        _exits(one),
+        part.copies,
     )
 
 

@@ -21,6 +21,13 @@ TIME_KEYS = ("step", "stop", "solver", "tolerance", "record_every")
 SOLVER_NAMES = ("auto", "euler", "heun", "rk4")
 START_KEY = "initial_state"
 """Any block with a state takes this key: all the numbers of its state at t = 0, as a trim gives them."""
+COPIES_KEY, SHARED_KEY, INDEX_NAME = "copies", "shared", "index"
+MOST_COPIES = 10_000
+COPY_KEYS: Mapping[str, str] = {
+    COPIES_KEY: f"Makes this many, up to {MOST_COPIES:,}. The other values may then use `{INDEX_NAME}`, from 0.",
+    SHARED_KEY: "The inputs that go whole to every copy. Any other is a scalar, or has one entry for each copy.",
+}
+"""Any block or subsystem takes these keys, unless it has a parameter that is called `copies`."""
 
 SECTIONS: Mapping[str, tuple[Any, str]] = {
     "format": (int, "a whole number"),

@@ -15,7 +15,6 @@ from .equations import Equations, Shape
 from .memory import Counters
 from .model import Model
 from .order import order_outputs
-from .reading.flatten import walk
 from .reading.instances import Instance, Tap
 from .reading.wiring import Part, Terminal
 from .widths import Widths
@@ -73,7 +72,8 @@ def _through(terminal: Terminal | None, inlets: Mapping[Terminal, Instance]) -> 
 
 
 def _rewire(part: Part, inside: list[Instance], inlets: Mapping[Terminal, Instance]) -> None:
-    for each in (part, *walk(part)):
+    for each in (parts := [part]):
+        parts += each.hidden or each.children.values()
         for name, terminal in each.inputs.items():
             if each.instance and (tap := _through(terminal, inlets)):
                 each.instance.sources[name] = tap

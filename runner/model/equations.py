@@ -22,6 +22,7 @@ from .memory import TICK, Counters, after, held, now
 from .noise import TracedRandom
 from .playback import played
 from .rates import Rates
+from .reading.copies import Junction, common_path
 from .reading.instances import Instance, Tap
 from .states import leaves, with_leaves
 from .streams import TracedStream
@@ -138,8 +139,11 @@ class Tracer:
         if name == "x":
             return with_leaves(self._layout, self._state_arrays())
         if name == "random":
-            return TracedRandom(self.instance.path, self.counters.earlier(self.rate) if self.is_discrete else TICK)
+            return self._random("", self.counters.earlier(self.rate) if self.is_discrete else TICK)
         return self._time() if name == "t" else self._period()
+
+    def _random(self, suffix: str, sample: Value) -> TracedRandom:
+        return TracedRandom(common_path(self.instance.path) + suffix, sample, self.instance.copy)
 
     def _call(self, method: str) -> Any:
         result = getattr(self.block, method)(**self._arguments(method))
@@ -165,7 +169,7 @@ class Tracer:
 
     def _supply_at_start(self, name: str) -> Any:
         if name == "random":
-            return TracedRandom(self.instance.path + "/start", 0.0)
+            return self._random("/start", 0.0)
         return self._period() if name == "dt" else 0.0
 
     def _trace_state(self) -> None:
@@ -265,7 +269,7 @@ class Tracer:
         ports = self.instance.outputs
         for port, value in zip(ports, split_outputs(self._call("output"), ports) if ports else (), strict=True):
             items, shape = elements(value)
-            if len(shape) > 2 or not items:
+            if (len(shape) > 2 and not isinstance(self.block, Junction)) or not items:
                 raise ShapeError(
                     f"its output '{port}' has the shape {shape}, but a signal is a scalar, vector or matrix"
                 )

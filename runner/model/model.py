@@ -16,6 +16,7 @@ from ..document.documents import Document, Files
 from ..errors import AlreadyReported, DiagramError, Place, Problem, gathering, mistake
 from .order import Stage, order_outputs
 from .rates import Neighbourhood, Rates
+from .reading.copies import once_for_all_copies
 from .reading.flatten import Flattener, walk
 from .reading.instances import Instance, Tap
 from .reading.scopes import Scope
@@ -44,7 +45,7 @@ class Model:
     @cached_property
     def signals(self) -> dict[str, Tap]:
         """Every output of every block and subsystem, by its usual name."""
-        return {name: tap for part in walk(self.top) for name, tap in _outputs(part).items()}
+        return {name: tap for part in walk(self.top, into_copies=False) for name, tap in _outputs(part).items()}
 
     @cached_property
     def _outermost(self) -> dict[Tap, str]:
@@ -84,7 +85,7 @@ class Model:
     @cached_property
     def _other_names(self) -> dict[str, str]:
         others = {}
-        for part in walk(self.top):
+        for part in walk(self.top, into_copies=False):
             if len(part.outputs) == 1:
                 (port,) = part.outputs
                 usual = usual_name(part.path, part.outputs, port)
@@ -131,7 +132,7 @@ def _checked_model(document: Document, reader: Flattener, overrides: Overrides) 
     time = read_time(document, reader)
     problems += _top_level_problems(document, top, overrides)
     if time is None:
-        raise DiagramError(problems)
+        raise DiagramError(once_for_all_copies(problems))
     rates = Rates(time.step, problems, time.solver)
     model = Model(document, top, reader.instances, reader.scopes, overrides, time, rates, Widths(rates))
     rates.infer(model.instances)
@@ -145,7 +146,8 @@ def _checked_model(document: Document, reader: Flattener, overrides: Overrides) 
     model.order = order_outputs(model.widths, problems, model.notes)
     _read_requests(model, problems)
     if problems:
-        raise DiagramError(problems)
+        raise DiagramError(once_for_all_copies(problems))
+    model.notes = once_for_all_copies(model.notes)
     return model
 
 

@@ -5,6 +5,7 @@ arithmetic.
 """
 
 from dataclasses import dataclass
+from functools import reduce
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
@@ -45,9 +46,11 @@ def _fraction(bits: list[Node], start: int, count: int) -> Any:
 class TracedRandom(Random):
     path: str
     sample: Value
+    copy: tuple[Value, ...] = ()
 
     def _words(self, name: str, count: int) -> list[Node]:
         key = _mixed(_mixed(_mixed(0.0, SEED.load()), RUN.load()), float(text_number(f"{self.path}/{name}")))
+        key = reduce(_mixed, self.copy, key)
         return [_mixed(_mixed(key, float(index)), self.sample) for index in range(count)]
 
     def uniform(self, name: str, size: int | None = None) -> Any:

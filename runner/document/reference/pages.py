@@ -19,6 +19,7 @@ _INTRODUCTION = """\
 Every built-in type. `seablocks blocks` lists them in a terminal, and `seablocks blocks TYPE` shows one. Any number may
 be an expression over the diagram's parameters. Units are SI and angles are radians. After a port come its width and
 unit, where those are fixed. Where a number or a list is taken, a list gives each component its own value.
+Any type also takes `copies` and `shared`, which make [many of it](subsystems.md#copies).
 
 For completion and checking in an editor, run `seablocks schema -o seablocks.json` and start each diagram with the line
 `# yaml-language-server: $schema=seablocks.json`. Both commands take `--python FILE` to include

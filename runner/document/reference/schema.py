@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from ....blocks import Block
 from ..declarations import BOUNDS
-from ..documents import SECTIONS, SOLVER_NAMES, START_KEY, TIME_KEYS
+from ..documents import COPIES_KEY, COPY_KEYS, SECTIONS, SHARED_KEY, SOLVER_NAMES, START_KEY, TIME_KEYS
 from ..parameter_files import LAYOUTS, REFERENCE_KEYS
 from .catalog import checked_schema, default_text, meaning, models_in
 
@@ -58,6 +58,7 @@ def _definitions(name: str, kind: type[Block]) -> Schema:
     inner = checked.pop("$defs", {})
     own = _keys(kind, checked)
     own["properties"] |= {"type": {}, START_KEY: {"description": "All the numbers of its state at t = 0."}}
+    own["properties"] = dict.fromkeys(COPY_KEYS, True) | own["properties"]
     if kind.presets:
         own["properties"]["preset"]["anyOf"] = [{"enum": [*kind.presets, None]}, _PARAMETER]
         own |= {"if": {"required": ["preset"]}, "else": {"required": own.pop("required", [])}}
@@ -84,6 +85,12 @@ def _parameter() -> Schema:
     return {"properties": {key: {"description": words} for key, words in keys.items()}}
 
 
+def _copy_keys() -> Schema:
+    """A parameter may have one of these names, so a value is only offered and never refused."""
+    usual = {COPIES_KEY: [10], SHARED_KEY: [["in"]]}
+    return {key: {"description": words, "examples": usual[key]} for key, words in COPY_KEYS.items()}
+
+
 def _sections() -> Schema:
     sections = {
         name: {"type": [*(_JSON_TYPES[each] for each in get_args(kind) or [kind]), "null"], "description": words}
@@ -106,7 +113,7 @@ def diagram_schema(types: Mapping[str, type[Block]]) -> Schema:
     block = {
         "type": "object",
         "required": ["type"],
-        "properties": {"type": {"anyOf": [{"enum": list(types)}, {"type": "string"}]}},
+        "properties": {"type": {"anyOf": [{"enum": list(types)}, {"type": "string"}]}} | _copy_keys(),
         "allOf": [
             {
                 "if": {"required": ["type"], "properties": {"type": {"const": name}}},

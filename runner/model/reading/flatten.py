@@ -3,17 +3,20 @@
 import os
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
+from math import prod
 from typing import Any
 
 from ....blocks import Block
 from ....blocks.equivalents import type_suggestion
+from ....blocks.general.conditional import Gate
 from ....blocks.registry import find_type, type_names
 from ....common.budget import allow_for_block, spend
 from ....common.suggest import suggestion
 from ...document.census import least_blocks
-from ...document.documents import START_KEY, TIME_KEYS, Document, Files
+from ...document.documents import COPIES_KEY, SHARED_KEY, START_KEY, TIME_KEYS, Document, Files
 from ...errors import DiagramError, Place, Problem, gathering, mistake
 from ...files import YAML_SUFFIXES
+from .copies import Copies, read_count, read_shared, with_index
 from .gates import install_gates
 from .instances import MOST_WIDTH, Instance, Tap, make_instance
 from .kinds import field_kinds
@@ -42,6 +45,9 @@ class Flattener:
     """The parameters of the diagram, under "", and of each use of a subsystem, under its path."""
     _parts: list[Part] = field(default_factory=list)
     _open: list[Document] = field(default_factory=list)
+    _copies: list[Copies] = field(default_factory=list)
+    _counts: list[int] = field(default_factory=list)
+    """Of the copies that are being read, outermost first."""
     _found: dict[tuple, Document] = field(default_factory=dict)
 
     def flatten(self, document: Document) -> Part:
@@ -51,9 +57,17 @@ class Flattener:
             raise DiagramError(error.args) from None
         except RecursionError:
             raise mistake(document.place("parameters"), "parameters are defined in too long a chain") from None
+        stacks = {stack.instance: stack for each in self._copies for stack in each.stacks if stack.instance}
+        for copies in reversed(self._copies):  # from the outside in
+            with gathering(self.problems):
+                self._add_parts(copies.deal(stacks))
         for part in self._parts:
             self._attach(part)
         return top
+
+    def _add_parts(self, parts: list[Part]) -> None:
+        self._parts += parts
+        self.instances += [each.instance for each in parts if each.instance]
 
     def overridden(self, owner: str, scope: Scope, place: Place) -> tuple[dict[str, Binding], Elements]:
         """The overrides of one owner: of whole values, and of single elements."""
@@ -64,7 +78,7 @@ class Flattener:
     def _subsystem(self, document: Document, part: Part, given: Mapping[str, Binding], elements: Elements) -> Part:
         self.problems += document.problems
         spend(len(document.problems) + 2 * sum(len(document.section(name)) for name in _NAMING_SECTIONS))
-        scope = self.scopes[part.path] = self._scope(document, part, given, elements)
+        scope = self.scopes[part.path] = self.scopes[part.label] = self._scope(document, part, given, elements)
         prefix = part.path + "." if part.path else ""
         for index, name in enumerate(document.section("inputs")):
             if self._is_free(name, part, document.place("inputs", index)):
@@ -75,7 +89,9 @@ class Flattener:
         for name, raw in document.section("blocks").items():
             place = document.place("blocks", name)
             if self._is_free(name, part, place):
-                part.children[name] = self._part(Part(prefix + name, place), Binding(raw, scope, place))
+                part.children[name] = self._part(
+                    self._named(part, "." * bool(prefix) + name, place), Binding(raw, scope, place)
+                )
         self._open.pop()
         for index, wire in enumerate(document.section("connections")):
             part.connect(wire, document.place("connections", index), self.problems)
@@ -86,10 +102,16 @@ class Flattener:
                 outputs[name] = part.signal(text, document.place("outputs", name))
                 outputs[name].name = prefix + name
         part.outputs = outputs
-        outlets = install_gates(part, self.instances[first:], self.problems)
-        self._parts += outlets
-        self.instances += [each.instance for each in outlets if each.instance]
+        self._add_parts(install_gates(part, self.instances[first:], self.problems))
         return part
+
+    def _named(self, outer: Part, suffix: str, place: Place) -> Part:
+        """A part inside another, or with a suffix such as `[3]` one copy of it."""
+        is_copy = suffix.startswith("[")
+        spellings = [each + suffix for each in ([outer.path] * is_copy + [*outer.spellings])]
+        used = [each for each in spellings if any(name.startswith(each) for name in self.overrides.values)]
+        path, kept = (outer.path, outer.spellings) if is_copy else (outer.path + suffix, ())
+        return Part(path, place, label=outer.label + suffix, spellings=(*kept, *used))
 
     def _is_free(self, name: Any, parent: Part, place: Place) -> bool:
         if not isinstance(name, str) or not name.isidentifier():
@@ -113,13 +135,13 @@ class Flattener:
             return least_blocks(self._open[0], self.files, MOST_NESTED) > MOST_BLOCKS
         return len(self._parts) >= MOST_BLOCKS
 
-    def _part(self, part: Part, spec: Binding) -> Part:
+    def _part(self, part: Part, spec: Binding, is_copy: bool = False) -> Part:
         if self._has_too_many_blocks():
             raise _TooLarge(Problem(part.place, f"the diagram has more than the limit of {MOST_BLOCKS:,} blocks"))
         self._parts.append(part)
         allow_for_block()
         spend(len(part.path) / 100, part)
-        given, elements = self.overridden(part.path, spec.scope, part.place)
+        given, elements = self._overridden_part(part, spec.scope)
         if part.path == "time":  # a clock may well have this name
             given = {key: binding for key, binding in given.items() if key not in TIME_KEYS}
         try:
@@ -129,12 +151,62 @@ class Flattener:
             given = {key: spec.item(key) for key in spec.raw} | given
             kind = given.pop("type")
             part.type_name = kind.text()
-            if part.type_name.lower().endswith(YAML_SUFFIXES):
-                return self._subsystem(self._subsystem_file(part, kind), part, given, elements)
-            self._block(part, self._block_type(part, kind), spec.scope, given, elements)
+            is_file = part.type_name.lower().endswith(YAML_SUFFIXES)
+            found = self._subsystem_file(part, kind) if is_file else self._block_type(part, kind)
+            own = found.section("parameters") if isinstance(found, Document) else found.model_fields
+            if COPIES_KEY in given and COPIES_KEY not in own and not is_copy:
+                self._copy(part, found, spec, given)
+                return part
+            for key in (COPIES_KEY, SHARED_KEY) if is_copy else ():
+                given.pop(key, None)
+            if isinstance(found, Document):
+                return self._subsystem(found, part, given, elements)
+            self._block(part, found, spec.scope, given, elements)
         except DiagramError as error:
             self.problems += error.problems
             part.broken = True
+        return part
+
+    def _overridden_part(self, part: Part, scope: Scope, suffix: str = "") -> tuple[dict[str, Binding], Elements]:
+        """Those of one copy win over those of all."""
+        given, elements = {}, {}
+        for owner in (part.path, *part.spellings):
+            whole, single = self.overridden(owner + suffix, scope, part.place)
+            given, elements = (
+                given | whole,
+                {key: each for key, each in elements.items() if key[0] not in whole} | single,
+            )
+        return given, elements
+
+    def _copy(self, whole: Part, kind: Document | type[Block], spec: Binding, given: Mapping[str, Binding]) -> None:
+        if isinstance(kind, type) and issubclass(kind, Gate):
+            raise mistake(whole.place, f"{whole.path}: a gate cannot have copies", "Copy the subsystem that holds it.")
+        count = read_count(whole.path, given[COPIES_KEY], self.overrides, prod(self._counts))
+        parts, problems = len(self._parts), len(self.problems)
+        copies = [self._one_copy(whole, spec, 0, count)]
+        if parts + (len(self._parts) - parts) * count > MOST_BLOCKS:
+            cause = f"{whole.path}: with its copies, the diagram has more than the limit of {MOST_BLOCKS:,} blocks"
+            raise _TooLarge(Problem(whole.place, cause))
+        of_first = dict(self.scopes)
+        while len(copies) < count and len(self.problems) == problems:  # the others would only say the same again
+            copies.append(self._one_copy(whole, spec, len(copies), count))
+        self.scopes |= of_first
+        whole.copies, whole.first_copy, whole.children = count, copies[0], copies[0].children
+        with gathering(self.problems):
+            if len(self.problems) == problems:
+                self._copies.append(Copies(whole, copies, read_shared(copies[0], given.get(SHARED_KEY))))
+                return self._add_parts(self._copies[-1].stacks)
+        whole.broken, whole.inputs, whole.outputs = True, {}, {}
+        for terminal in (each for copy in copies for each in copy.inputs.values()):
+            terminal.place = whole.place  # so that it is not reported as unconnected too
+
+    def _one_copy(self, whole: Part, spec: Binding, number: int, count: int) -> Part:
+        part, first = self._named(whole, f"[{number}]", whole.place), len(self.instances)
+        self._counts.append(count)
+        self._part(part, spec._replace(scope=with_index(spec.scope, number, whole.place)), is_copy=True)
+        self._counts.pop()
+        for instance in self.instances[first:]:
+            instance.copy = (float(number), *instance.copy)
         return part
 
     def _subsystem_file(self, part: Part, kind: Binding) -> Document:
@@ -171,7 +243,7 @@ class Flattener:
         parameters |= self._with_entries(part, kind, scope, parameters)
         if getattr(kind, "runs_its_file", False) and "file" in parameters:
             self._check_is_listed(part, parameters["file"])
-        instance = make_instance(kind, part.path, part.place, parameters, elements, self.overrides, self.files)
+        instance = make_instance(kind, part.label, part.place, parameters, elements, self.overrides, self.files)
         if START_KEY in given:
             instance.start = given[START_KEY].number()
         with instance.blamed():
@@ -201,7 +273,7 @@ class Flattener:
         """The mappings of which single entries are overridden, as by `tank.initial.level`."""
         changed = {}
         for name in (name for name, accepted in field_kinds(kind).items() if accepted.values):
-            entries, elements = self.overridden(f"{part.path}.{name}", scope, part.place)
+            entries, elements = self._overridden_part(part, scope, f".{name}")
             if not entries and not elements:
                 continue
             default = Binding(kind.model_fields[name].get_default(call_default_factory=True), scope, part.place)
@@ -229,12 +301,12 @@ class Flattener:
                 part.instance.faulty = True
 
 
-def walk(part: Part) -> Iterator[Part]:
-    """The blocks and subsystems inside a part, at any depth."""
+def walk(part: Part, into_copies: bool = True) -> Iterator[Part]:
+    """The blocks and subsystems inside a part, at any depth. Of copies, only the first is entered."""
     for child in part.children.values():
         if child.type_name != "input":
             yield child
-            yield from walk(child)
+            yield from walk(child, into_copies) if into_copies or not child.copies else ()
 
 
 def overruling_state(name: str, overrides: Collection[str]) -> str | None:

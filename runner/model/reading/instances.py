@@ -73,6 +73,8 @@ class Instance:
     """Numbers that take the place of the block's own initial state."""
     gates: "list[Instance]" = field(default_factory=list)
     """The `Enable` and `Trigger` blocks that govern it, innermost first."""
+    copy: tuple[Any, ...] = ()
+    """Its number among each of the copies that it is in, outermost first."""
     faulty: bool = False
     """Whether a mistake that has been reported keeps its equations from being checked."""
 

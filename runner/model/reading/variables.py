@@ -134,7 +134,8 @@ class Overrides:
         value = self.values[name]
         if name not in self.variable:
             return value
-        self.cells[name] = Variable(("variable", name), np.size(value), flags=PER_RUN, name=name, value=value)
+        if name not in self.cells:  # each copy of a block asks for it
+            self.cells[name] = Variable(("variable", name), np.size(value), flags=PER_RUN, name=name, value=value)
         return Traced(self.cells[name].loads(), np.shape(value))
 
     def hold_for(self, variables: Mapping[str, Any]) -> bool:

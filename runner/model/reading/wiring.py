@@ -10,6 +10,7 @@ from ...errors import AlreadyReported, DiagramError, Place, Problem, gathering, 
 from .instances import Instance, Tap
 
 _REFERENCE = re.compile(r"([^\W\d]\w*(?:\.\w+)*)\s*((?:\[[^\[\]]*\])*)")
+_INSIDE_A_COPY = re.compile(r"([\w.]+)(\[\d+\])(\.[\w.]+)")
 _INDEX = re.compile(r"([-+]?\d{1,9})?")
 
 
@@ -54,23 +55,37 @@ class Part:
     broken: bool = False
     links: list[tuple[str, str, str, str]] = field(default_factory=list)
     """The wires directly inside a subsystem: the names of the source, its port, the target and its port."""
+    label: str = ""
+    """The path with the number of each copy on the way, as in `cars[3].pid`."""
+    spellings: tuple[str, ...] = ()
+    """The paths with some of those numbers under which there are overrides, the most general first."""
+    copies: int | None = None
+    first_copy: "Part | None" = None
+    """If it stands for copies. It shows that one's children as its own."""
+    hidden: "list[Part]" = field(default_factory=list)
+    """All the copies, and the blocks around them."""
 
     def find(self, text: Any, place: Place) -> "tuple[Part, str | None, tuple]":
         """The part, the port if one is named, and the indices in a reference such as `nav.dvl.beams[:2]`."""
         spend(len(str(text)) / 10)
         match = _REFERENCE.fullmatch(text.strip()) if isinstance(text, str) else None
+        if match is None and (inner := _INSIDE_A_COPY.fullmatch(str(text).strip())):
+            raise mistake(place, f"'{text}' is not a signal's name", f"Write {inner[1]}{inner[3]}{inner[2]}.")
         if match is None:
             raise mistake(place, f"'{text}' is not a signal's name", "Write block, block.port or block.port[index].")
         indices = tuple(_index(each, place) for each in re.findall(r"\[(.*?)\]", match[2]))
         part, (*outer, last) = self, match[1].split(".")
         for name in outer:
             part = part._child(name, place)
-        is_port = outer and (last in part.outputs or last in part.inputs or part.instance)
+        is_port = outer and (last in part.outputs or last in part.inputs or (part.first_copy or part).instance)
         if is_port and not part.broken:
             return part, last, indices
         return part._child(last, place), None, indices
 
     def _child(self, name: str, place: Place) -> "Part":
+        if self.copies and name in self.children:
+            cause = f"{self.path}.{name} is inside copies, of which only the outputs can be seen"
+            raise mistake(place, cause, f"List it under `outputs` in {self.type_name}.")
         if name in self.children:
             return self.children[name]
         if self.broken:
