@@ -11,6 +11,8 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from ...runner import DiagramError, Problem, UsageError, parse_value
 from ...runner.document.editing import (
+    COPIES_KEY,
+    COPY_KEYS,
     SOLVER_NAMES,
     Edits,
     Element,
@@ -111,6 +113,9 @@ class Pages:
         rows.append(self._entry(("blocks", element.name, "type"), is_text=True))
         fields = list(self._parameters(element))
         known = {"type", *(field.name for field in fields)}
+        offered = [key for key in COPY_KEYS if key not in known and (key == COPIES_KEY or element.copies)]
+        fields += [self._entry(("blocks", element.name, key), note=COPY_KEYS[key].replace("`", "")) for key in offered]
+        known.update(offered)
         fields += [self._entry(("blocks", element.name, key)) for key in element.values if key not in known]
         rows += ["Parameters", *fields] if fields else []
         about = "A subsystem. Double-click it to go inside." if element.role == "subsystem" else ""

@@ -10,13 +10,12 @@ from .common import DiagramName, Settings, app, parse_settings
 
 def _rows(outline: Outline) -> Iterator[tuple[str, str, str, str]]:
     for part in outline.parts.values():
-        if part.parts:
-            yield from _rows(part)
-        elif part.type != "input":
+        if (part.copies or not part.parts) and part.type != "input":
             outputs = ", ".join(
                 port + "".join(f"[{size}]" for size in each.shape) for port, each in part.outputs.items()
             )
-            yield part.path, part.type, part.rate, outputs
+            yield part.path, f"{part.copies} x {part.type}" if part.copies else part.type, part.rate, outputs
+        yield from _rows(part)
 
 
 @app.command()

@@ -1,7 +1,7 @@
 """What an editor needs. It stands apart from `__init__`, so that a plain run imports none of it."""
 
 from .declarations import is_declaration
-from .documents import SOLVER_NAMES, Files
+from .documents import COPIES_KEY, COPY_KEYS, SOLVER_NAMES, Files
 from .draft import ConflictError, Draft
 from .edits import Edits, check_name, free_name, parameter_keys
 from .grouping import group
@@ -11,6 +11,8 @@ from .reference.known_types import all_types
 from .spelling import Section, Verbatim, entry_line, inline
 
 __all__ = [
+    "COPIES_KEY",
+    "COPY_KEYS",
     "SOLVER_NAMES",
     "ConflictError",
     "Draft",

@@ -58,6 +58,7 @@ class Element:
     """With its parameters computed, if they have no mistake."""
     defaults: dict[str, Any] = field(default_factory=dict)
     """The parameters of a subsystem's file."""
+    copies: int | None = None
     rate: str = ""
     line: int | None = None
     mistakes: list[Problem] = field(default_factory=list)

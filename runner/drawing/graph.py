@@ -5,7 +5,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from ..document.level import OUTPUT_PREFIX, Element, Level, Link, Outlet
-from .faces import Face, face_of, input_labels
+from .faces import TIMES, Face, face_of, input_labels
 from .shapes import Kind
 
 _HEADER_ROWS = 3
@@ -83,6 +83,7 @@ def _node(element: Element, wired: set[tuple[str, str]], all_ports: bool) -> Nod
     kinds: dict[str, Kind] = {"input": "port", "output": "port", "subsystem": "subsystem", "missing": "faulty"}
     kind = "faulty" if element.mistakes else kinds.get(element.role, "block" if shown else "source")
     type_name = "no such block" if element.role == "missing" else PurePath(element.type).name
+    type_name = f"{element.copies} {TIMES} {type_name}" if element.copies else type_name
     is_continuous = element.block is not None and element.block.has("derivative") and not element.block.sampling()
     return Node(
         element.name, type_name, kind, {name: labels[name] for name in shown}, outputs, face_of(element), is_continuous

@@ -21,6 +21,7 @@ from ..document.level import OUTPUT_PREFIX, Element, Level, Link, Outlet
 from ..document.references import wire_ends
 from ..errors import DiagramError, Place, Problem, UsageError
 from ..model.model import usual_name
+from ..model.reading.copies import common_path
 from ..model.reading.flatten import Flattener, walk
 from ..model.reading.scopes import Binding, Scope
 from ..model.reading.variables import Overrides, plain_override
@@ -57,7 +58,7 @@ class Sketch:
 
     def has_owner(self, name: str) -> bool:
         """Whether the block of a name such as `pid.kp`, or the diagram's parameter of that name, is there."""
-        owner, _, key = name.partition("[")[0].rpartition(".")
+        owner, _, key = common_path(name).rpartition(".")
         return owner in self._parts if owner else key in self._documents[""].section("parameters")
 
     def file_at(self, path: str) -> Path:
@@ -69,7 +70,7 @@ class Sketch:
             raise UsageError(f"There is no block or subsystem '{path}'. {suggestion(path, self._parts)}")
         if path not in self._documents:
             raise UsageError(f"{path} is of type {self._parts[path].type_name}, not a subsystem, so it has no inside.")
-        part, document = self._parts[path], self._documents[path]
+        part, document = self._parts[path].first_copy or self._parts[path], self._documents[path]
         level = Level(path, document.file, positions=read_positions(document.section("scope")), tree=document.tree)
         level.own_types = {
             name: kind for each in _outward(path) for name, kind in self._documents[each].own_types.items()
@@ -100,12 +101,13 @@ class Sketch:
         written = level.tree.get("blocks", {}).get(name)
         values = dict(written) if isinstance(written, dict) else {}
         element = Element(name, "block", part.type_name, values, line=part.place.line)
-        if part.instance:
-            element.block, element.kind = part.instance.block, type(part.instance.block)
-            inputs, outputs = part.instance.inputs, part.instance.outputs
+        element.copies, one = part.copies, part.first_copy or part
+        if instance := one.instance:
+            element.block, element.kind = instance.block, type(instance.block)
+            inputs, outputs = instance.inputs, instance.outputs
         elif part.path in self._documents:
             element.role, element.defaults = "subsystem", self._documents[part.path].section("parameters")
-            inputs, outputs = dict.fromkeys(part.inputs, Port()), dict.fromkeys(part.outputs, Port())
+            inputs, outputs = dict.fromkeys(one.inputs, Port()), dict.fromkeys(one.outputs, Port())
         else:
             element.kind = level.own_types.get(part.type_name) or find_type(part.type_name)
             inputs, outputs = _likely_ports(element.kind, values) if element.kind else ({}, {})

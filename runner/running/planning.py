@@ -21,6 +21,7 @@ from ..document.data_files import DataFile, paths_in
 from ..document.documents import Files
 from ..errors import DiagramError, UsageError
 from ..model.model import Model, build_model
+from ..model.reading.copies import Junction, common_path
 from ..model.reading.instances import Instance
 from ..model.reading.parameters import find_entry
 from ..model.reading.variables import Overrides, Structural, concrete, frozen, may_vary, plain_override, split_index
@@ -133,7 +134,9 @@ class Plan:
 
     @cached_property
     def _instances(self) -> dict[str, Instance]:
-        return {each.path: each for each in self.model.instances}
+        """The first of some copies stands for all."""
+        named = [each for each in self.model.instances if not isinstance(each.block, Junction)]
+        return {common_path(each.path): each for each in reversed(named)} | {each.path: each for each in named}
 
     def program(self, request: Request) -> Program:
         key = (tuple(request.recorded), tuple(request.watched), request.lanes, request.substeps, request.is_stepped)

@@ -15,6 +15,7 @@ from ..codegen.recording import describe
 from ..diagram import Diagram
 from ..document.yaml_tree import parse
 from ..errors import DiagramError, Place, UsageError, mistake
+from ..model.reading.copies import Junction
 from ..model.reading.instances import Tap
 from ..results import Result
 from .layout import Scenery, ScopeLayout, SectionReader, Slider, Vehicle
@@ -122,7 +123,8 @@ class _Names:
 
     def __init__(self, diagram: Diagram) -> None:
         self.diagram, self.model = diagram, diagram.model
-        self.blocks = sorted(self.model.instances, key=lambda each: each.path.count("."))
+        seen = [each for each in self.model.instances if not each.copy and not isinstance(each.block, Junction)]
+        self.blocks = sorted(seen, key=lambda each: each.path.count("."))
 
     def signal(self, text: Any, place: Place) -> tuple[str, int]:
         ((name, tap),) = self.model.find(text, place).items()

@@ -59,9 +59,11 @@ def _without_dust(time: np.ndarray) -> np.ndarray:
 
 
 def _signal_columns(names: list[str]) -> dict[str, int | np.ndarray]:
-    """Neighbouring columns `name[0]`, `name[1]`, ... are one vector, and such vectors of one width are a matrix."""
+    """Neighbouring columns `name[0]`, `name[1]`, ... are one vector, and those of one width gain an axis."""
     signals: dict[str, int | np.ndarray] = {re.sub(f"^'{_FORMULA_START}", "", name): n for n, name in enumerate(names)}
-    return _grouped(_grouped(signals))
+    while (grouped := _grouped(signals)).keys() != signals.keys():
+        signals = grouped
+    return signals
 
 
 def _grouped(signals: dict[str, int | np.ndarray]) -> dict[str, int | np.ndarray]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...codegen.c.programs import Vectors
 from ...codegen.program import Request
+from ...document.documents import INDEX_NAME
 from ...errors import DiagramError, Place, UsageError, mistake
 from ...model.boundary import Boundary, with_boundary
 from ...model.model import Model
@@ -29,6 +30,8 @@ def _part(model: Model, path: str) -> Part:
     part = part.children.get(port, part) if port and port not in part.inputs else part
     if indices or part.path != path or part.type_name == "input":
         raise mistake(place, f"'{path}' is a signal", "Name a subsystem or a block to export.")
+    if part.copies:
+        raise mistake(part.place, f"{path} is several copies", "Export a subsystem that holds it, or the diagram.")
     return part
 
 
@@ -46,7 +49,8 @@ def _tunable(plan: Plan, part: Part, overrides: Mapping[str, Any]) -> dict[str, 
             if type(each.raw) is not bool
             and (each.scope is not scope or each.is_override or not each.formula().parameters)
         ]
-    wholes = [split_index(name)[0] for name in overrides if name.startswith(prefix) and not name.startswith("time.")]
+    alike = [name for name, value in overrides.items() if not (isinstance(value, str) and INDEX_NAME in value)]
+    wholes = [split_index(name)[0] for name in alike if name.startswith(prefix) and not name.startswith("time.")]
     values = {}
     for name in [*(prefix + each for each in names), *wholes]:
         with suppress(UsageError):  # an entry of a mapping, or a first state
