@@ -16,7 +16,9 @@ from seablocks.runner.studies.study_file import read_study
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 FENCE = re.compile(r'^```(\w*)(?: title="(.+?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
-QUICK_COMMAND = re.compile(r"^seablocks (?:run|check|blocks|examples|new|draw|linearize|trim|tune) .*", re.MULTILINE)
+QUICK_COMMAND = re.compile(
+    r"^seablocks (?:run|check|blocks|examples|new|draw|linearize|trim|tune|fit) .*", re.MULTILINE
+)
 """The others need a display, a network or minutes, and have tests of their own."""
 
 

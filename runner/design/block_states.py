@@ -141,7 +141,10 @@ class BlockStates:
         output = output.args[0] if getattr(output, "op", "") == "edge" else output
         if self.is_discrete and self.instance.gates and getattr(output, "op", "") == "select":
             output = output.args[1]
-        return output.args[0].args[1] if getattr(output, "op", "") == "after" else output
+        output = output.args[0].args[1] if getattr(output, "op", "") == "after" else output
+        while getattr(output, "op", "") == "add" and 0.0 in output.args:  # which changes only the sign of a zero
+            output = output.args[output.args[0] == 0]
+        return output
 
 
 def past_key(node: Node) -> object:

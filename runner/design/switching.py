@@ -1,5 +1,7 @@
 """Points that lie on a switch, where a rate has no slope: a body that sticks, or one that rests on an event."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..errors import DiagramError
@@ -42,7 +44,7 @@ def refuse_on_a_switch(dynamics: Dynamics, x: np.ndarray, free: np.ndarray, chos
             raise _refusal(block.instance, verb, "this point is on the edge of one of its events")
 
 
-def _jumps(values: list, points: list[Point], x: list[Node]) -> np.ndarray:
+def _jumps(values: list, points: Sequence[Point], x: list[Node]) -> np.ndarray:
     """Which values change as much between the first two points as between the last two, which are further apart."""
     up, down, far_up, far_down = (numbers(values, point) for point in points)
     with np.errstate(invalid="ignore"):

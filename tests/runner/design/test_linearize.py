@@ -300,6 +300,10 @@ def test_the_command_prints_margins_and_writes_files(command, tmp_path):
     assert "Phase margin 70.1" in (tmp_path / "loop.svg").read_text()
 
 
+def test_a_state_goes_by_the_output_that_shows_it():
+    assert chain(tf(1, [1, 1]), tf(1, [1, -0.5], period=0.1)).linearize().states == ["b0", "b1"]
+
+
 def test_a_large_state_space_comes_back_as_it_was_given():
     a, b, c = np.split(np.random.default_rng(0).normal(size=(62, 60)), [60, 61])
     plant = {"type": "StateSpace", "A": a, "B": b.T, "C": c}
