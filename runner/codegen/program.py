@@ -1,7 +1,7 @@
 """A compiled diagram. Pickled, it holds no graph and names no file, so it can go to another process or machine."""
 
 import threading
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import inf
@@ -165,13 +165,20 @@ def scheduled(system: System, request: Request) -> tuple[Tick, Schedule]:
     """All that a back end prints."""
     last = inf if request.is_stepped else system.model.time.last
     tick = tick_of(system, advance_of(system, request.substeps), request.recorded, request.watched, last)
+    return tick, schedule_of(tick)
+
+
+def schedule_of(tick: Tick) -> Schedule:
     initial = [(cells, index, value) for cells, values in tick.initial for index, value in enumerate(values)]
-    return tick, schedule(tick, [store(ALWAYS, *each) for each in initial if type(each[2]) is Node])
+    return schedule(tick, [store(ALWAYS, *each) for each in initial if type(each[2]) is Node])
 
 
 def compile_system(system: System, request: Request) -> Program:
+    return compile_scheduled(system, request, *scheduled(system, request))
+
+
+def compile_scheduled(system: System, request: Request, tick: Tick, procedures: Iterable[Procedure]) -> Program:
     model, layout = system.model, MemoryLayout()
-    tick, procedures = scheduled(system, request)
     for cells, _ in tick.initial:
         layout.slot(cells)
     first_values = [0.0 if type(value) is Node else value for _, values in tick.initial for value in values]

@@ -91,6 +91,11 @@ def _linearized(outputs: Iterable[Value], inputs: Iterable[Node]) -> dict[Node, 
     return slopes
 
 
+def slope_sources(outputs: Iterable[Value], inputs: Iterable[Node]) -> dict[Node, list[Node]]:
+    """For each node that has a slope in the inputs, the values from which it gets that."""
+    return {node: [each.source for each in slopes] for node, slopes in _linearized(outputs, inputs).items()}
+
+
 def _plus(total: Value | None, slope: Slope, change: Value) -> Value:
     if total is None:
         return slope.times(change)

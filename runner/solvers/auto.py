@@ -4,6 +4,7 @@ It is a loop that can be left after any step and entered again, since all that i
 run shows progress, and how the implicit method is compiled only once a run needs it.
 """
 
+from collections.abc import Callable
 from enum import IntEnum
 from functools import partial
 from typing import Any
@@ -43,6 +44,9 @@ _STALL_TICKS, _MOST_STALLS = 1e-4, 2000
 """A run fails if within so many ticks it meets so many crossings, or steps that cannot be shortened."""
 _OVERFLOWING = 1e290
 
+StepObserver = Callable[[Flow, Any, Any], None]
+"""Is shown each accepted step: the flow, which is still at its start, the stage of its end, and if it is implicit."""
+
 
 class Failure(IntEnum):
     """Why the solver gave up, other than on a state that is not finite."""
@@ -54,7 +58,8 @@ class Failure(IntEnum):
 
 
 class _Auto:
-    def __init__(self, hybrid: HybridSystem, substeps: int) -> None:
+    def __init__(self, hybrid: HybridSystem, substeps: int, observer: StepObserver | None) -> None:
+        self._observer = observer
         self.flow = flow = Flow(hybrid)
         self.hybrid, self.longest_step = hybrid, 1 / substeps
         self.is_taken, self.is_pending, self.is_fresh = Scalar(dtype=bool), Scalar(dtype=bool), Scalar(dtype=bool)
@@ -250,7 +255,10 @@ class _Auto:
             self.delays.record(partial(self._give_up, Failure.HISTORY))
         length = crossings.share.value * flow.step.value
         stage = flow.stage.value + length
-        flow.stage.value = stage = np.where(1 - stage < np.minimum(flow.resolution, length), 1.0, stage)
+        stage = np.where(1 - stage < np.minimum(flow.resolution, length), 1.0, stage)
+        if self._observer:
+            self._observer(flow, stage, self._is_implicit.value)
+        flow.stage.value = stage
         self._next_stop.value = np.where(self._next_stop.value - stage < flow.resolution, 1.0, self._next_stop.value)
         self.counts["steps"].value += 1
         self.counts["stiff ticks"].value += np.where(self._is_implicit.value, length, 0.0)
@@ -300,11 +308,11 @@ class _Auto:
             self._give_up(Failure.CHATTER, last_crossed.value)
 
 
-def auto_advance(system: System, substeps: int) -> Advance:
+def auto_advance(system: System, substeps: int, observer: StepObserver | None = None) -> Advance:
     hybrid = HybridSystem(system)
     if not (hybrid.moving or system.events or hybrid.delayed):
         return Advance(system.start)
-    solver = _Auto(hybrid, substeps)
+    solver = _Auto(hybrid, substeps, observer)
     flow, state, is_in_doubt = solver.flow, system.start, ALWAYS
     if substeps == 1 and not hybrid.delayed and len(hybrid.derivative.body) <= _MOST_SCREENED:
         moved, is_in_doubt = screened_step(hybrid, traced(solver.accuracy.weights.cells.loads()))

@@ -45,6 +45,7 @@ class Kernel:
         self.setup, self.start, self.tick, self.resume = (
             _Entry(self._engine.get_function_address(name)) for name in ("setup", "start", "tick", "resume")
         )
+        self.backward = _Entry(self._engine.get_function_address("backward"))
         self.each = _Each(self._engine.get_function_address("each"))
         self.deferred = self._engine.get_function_address("deferred")
 
