@@ -23,7 +23,7 @@ from ..running.loaded import LoadedDiagram
 from ..running.run import MOST_RECORDED, Record, chosen_signals
 from .cases import located
 from .dispatch import Dispatcher
-from .folder import FORMAT, another_study, claimed, trajectory_folders, writing_to
+from .folder import FORMAT, another_study, claimed, is_format_1, trajectory_folders, writing_to
 from .groups import check_cases
 from .identity import fingerprints, format_1_fingerprints
 from .requirements import read_requirements
@@ -83,7 +83,9 @@ def run_study(
     fixed = diagram.overrides({name: located(value, design.folder) for name, value in design.parameters.items()})
     fixed = {name: value for name, value in fixed.items() if name not in cases.columns}
     record = [] if design.record is None else design.record
-    planner = diagram.planner
+    planner, parameters = diagram.planner, {name: plain(value) for name, value in fixed.items()}
+    if folder and is_format_1(folder) and "time.solver" not in cases.columns and diagram.time.solver == "auto":
+        fixed = {"time.solver": "rk4"} | fixed  # the default when its finished runs were made
     plans = check_cases(planner, cases, fixed)
     models = [plan.model for plan in plans]
     for model in models:
@@ -93,7 +95,7 @@ def run_study(
         "title": diagram.title,
         "diagram": diagram.name,
         "seed": seed,
-        "parameters": {name: plain(value) for name, value in fixed.items()},
+        "parameters": parameters,
         "report": [*diagram.model.report, *design.also_report],
         "require": read_requirements(design.require, models[0], cases, place),
         "recorded": recorded,

@@ -62,6 +62,10 @@ def read_description(folder: Path) -> dict[str, Any]:
     raise UsageError(f"{folder} does not hold a study: it has no readable {DESCRIPTION}.")
 
 
+def is_format_1(folder: Path) -> bool:
+    return (_found_description(folder) or {}).get("format") == 1
+
+
 def _keys_of_parts(folder: Path) -> set[str | None]:
     import pyarrow.parquet
 

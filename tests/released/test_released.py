@@ -24,7 +24,9 @@ def copy(tmp_path):
 
 
 def test_the_diagram_gives_the_same_run(samples):
-    assert_allclose(load(RELEASE / "dive.yaml").run().table(), samples, rtol=1e-5, atol=1e-8)
+    diagram = load(RELEASE / "dive.yaml")
+    assert_allclose(diagram.run({"time.solver": "rk4"}).table(), samples, rtol=1e-9, atol=1e-12)
+    assert_allclose(diagram.run().table(), samples, rtol=1e-4, atol=1e-5)  # the difference is RK4's own error
 
 
 @pytest.mark.parametrize("suffix", ["csv", "parquet", "npz", "mat"])
@@ -64,8 +66,8 @@ def test_the_study_resumes_where_its_runs_repeat(copy, command):
     done = command("batch", copy / "study.yaml", "-o", copy / "study")
     assert done.returncode == 0, done.stderr
     study, released = load_study(copy / "study"), load_study(RELEASE / "study")
-    assert_allclose(study.table["final_depth"], released.table["final_depth"], rtol=1e-6)
-    assert_allclose(study.stack("pid")[1], released.stack("pid")[1], rtol=1e-5)
+    assert_allclose(study.table["final_depth"], released.table["final_depth"], rtol=1e-10)
+    assert_allclose(study.stack("pid")[1], released.stack("pid")[1], rtol=1e-9)
 
 
 def test_the_study_is_refused_where_its_runs_do_not_repeat(copy):
