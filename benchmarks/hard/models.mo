@@ -87,3 +87,38 @@ equation
   der(v) = (i - v / 1000) / 100e-6;
   annotation(experiment(StopTime = 1, Interval = 1e-3));
 end Rectifier;
+
+// Three more, to which nothing has been tuned.
+
+model Cylinder
+  Real p(fixed = true, nominal = 1e6), v(fixed = true), x(fixed = true);
+equation
+  der(p) = 1.4e9 / (2e-5 + 1e-3 * x) * (2e-7 * sign(1e7 - p) * sqrt(abs(1e7 - p)) - 1e-3 * v);
+  der(v) = (p * 1e-3 - 5e4 * x - 500 * v) / 20;
+  der(x) = v;
+  annotation(experiment(StopTime = 0.3, Interval = 2e-3));
+end Cylinder;
+
+model Thermostat
+  Real T(start = 15, fixed = true);
+  Boolean hot(start = false, fixed = true);
+equation
+  when T >= 21 then
+    hot = true;
+  elsewhen T <= 19 then
+    hot = false;
+  end when;
+  der(T) = ((if hot then 10 else 30) - T) / 100;
+  annotation(experiment(StopTime = 600, Interval = 5));
+end Thermostat;
+
+model Orbit
+  constant Real pi = 3.141592653589793;
+  Real x(start = 0.1, fixed = true), y(fixed = true), u(fixed = true), v(start = 2 * pi * sqrt(19), fixed = true);
+equation
+  der(x) = u;
+  der(y) = v;
+  der(u) = -4 * pi^2 * x / sqrt(x^2 + y^2)^3;
+  der(v) = -4 * pi^2 * y / sqrt(x^2 + y^2)^3;
+  annotation(experiment(StopTime = 20.5, Interval = 0.05));
+end Orbit;
