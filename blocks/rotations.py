@@ -35,12 +35,13 @@ def quaternion_from_euler(attitude: Signal) -> Signal:
 def euler_from_quaternion(quaternion: Signal) -> Signal:
     """At a pitch of +-90 degrees (gimbal lock), roll is 0 and yaw holds the whole turn about the vertical."""
     r = rotation_matrix(quaternion)
-    level = np.hypot(r[2, 1], r[2, 2])
-    sine, cosine = np.where(level < 1e-12, 0.0, r[2, 1]), np.where(level < 1e-12, 1.0, r[2, 2])
+    squared = r[2, 1] ** 2 + r[2, 2] ** 2  # the cosine of the pitch, squared
+    is_locked, is_near = squared < 1e-24, squared < 1e-6
+    sine, cosine = np.where(is_locked, 0.0, r[2, 1]), np.where(is_locked, 1.0, r[2, 2])
     # Near the lock, rounding decides the roll, so the yaw is taken from what that roll leaves of the rotation.
-    east = np.where(level < 1e-3, sine * r[0, 2] - cosine * r[0, 1], r[1, 0])
-    north = np.where(level < 1e-3, cosine * r[1, 1] - sine * r[1, 2], r[0, 0])
-    return np.stack([np.arctan2(sine, cosine), np.arctan2(-r[2, 0], level), np.arctan2(east, north)])
+    east = np.where(is_near, sine * r[0, 2] - cosine * r[0, 1], r[1, 0])
+    north = np.where(is_near, cosine * r[1, 1] - sine * r[1, 2], r[0, 0])
+    return np.stack([np.arctan2(sine, cosine), np.arctan2(-r[2, 0], np.sqrt(squared)), np.arctan2(east, north)])
 
 
 def quaternion_rate(quaternion: Signal, rates: Signal) -> Signal:

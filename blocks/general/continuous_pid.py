@@ -62,6 +62,10 @@ class ContinuousPID(Gains):
         filtered = () if self.filter is None else (-self.initial_measurement,)
         return State(0.0, filtered, (self.limit(0.0), 0.0) if self.hold_on_nan else ())
 
+    def without_windup(self, wanted: Signal, growth: Signal) -> Signal:
+        """Each comparison has a surface of its own, along which the output can slide."""
+        return np.where((wanted > self.upper) & (growth > 0) | (wanted < self.lower) & (growth < 0), 0.0, growth)
+
     def _wrapped(self, difference: Signal) -> Signal:
         return wrap_angle(difference) if self.wrap else difference
 

@@ -29,8 +29,7 @@ class Limited(Block):
 
     def without_windup(self, wanted: Signal, growth: Signal) -> Signal:
         """An integral's growth, or zero where it would push a clipped output further."""
-        # Each comparison has a surface of its own, along which a continuous controller can slide.
-        return np.where((wanted > self.upper) & (growth > 0) | (wanted < self.lower) & (growth < 0), 0.0, growth)
+        return np.where((wanted - self.limit(wanted)) * growth > 0, 0.0, growth)
 
 
 class Saturation(Limited):

@@ -116,6 +116,7 @@ class Simulation:
         }
         overrides = self._with({name: plain_override(value) for name, value in values.items()})
         stepped_program(self._planner.plan(overrides), self._record).load_all()
+        self._machine.program.load_all()
 
     def set(self, name: str, value: Any) -> None:
         """Change a parameter from the present tick on. The result lists the change."""

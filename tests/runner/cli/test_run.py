@@ -111,3 +111,10 @@ def test_a_plain_run_imports_nothing_heavy(repository):
         "networkx",
         "control",
     }
+
+
+def test_effort_names_the_block_that_asks_for_short_steps(command, write):
+    blocks = "{slow: {type: ODE, equations: {x': 1}}, quick: {type: ODE, equations: {x': cos(300 * t)}}}"
+    done = command("run", write("case.yaml", f"time: {{step: 0.1, stop: 1}}\nblocks: {blocks}"), "--effort")
+    assert "10 ticks took" in done.stdout
+    assert "Short steps: quick" in done.stdout

@@ -111,3 +111,21 @@ def test_a_result_says_what_made_it():
     provenance = load("depth_hold").run({"kp": 600}, seed=3).provenance
     assert (provenance.parameters, provenance.overrides, provenance.seed) == ({"depth": 5, "kp": 600}, {"kp": 600}, 3)
     assert "rrc_rov_ii" in provenance.sources["depth_hold.yaml"]
+
+
+def test_changes_made_after_the_stop_time_are_replayed(diagram_from):
+    diagram = diagram_from("time: {step: 1, stop: 2}\nblocks: {c: {type: Constant, value: 1}}\nreport: {c: c}")
+    simulation = diagram.start()
+    simulation.advance(4)
+    simulation.set("c.value", 7)
+    assert diagram.run(changes=simulation.result().provenance.changes).report["c"] == 7
+
+
+def test_nothing_compiles_after_prepare(compiles):
+    simulation = load("depth_hold").start()
+    simulation.prepare("rov.mass")
+    compiles.clear()
+    simulation.set("rov.mass", 130)
+    simulation.advance(5)
+    assert compiles == []
+    assert simulation["rov.position[2]"] > 0
