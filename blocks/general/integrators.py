@@ -1,11 +1,11 @@
 """Integrals and means over time."""
 
-from typing import ClassVar, Literal, NamedTuple, Self
+from typing import ClassVar, Literal, NamedTuple, Self, cast
 
 import numpy as np
 from pydantic import Field
 
-from ..block import Discrete, Surroundings
+from ..block import Discrete, Event, Surroundings
 from ..maths import unless_missing
 from ..parameters import Matrix, Vector
 from ..ports import Signal
@@ -32,9 +32,16 @@ class _Integral(Limited):
 class Integrator(_Integral):
     """d out/dt = in, with the limits binding the state.
 
-    At a tick where `reset` is not zero, the state goes back to `initial`, or to the input `reset_to` if that is
-    connected, and stays there for that step.
+    While `reset` is not zero, the state is at `initial`, or at the input `reset_to` if that is connected. Under a named
+    solver it goes there only at ticks.
     """
+
+    def connect(self, surroundings: Surroundings) -> Self:
+        block = super().connect(surroundings)
+        is_watched = surroundings.solver == "auto" and surroundings.is_connected("reset")
+        return (
+            cast(Self, _ResetAtAnyTime.model_construct(self.model_fields_set, **dict(block))) if is_watched else block
+        )
 
     def output(self, x: Signal) -> Signal:
         return self.limit(x)
@@ -47,6 +54,11 @@ class Integrator(_Integral):
 
     def constrain(self, x: Signal) -> Signal:
         return self.limit(x)
+
+
+class _ResetAtAnyTime(Integrator):
+    def state_events(self, reset: Signal = None, reset_to: Signal = None) -> list[Event]:
+        return [Event(reset, self.after_reset(reset_to))]
 
 
 class DiscreteIntegrator(_Integral, Discrete):

@@ -1,5 +1,6 @@
 """Differential equations that are written in the diagram itself."""
 
+import ast
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
@@ -9,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from ...common.suggest import suggestion
 from ..block import Block, Event, Surroundings
-from ..formula import Formula
+from ..formula import Formula, parse
 from ..formula_terms import FormulaError
 from ..ports import Port, Signal
 from .arithmetic import check_use, check_variable_names
@@ -84,11 +85,21 @@ class ODE(Block):
             _check_formula(f"the equation for {key}", formula, [*own, *self.inputs, "t"])
         for event in self.events:
             _check_among(event.set, self._slopes, "set", "a state")
+            self._check_can_be_met(event.when)
             for key, formula in {"when": event.when, **event.set}.items():
                 _check_formula(f"an event's {key}", formula, [*own, *self.inputs, "t"])
         for key, formula in self.initial.items():
             _check_formula(f"the initial {key}", formula, [])
         return self
+
+    def _check_can_be_met(self, condition: Formula) -> None:
+        test = parse(condition.text)[0]
+        if isinstance(test, ast.Compare) and isinstance(test.ops[0], ast.Eq):
+            for name in (side.id for side in (test.left, test.comparators[0]) if isinstance(side, ast.Name)):
+                if name == "t" or (name in self._slopes and self._slopes[name].text not in ("0", "0.0")):
+                    raise ValueError(
+                        f"{name} moves, so `{condition.text}` holds at no moment that a solver visits; use >= or <="
+                    )
 
     def connect(self, surroundings: Surroundings) -> Self:
         of_events = [formula for event in self.events for formula in (event.when, *event.set.values())]

@@ -55,6 +55,8 @@ class Equations:
     histories: list[History] = field(default_factory=list)
     first_guess: list[float] | None = None
     """For an algebraic constraint, whose output stands for its residual: where the search starts."""
+    active: Value = 1.0
+    """Whether its subsystem is running."""
     stop: Value = 0.0
     initial: list[tuple[Cells, list[Value]]] = field(default_factory=list)
     effects: list[Node] = field(default_factory=list)

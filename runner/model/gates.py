@@ -12,7 +12,7 @@ from ..ir.nodes import ALWAYS, Cells, Node, Value, store
 from ..ir.simplify import apply
 from ..ir.tracing import Traced
 from ..ir.tracing.arrays import broadcast
-from .equations import Tracer
+from .equations import TracedEvent, Tracer
 from .memory import Counters, held
 from .rates import Rates
 from .reading.gates import trigger_of
@@ -51,9 +51,12 @@ class GatedTracer(Tracer):
         if equations.state:
             self._gate_state()
         equations.stop = apply("and", self.active, equations.stop)
-        equations.events = [
-            each._replace(condition=apply("and", self.active, each.condition)) for each in equations.events
-        ]
+        equations.active, equations.events = self.active, [*map(self._gated_event, equations.events)]
+
+    def _gated_event(self, event: TracedEvent) -> TracedEvent:
+        """While disabled its condition counts as true, so that it can only turn true while enabled."""
+        changes = {node: apply("select", self.active, value, node) for node, value in event.changes.items()}
+        return TracedEvent(apply("or", event.condition, apply("not", self.active)), changes)
 
     def _edge(self, sample: Value, between: Value) -> Value:
         return super()._edge(sample, apply("select", self.active, between, Node("sample", (sample,))))

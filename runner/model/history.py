@@ -11,7 +11,7 @@ from .memory import TICK
 
 POINTS = 5
 """A piece is the polynomial through this many evenly spaced values, the first and last at the ends of its step."""
-_FEWEST_SPARE, _MOST_SPARE_NUMBERS, _SPARE_A_TICK = 1024, 2_000_000, 64
+_FEWEST_SPARE, _MOST_SPARE_NUMBERS, _SPARE_A_TICK = 4096, 2_000_000, 4096
 
 
 class Timeline:

@@ -44,6 +44,23 @@ def _stopped_at(limit: Node, state: Node, slope: Value, comparisons: set[Node]) 
     return apply("select", pushes, 0.0, slope)
 
 
+def _is_proportional(slopes: Mapping[Node, Value]) -> list[bool]:
+    """For each state, whether its slope is zero wherever the state is."""
+    factors = {state: frozenset([state]) for state in slopes}
+    for node in ancestors(slopes.values(), VARIES, ends=("sample",)):
+        of = [factors.get(arg, frozenset()) for arg in node.args]
+        if any(of):
+            match node.op:
+                case "mul":
+                    factors[node] = of[0] | of[1]
+                case "neg" | "div" | "abs":
+                    factors[node] = of[0]
+                case "add" | "sub" | "fma" | "select":
+                    terms = [of[0] | of[1], of[2]] if node.op == "fma" else of[-2:]
+                    factors[node] = terms[0] if node.args[-1] == 0 else terms[0] & terms[1]
+    return [state in factors.get(slope, ()) for state, slope in slopes.items()]
+
+
 class HybridSystem:
     """All its functions take the `parameters`."""
 
@@ -59,6 +76,7 @@ class HybridSystem:
         self.moving = [index for index, slope in enumerate(slopes.values()) if slope != 0]
         """The positions in the state of those that have a slope. The others change only at events."""
         slopes = {state: slope for state, slope in slopes.items() if slope != 0}
+        self.proportional = _is_proportional(slopes)
         resets = system.reset.results if system.events else []
         self.histories = self._needed_histories([*slopes.values(), *resets])
         self.delayed = [value for each in self.histories for value in self._source_of(each)]

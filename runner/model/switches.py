@@ -38,6 +38,11 @@ def _item(scalar: Any) -> Value:
     return scalar.items[0]
 
 
+def _cut(x: Value) -> Value:
+    """The y at which atan2 is watched: along its branch cut, and on the other side at an angle that is seldom held."""
+    return remade("mul", -0.377, remade("max", x, 0.0))
+
+
 @dataclass(eq=False)
 class Switch:
     rounding: str | None
@@ -91,6 +96,7 @@ class Switches:
         self.phases: list[Node] = []
         """The angles of sines, which a step must not outrun."""
         self._found: dict[tuple, Switch] = {}
+        self._centres: dict[Node, list[Node]] = {}
         self._like_time, from_state = {STAGE}, set(slopes)
         for node in self.nodes:
             if node.args and node.op != "sample":
@@ -120,15 +126,29 @@ class Switches:
                 self._like_time.add(node)
             elif op in ("abs", "cosh") or (op in ("mul", "fma", "pow") and (op == "pow" or args[0] is args[1])):
                 self._switch(None, moving[0], 0.0).is_peak = True
+        self._follow_peaks(node, moving)
         is_bounded = all(type(arg) is Node or isfinite(arg) for arg in args)
         if op in ("lt", "le", *_KINKS) and is_bounded and args[0] is not args[1]:
             self.of_node[node] = self._switch(None, *args)
+        elif op == "atan2":
+            self.of_node[node] = self._switch(None, args[0], _cut(args[1]))
         elif op == "copysign" and kinds[1] == _MOVING:
             self.of_node[node] = self._switch(None, args[1], 0.0)
         elif op in _ROUNDINGS or op == "fmod":
             self.of_node[node] = self._switch(op, args[0], 1.0) if op != "fmod" else self._switch("trunc", *args)
         if node.type in (Type.TRUTH, Type.INTEGER):
             self.kinds[node] = _STEPWISE
+
+    def _follow_peaks(self, node: Node, moving: list[Node]) -> None:
+        """A bell such as exp(-x^2) peaks where what is squared is zero, even if that is a state."""
+        if node.op == "abs" or (node.op in ("mul", "fma") and node.args[0] is node.args[1] is moving[0]):
+            self._centres[node] = [moving[0], *self._centres.get(moving[-1], [])][:3]
+        elif node.op in ("add", "sub", "neg") or (node.op in ("mul", "div", "fma") and len(moving) == 1):
+            if centres := [centre for each in moving for centre in self._centres.get(each, ())]:
+                self._centres[node] = centres[:3]
+        elif node.op == "exp":
+            for centre in self._centres.get(moving[0], ()):
+                self._switch(None, centre, 0.0).is_peak = True
 
     def _switch(self, rounding: str | None, first: Value, second: Value) -> Switch:
         known = self._found.get((None, second, first)) if rounding is None else None
@@ -176,7 +196,8 @@ class Locking:
 
     def watch(self, switch: Switch) -> Guard:
         """The guard of a switch, even of one that no node depends on."""
-        self._mode(switch, *switch.operands)
+        if switch not in self.guards:
+            self._mode(switch, *switch.operands)
         return self.guards[switch]
 
     def _mode(self, switch: Switch, *operands: Value) -> _Sides:
@@ -222,6 +243,8 @@ class Locking:
         if node.op == "copysign":
             is_swapped = switch.operands[0] is not known.args[1]
             operands = args[1], 0.0
+        elif node.op == "atan2":
+            operands = args[0], _cut(self.value(args[1]))
         elif switch.rounding:
             operands = args[0], args[1] if node.op == "fmod" else 1.0
         else:
@@ -239,6 +262,12 @@ class Locking:
                     value = np.where(is_second, b, np.where(mode == UNORDERED, a + b, a))
                 case "copysign":
                     value = np.copysign(a, np.where(is_below, -1.0, np.where(is_above, 1.0, b)))
+                case "atan2":
+                    angle = np.arctan2(a, b)
+                    turn = np.where(
+                        is_above & (angle < 0), 2 * np.pi, np.where(is_below & (angle > 0), -2 * np.pi, -0.0)
+                    )
+                    value = angle + np.where(b < 0, turn, -0.0)
                 case "fmod":
                     value = a - b * mode
                 case _:
@@ -252,6 +281,15 @@ class Locking:
             self._sides[node] = sides
             self._choices.add(node)
 
+    def _join(self, node: Node) -> None:
+        """Two switches that slide each on its own surface hold at once for the product of their shares."""
+        a, b = (_scalar(self.value(arg)) * 1.0 for arg in node.args)
+        value = a * b if node.op == "and" else a + b - a * b
+        is_whole = (value == 0) | (value == 1)
+        sides = np.where(is_whole, value, 0.0), np.where(is_whole, value, 1.0), np.where(is_whole, 0.0, value)
+        self.values[node], self._sides[node] = _item(value), _Sides(*map(_item, sides))
+        self._choices.add(node)
+
     def _blend(self, node: Node, is_stepwise: bool) -> None:
         """A node that is computed from a sliding switch."""
         chooses = node.op == "select" or node.op in ("table", "read")
@@ -260,9 +298,15 @@ class Locking:
             self.values[node] = rebuild(node, self.values)
             return
         share: Value = 0.0
-        for arg in two_sided:  # switches that meet in one condition are taken to lie on one surface
-            own = self._sides[arg].share
-            share = own if share is own or share == 0 else remade("select", own, own, share)
+        for low, high, own in (self._sides[arg] for arg in two_sided):  # the one that makes a difference
+            share = own if share is own or share == 0 else remade("select", remade("ne", low, high), own, share)
+        if (
+            node.op in ("and", "or")
+            and self._choices.issuperset(two_sided)
+            and len({self._sides[arg].share for arg in two_sided}) > 1
+        ):
+            self._join(node)
+            return
 
         def on_side(side: int, args: Iterable[Node]) -> Value:
             return rebuild(node, {arg: self.value(arg) for arg in node.args} | {a: self._sides[a][side] for a in args})

@@ -5,7 +5,7 @@ is held between ticks is marked as a `sample`, so that it stays as it is when a 
 """
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -44,6 +44,7 @@ class System:
         self._distinct: dict[tuple, Node] = {}
         for stage in model.order:
             self._link(stage)
+        self.loops = [each._replace(is_unsolved=self.linked([each.is_unsolved])[0]) for each in self.loops]
         self.continuous = {instance: each for instance, each in self.equations.items() if each.slopes is not None}
         self.events: list[tuple[Instance, TracedEvent]] = [
             (instance, event) for instance, each in self.continuous.items() for event in each.events
@@ -77,8 +78,9 @@ class System:
 
         guess = Cells(("guess", len(self.loops)), len(circle.unknowns), np.array([*map(first_guess, circle.unknowns)]))
         solution, is_unsolved = self._find_root(residual_of(circle, stage.definitions, self.equations), guess.loads())
-        *solution, is_unsolved = self.linked([*solution, is_unsolved])
-        self.loops.append(AlgebraicLoop(blocks_of(circle), guess, solution, is_unsolved))
+        active = reduce(partial(apply, "or"), [self.equations[each].active for each in blocks_of(circle)])
+        solution = self.linked(solution)
+        self.loops.append(AlgebraicLoop(blocks_of(circle), guess, solution, apply("and", is_unsolved, active)))
         self._drive(circle.unknowns, solution)
 
     def linked(self, values: Iterable[Value]) -> list[Value]:

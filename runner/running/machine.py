@@ -18,6 +18,8 @@ from .solver_report import solver_failure
 
 _SECONDS_A_CALL = 0.05
 """Python sees Ctrl-C and shows progress only between calls into the kernel."""
+_MOST_CLEARED_BYTES = 2**25
+"""A larger memory is made anew, which costs nothing for the pages of a long history that a run never reaches."""
 
 
 class Ending(NamedTuple):
@@ -65,7 +67,9 @@ class Machine:
 
     def start(self, seed: int, runs: Any, variables: Mapping[str, Any], python: Mapping[str, Block]) -> None:
         """Begin new runs. `runs`, and each variable along its last axis, give one value or one for each lane."""
-        if not self._is_fresh:
+        if not self._is_fresh and self.memory.nbytes > _MOST_CLEARED_BYTES:
+            self._install(self.program)
+        elif not self._is_fresh:
             self.memory[...] = 0
         fill(self.memory, self._footprint)
         number_runs(self.memory, self.program, seed, runs)

@@ -8,7 +8,7 @@ import numpy as np
 from ..codegen.program import Program
 from ..errors import Problem
 from ..results.effort import Effort
-from ..solvers.auto import Failure
+from ..solvers.auto import MOST_STEPS, Failure
 
 Memory = Mapping[Hashable, np.ndarray]
 
@@ -27,6 +27,11 @@ _FAILURES = {
         "events",
         "its events pile up, and do not bring it to rest",
         "Add a state in which it rests, or model the contact with a HardStop.",
+    ),
+    Failure.STEPS: (
+        "controlled",
+        f"it needs more than the limit of {MOST_STEPS:,} steps a tick",
+        "Write a jump such as v / abs(v) with sign or a comparison. If the model is really so fast, shorten time.step.",
     ),
     Failure.HISTORY: (
         "histories",

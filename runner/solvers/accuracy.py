@@ -47,27 +47,28 @@ class Accuracy:
         flow, seconds = self.flow, self.flow.step.value * self.flow.time.step
         self.ratio.value = 0.0
         for i in each(flow.count):
-            size = np.maximum(abs(flow.x[i]), abs(flow.x_new[i]))
-            error = abs(flow.error[i]) + 0.0 * size
+            error = abs(flow.error[i]) + 0.0 * flow.x_new[i]
             if self.holds_nan.values.any():
-                error = np.where(np.isnan(size) & (self.holds_nan[i] != 0), 0.0, error)
-            self.note(i, error / flow.allowed_error(i, size, self._noise_seconds(i, seconds)))
+                error = np.where(np.isnan(flow.x_new[i]) & (self.holds_nan[i] != 0), 0.0, error)
+            self.note(i, error / flow.allowed_error(i, flow.x[i], flow.x_new[i], self._noise_seconds(i, seconds)))
 
     def raise_peaks(self) -> None:
-        flow, greatest = self.flow, Scalar()
+        flow, greatest, furthest = self.flow, Scalar(), Scalar()
         for i in each(flow.count):
-            flow.peak[i] = np.fmax(flow.peak[i], abs(flow.x[i]))
+            flow.note_value(i, flow.x[i])
         for start, stop in self._fields:
-            greatest.value = 0.0
+            greatest.value = furthest.value = 0.0
             for i in each(start, stop):
                 greatest.value = np.maximum(greatest.value, flow.peak[i])
+                furthest.value = np.maximum(furthest.value, flow.travel[i])
             for i in each(start, stop):
                 flow.peak[i] = np.maximum(flow.peak[i], _SHARE_OF_FIELD * greatest.value)
+                flow.travel[i] = np.maximum(flow.travel[i], _SHARE_OF_FIELD**2 * furthest.value)
 
     def set_weights(self) -> None:
         flow, seconds = self.flow, self.flow.time.step
         for i in each(flow.count):
-            self.weights[i] = seconds / 6 / flow.allowed_error(i, abs(flow.x[i]), self._noise_seconds(i, seconds))
+            self.weights[i] = seconds / 6 / flow.allowed_error(i, flow.x[i], flow.x[i], self._noise_seconds(i, seconds))
 
     def _measure_noise(self) -> None:
         """A state that is zero but for rounding has no size to be accurate to. Nor has one that it drives."""

@@ -42,6 +42,8 @@ _MEASURE_NOISE = 100
 """A tick that takes so many tries may be chasing rounding errors."""
 _STALL_TICKS, _MOST_STALLS = 1e-4, 2000
 """A run fails if within so many ticks it meets so many crossings, or steps that cannot be shortened."""
+MOST_STEPS = 20_000_000
+"""In one tick. A run that keeps up this pace for a tenth of them is not waited for."""
 _OVERFLOWING = 1e290
 
 StepObserver = Callable[[Flow, Any, Any], None]
@@ -55,6 +57,7 @@ class Failure(IntEnum):
     CHATTER = 2
     EVENTS = 3
     HISTORY = 4
+    STEPS = 5
 
 
 class _Auto:
@@ -180,6 +183,8 @@ class _Auto:
         is_forced = ~is_accepted & (flow.step.value < 1e-15 * flow.stage.value + 1e-30)
         with when(is_forced):
             self._force()
+        with when(self._tries.value > MOST_STEPS * np.maximum(flow.stage.value, 0.1)):
+            self._give_up(Failure.STEPS, self.accuracy.worst.value)
         with when((is_accepted | is_forced) & self.is_pending.value):
             self._accept(is_forced)
 
@@ -285,8 +290,9 @@ class _Auto:
             with when(crossings.is_found.value):
                 self.sliding.notice_chatter()
                 with when(self.sliding.is_entering.value):
-                    self.next_step.value = self.sliding.crossing_time / 4
+                    self.next_step.value = np.minimum(self.sliding.first_step.value, 1.0)
                     self._settle()
+            self.sliding.count_step()
         self.is_pending.value &= stage < 1
 
     def _project(self) -> None:

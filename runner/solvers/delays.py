@@ -17,7 +17,8 @@ class Delays:
         self.flow, self.crossings, self.count = flow, crossings, len(flow.delayed)
         self._samples = Array(POINTS * self.count)
         """A row for each point of the step."""
-        self._last = flow.keep("delayed", self.count)
+        self._last, self._last_slope = flow.keep("delayed", self.count), flow.keep("delayed slope", self.count)
+        self._last_length = flow.keep("delayed step")
 
     def _differences(self, k: Any) -> list[Any]:
         row, found = [self._samples[point * self.count + k] for point in range(POINTS)], []
@@ -44,8 +45,9 @@ class Delays:
             for k in each(self.count):
                 self._samples[point * self.count + k] = flow.delayed[k]
         for k in each(self.count):
-            size = np.fmax(abs(self._samples[k]), abs(flow.delayed[k]))
-            ratio = abs(self._differences(k)[-1]) / (24 * flow.allowed_error(flow.count + k, size))
+            ratio = abs(self._differences(k)[-1]) / (
+                24 * flow.allowed_error(flow.count + k, self._samples[k], flow.delayed[k])
+            )
             note_error(flow.count + k, np.where(np.isfinite(ratio), ratio, 0.0))  # NaN is only no measurement
 
     def record(self, give_up: Callable[[Any], None]) -> None:
@@ -56,6 +58,8 @@ class Delays:
                 give_up(number)
             self._append(history, first)
             first += len(history.source)
+        length = self.crossings.share.value * flow.step.value  # a sliver of a step has no slope to go by
+        self._last_length.value = np.where(length > flow.instant, length, self._last_length.value)
 
     def _is_full(self, history: History) -> Any:
         pieces = history.pieces
@@ -66,15 +70,23 @@ class Delays:
         flow, width, has_jumped = self.flow, len(history.source), Scalar(dtype=bool)
         start = flow.tick + flow.stage.value
         row = history.pieces.append(start)
-        history.pieces.ring[row + 1] = self.crossings.share.value * flow.step.value
+        history.pieces.ring[row + 1] = length = self.crossings.share.value * flow.step.value
         has_jumped.value = history.jumps.count.value == 0
         for k in each(first, first + width):
             for order, difference in enumerate(self._differences(k)):
                 history.pieces.ring[row + (2 + order * width - first) + k] = difference
             value, last, end = self._samples[k], self._last[k], self._samples[(POINTS - 1) * self.count + k]
-            has_jumped.value |= (abs(value - last) > flow.allowed_error(flow.count + k, abs(value))) | (
+            has_jumped.value |= (abs(value - last) > flow.allowed_error(flow.count + k, last, value)) | (
                 np.isnan(value) != np.isnan(last)
             )
-            self._last[k], flow.peak[flow.count + k] = end, np.fmax(flow.peak[flow.count + k], abs(end))
+            # So is a kink, which a polynomial across it would round off.
+            _, d1, d2, d3, d4 = (each * ((POINTS - 1) / length) for each in self._differences(k))
+            kink = abs(d1 - d2 / 2 + d3 / 3 - d4 / 4 - self._last_slope[k]) * np.minimum(
+                length, self._last_length.value
+            )
+            has_jumped.value |= kink > 24 * flow.allowed_error(flow.count + k, last, value)
+            slope = d1 + d2 * (7 / 2) + d3 * (13 / 3) + d4 * (25 / 12)
+            self._last[k], self._last_slope[k] = end, np.where(length > flow.instant, slope, self._last_slope[k])
+            flow.note_value(flow.count + k, end)
         with when(has_jumped.value):
             history.jumps.append(start)

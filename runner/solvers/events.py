@@ -20,9 +20,11 @@ class Events:
     def __init__(self, flow: Flow, next_step: Scalar, give_up: Callable[[Any], None]) -> None:
         """`give_up` takes the number of an event that cannot be brought to rest."""
         self.flow, self._next_step, self._give_up, system = flow, next_step, give_up, flow.hybrid.system
-        moving = {system.state[index] for index in flow.hybrid.moving}
+        places = {system.state[index]: place for place, index in enumerate(flow.hybrid.moving)}
+        self._changed = [[places[node] for node in each.changes if node in places] for _, each in system.events]
         self.count = len(system.events)
-        self._can_rest = Array(self.count, np.array([not moving.isdisjoint(each.changes) for _, each in system.events]))
+        self._can_rest = Array(self.count, np.array([bool(each) for each in self._changed]))
+        self._is_balanced, self._is_new = Array(self.count, dtype=bool), Array(self.count, dtype=bool)
         self.fired, self._last_time = flow.keep("events", self.count), flow.keep("event time", self.count, -np.inf)
         self.is_released, self._ahead = Array(self.count, dtype=bool), Array(flow.count)
         self.is_any_resting, self.is_any_released = flow.keep("any resting", dtype=bool), Scalar(dtype=bool)
@@ -52,7 +54,7 @@ class Events:
                     interval = now - self._last_time[e]
                     with when(flow.is_resting[e] | (rounds.value > _MOST_AT_ONCE)):
                         self._give_up(e)
-                    flow.is_resting[e] = (interval < flow.instant) & (self._can_rest[e] != 0)
+                    flow.is_resting[e] = self._is_new[e] = (interval < flow.instant) & (self._can_rest[e] != 0)
                     self.is_any_resting.value |= flow.is_resting[e]
                     # The next may come as soon again, and must not be lost in a long step.
                     self._next_step.value = np.minimum(self._next_step.value, np.maximum(1.1 * interval, flow.instant))
@@ -68,13 +70,23 @@ class Events:
             flow.at.value = start + half * (LOOK_AHEAD / 2)
             for i in each(flow.count):
                 flow.point[i] = self._ahead[i] + half * (seconds / 2) * flow.slope[i]
-        conditions = self._apply_reset(flow.at.value, flow.point)[-self.count :]
-        self.is_released.assign(
-            (condition == 0) & rests for condition, rests in zip(conditions, flow.is_resting, strict=True)
-        )
+        after = self._apply_reset(flow.at.value, flow.point)
+        self.is_released.assign([(after[e - self.count] == 0) & flow.is_resting[e] for e in range(self.count)])
+        self._is_balanced.assign([self._balances(changed, after) for changed in self._changed])
         flow.ignores_rest.value, self.is_any_released.value = False, False
         for e in each(self.count):
             self.is_any_released.value |= self.is_released[e]
+
+    def _balances(self, changed: list[int], after: Any) -> Any:
+        """Whether an event takes back the drift of each state that it sets, once to twice over, as a bounce does.
+
+        Only then do those states stand still as it piles up. Two carts that push each other move on.
+        """
+        flow, is_balanced = self.flow, True
+        for i in changed:
+            drift, jump = flow.point[i] - self._ahead[i], after[flow.hybrid.moving[i]] - flow.point[i]
+            is_balanced &= abs(jump + 1.5 * drift) <= 0.7 * abs(drift) + 1e-3 * flow.time.tolerance * flow.peak[i]
+        return is_balanced
 
     def release(self) -> None:
         flow = self.flow
@@ -85,4 +97,7 @@ class Events:
             self.is_any_resting.value = False
             for e in each(self.count):
                 flow.is_resting[e] &= ~self.is_released[e]
+                with when(flow.is_resting[e] & self._is_new[e] & ~self._is_balanced[e]):
+                    self._give_up(e)
+                self._is_new[e] = False
                 self.is_any_resting.value |= flow.is_resting[e]

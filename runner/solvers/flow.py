@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..ir.control import Array, Scalar, Subroutine, each
+from ..ir.control import Array, Scalar, Subroutine, Table, each
 from ..ir.functions import Function
 from ..ir.nodes import Cells
 from ..ir.tracing import traced
@@ -20,6 +20,11 @@ SMALLEST = 1e-30
 """No state is held to the tolerance of a size below this, or one that starts from zero could never leave it."""
 SHARE_OF_PEAK = 1e-3
 """A state's size is its present magnitude, but no less than this share of its greatest so far."""
+SHARE_IF_PROPORTIONAL = 1e-60
+"""The same for one whose slope is a multiple of itself. Like a population, it may fall very far and grow back."""
+_TIMES_THE_TRAVEL = 10
+"""Nor is it more than so many times the way that it has come from its first value, which an offset would hide."""
+_ROUNDING = 1e-14
 
 
 class Flow:
@@ -52,6 +57,11 @@ class Flow:
             self.keep("noise", self.controlled),
         )
         """The noise is what rounding makes of a slope, or of a delayed signal."""
+        self.origin, self.travel = self.keep("origin", self.controlled, np.nan), self.keep("travel", self.controlled)
+        shares = np.where(hybrid.proportional, SHARE_IF_PROPORTIONAL, SHARE_OF_PEAK)
+        self._shares = Table([*shares, *[SHARE_OF_PEAK] * len(hybrid.delayed)])
+        self.leniency = self.keep("leniency")
+        """A share of its peak by which any state may be off, while an oscillation is being damped on purpose."""
         self.damping = Array(self.count)
         """The magnitude of the Jacobian's diagonal, while an implicit method is in use."""
 
@@ -94,9 +104,10 @@ class Flow:
     ) -> Any:
         resting = [each & ~self.ignores_rest.value for each in self.is_resting]
         layers = self.mode, self.gain, self.centre
-        return self.handover.call(
-            function, stage, is_latching, self.state(moving), *layers, resting, *self.guesses, more
-        )
+        state = self.state(moving)
+        for back, rests in enumerate(reversed(list(self.is_resting)), 1):  # it is armed again
+            state[-back] = np.where(rests & self.ignores_rest.value, 0.0, state[-back])
+        return self.handover.call(function, stage, is_latching, state, *layers, resting, *self.guesses, more)
 
     def _find_slopes(self) -> None:
         found = iter(self.call(self.hybrid.derivative, self.at.value, self.point))
@@ -118,6 +129,16 @@ class Flow:
             c0, c1, c2, c3 = (part[i] for part in self.dense)
             self.point[i] = self.x[i] + share * (c0 + (1 - share) * (c1 + share * (c2 + (1 - share) * c3)))
 
-    def allowed_error(self, index: Any, size: Any, seconds: Any = 1.0) -> Any:
-        """For a state of some size, in a step of some seconds; or for a delayed signal."""
-        return self.time.tolerance * np.fmax(size, SHARE_OF_PEAK * self.peak[index]) + self.noise[index] * seconds
+    def note_value(self, index: Any, value: Any) -> None:
+        """Keep up with how large a controlled value has been, and how far from its first."""
+        self.origin[index] = origin = np.where(np.isnan(self.origin[index]), value, self.origin[index])
+        self.peak[index] = np.fmax(self.peak[index], abs(value))
+        self.travel[index] = np.fmax(self.travel[index], abs(value - origin))
+
+    def allowed_error(self, index: Any, before: Any, after: Any, noise_seconds: Any = 1.0) -> Any:
+        """In a step that takes a controlled value from `before` to `after`."""
+        peak, magnitude = self.peak[index], np.fmax(abs(before), abs(after))
+        travel = np.fmax(np.fmax(self.travel[index], abs(after - self.origin[index])), SMALLEST)
+        size = np.minimum(np.fmax(magnitude, self._shares[index] * peak), _TIMES_THE_TRAVEL * travel)
+        floor = np.fmax(_ROUNDING * magnitude, self.leniency.value * peak if self.hybrid.can_slide else 0.0)
+        return self.time.tolerance * size + floor + self.noise[index] * noise_seconds

@@ -15,6 +15,7 @@ _MOST_TRIES = 300
 _CLOSE_ENOUGH = 1e7
 """In rounding errors of the residual. One more step follows, which doubles the digits."""
 _SHORTEST_STEP = 1e-9
+_LOST_DIGITS = 1e-15
 
 
 def _with_slopes(residual: Function) -> Function:
@@ -46,7 +47,9 @@ def _iterate(local: Function, *given: Any) -> list[Any]:
         is_found.value = np.all(
             (abs(rows[:, 0]) <= _CLOSE_ENOUGH * rows[:, 1]) & np.isfinite(rows[:, 0]) | (rows[:, 0] == 0)
         )
-        is_better = (np.sum(abs(rows[:, 0]) * traced(scales.items)) < best.value) | is_found.value
+        is_better = (
+            np.sum(abs(rows[:, 0]) * traced(scales.items)) < (1 - share.value / 4) * best.value
+        ) | is_found.value
         tries.value += 1
         share.value = np.where(is_better, 1.0, share.value / 4)
         with when(is_better):
@@ -54,6 +57,9 @@ def _iterate(local: Function, *given: Any) -> list[Any]:
             step.assign(_newton_step(rows))
             scales.assign(1 / np.sum(abs(rows[:, 2:]), axis=1))
             best.value = np.sum(abs(rows[:, 0]) * traced(scales.items))
+            # At a root that is exactly zero, the rounding errors shrink as fast as the residual does.
+            lost, moves = _LOST_DIGITS * abs(np.stack(given[:count])), abs(traced(step.items))
+            is_found.value |= np.all((abs(trial) < lost) & (moves > 0) & (moves < lost))
         is_stuck = ~np.isfinite(best.value + np.sum(traced(step.items))) | (share.value < _SHORTEST_STEP)
         with when(is_stuck & ~is_found.value):  # flat, undefined, or at a minimum that is no root: start further out
             point.assign(np.arange(1.0, count + 1) - 2 * traced(point.items))
@@ -64,6 +70,11 @@ def _iterate(local: Function, *given: Any) -> list[Any]:
     return list(np.where(is_found.value, traced(point.items), np.nan))
 
 
+def _is_smooth(residual: Function) -> bool:
+    """Whether nothing in it jumps with the unknowns, which constant slopes alone would not show."""
+    return all(node.op in ("add", "sub", "mul", "div", "fma", "neg", "matmul", "item") for node in residual.body)
+
+
 def find_root(residual: Function, guess: list[Value]) -> tuple[list[Value], Value]:
     """The root, and whether there is none although nothing that it depends on is missing.
 
@@ -71,7 +82,7 @@ def find_root(residual: Function, guess: list[Value]) -> tuple[list[Value], Valu
     """
     count, local = len(guess), _with_slopes(residual)
     slopes = Function(residual.parameters, [each for i, each in enumerate(local.results) if i % (count + 2) > 1])
-    if set(slopes.results).isdisjoint([*slopes.body, *slopes.parameters]):  # it is linear
+    if _is_smooth(residual) and set(slopes.results).isdisjoint([*slopes.body, *slopes.parameters]):  # it is linear
         root = 0.0 - _newton_step(Traced(local([0.0] * count), (count, count + 2)))
     else:
         search = routine(partial(_iterate, local), count + len(local.captured), count)

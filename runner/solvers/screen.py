@@ -51,6 +51,9 @@ def screened_step(hybrid: HybridSystem, weights: Any) -> tuple[Any, Value]:
         return call(hybrid.derivative, place or NOTHING, point, modes)[: len(moving)]
 
     x, (k1, _, k3, k4) = runge_kutta(FIXED_STEP["rk4"], slope_at, start[moving], system.model.time.step)
+    if any(hybrid.proportional):  # these may shrink without bound between the ticks that set the weights
+        own = system.model.time.step / 6 / (system.model.time.tolerance * abs(x) + 1e-300)
+        weights = np.where(hybrid.proportional, np.maximum(weights, own), weights)
     errors = (multiply_add(-2.0, k3, k1) + k4) * weights
     if any(skipped := [hybrid.owners[system.state[index]].block.holds_nan for index in moving]):
         errors = np.where(np.isnan(x) & skipped, 0.0, errors)

@@ -16,6 +16,11 @@ _THINNESS = 1e-3
 """The motion on either side would cross a layer in this many tolerances of a tick."""
 _ROUNDINGS = 1e7
 """A layer is at least so many rounding errors of its argument wide, so that a place in it has digits."""
+_DYING_REVERSALS, _DYING_INTERVAL, _DYING_SPEED = 20, 0.03, 10
+"""Crossings that quicken and slow down without end, as under bang-bang control of a position, are sliding of the second
+order. That starts after so many reversals, each within so many ticks, at so many tolerances of the greatest speed."""
+_DAMPING_STEPS, _DAMPING_REACH = 50, 300
+"""What is left of that motion is then damped by so many implicit steps, the first of so many intervals."""
 
 
 class Sliding:
@@ -28,6 +33,8 @@ class Sliding:
         )
         self._reversals = flow.keep("reversals", len(switches))
         """How often in a row it has been crossed back at once. A relay does so once, and then holds."""
+        self._quick_reversals, self._top_speed = (flow.keep(name, len(switches)) for name in ("quick", "top speed"))
+        self._damping_steps, self._least_width, self.first_step = flow.keep("damping"), Array(len(switches)), Scalar()
         self.earlier_mode, self._arguments = Array(len(switches)), Array(2 * len(switches))
         self.is_entering, self._chatters = Scalar(dtype=bool), Array(len(switches), dtype=bool)
 
@@ -43,18 +50,40 @@ class Sliding:
         errors = rounding_errors(arguments, dict.fromkeys([STAGE, *hybrid.system.state], 0.0))
         self._arguments.assign(flow.call(Function(hybrid.parameters, arguments + errors), flow.stage.value, flow.x))
 
+    def count_step(self) -> None:
+        self._damping_steps.value = left = np.maximum(self._damping_steps.value - 1, 0.0)
+        self.flow.leniency.value = np.where(left > 0, 10 * _DYING_SPEED * self.flow.time.tolerance, 0.0)
+
+    def _is_dying_out(self, j: Any, is_reversed: Any, interval: Any) -> Any:
+        crossed, speed, count = self.crossings.crossed[j], self.crossings.speed[j], self._quick_reversals[j]
+        self._top_speed[j] = top = np.fmax(self._top_speed[j], np.where(crossed, speed, 0.0))
+        is_quick = is_reversed & (interval < _DYING_INTERVAL)
+        self._quick_reversals[j] = count = np.where(
+            crossed, np.where(is_quick, count + 1, count * (interval < self.flow.instant)), count
+        )
+        is_dying = (
+            crossed & is_quick & (count >= _DYING_REVERSALS) & (speed < _DYING_SPEED * self.flow.time.tolerance * top)
+        )
+        is_dying &= self.can_slide[j] != 0
+        self._least_width[j] = np.where(is_dying, _DYING_SPEED * speed * interval, 0.0)
+        self.first_step.value = np.where(is_dying, _DAMPING_REACH * interval, self.first_step.value)
+        self._damping_steps.value = np.where(is_dying, _DAMPING_STEPS, self._damping_steps.value)
+        return is_dying
+
     def notice_chatter(self) -> None:
         """After a crossing, and once the modes have been latched."""
         flow, crossed, count = self.flow, self.crossings.crossed, len(self.earlier_mode)
         now, instant = flow.tick + flow.stage.value, flow.instant
-        self.is_entering.value = False
+        self.is_entering.value, self.first_step.value = False, self.crossing_time / 4
         for j in each(count):
             turn, speed = flow.mode[j] - self.earlier_mode[j], self.crossings.speed[j]
-            turns_back = (turn * self._last_turn[j] < 0) & (now - self._last_time[j] < instant)
+            is_reversed, interval = turn * self._last_turn[j] < 0, now - self._last_time[j]
+            turns_back = is_reversed & (interval < instant)
             self._reversals[j] = np.where(
                 crossed[j], np.where(turns_back, self._reversals[j] + 1, 0), self._reversals[j]
             )
             self._chatters[j] = crossed[j] & (self._reversals[j] > 1) & (self.can_slide[j] != 0)
+            self._chatters[j] |= self._is_dying_out(j, is_reversed, interval)
             self.is_entering.value |= self._chatters[j]
             self.crossings.speed[j] = np.fmax(speed, self._last_speed[j])
             for array, value in ((self._last_time, now), (self._last_turn, turn), (self._last_speed, speed)):
@@ -66,6 +95,7 @@ class Sliding:
                     half = np.fmax(
                         self.crossings.speed[j] * self.crossing_time, _ROUNDINGS * self._arguments[count + j]
                     )
+                    half = np.fmax(half, self._least_width[j])
                     is_rounding, low_side = self._is_rounding[j] != 0, np.minimum(flow.mode[j], self.earlier_mode[j])
                     flow.gain[j], flow.mode[j] = 0.5 / np.fmax(half, 1e-200), np.where(is_rounding, low_side, BELOW)
                     flow.centre[j] = np.where(is_rounding, self._arguments[j], 0.0)

@@ -100,6 +100,28 @@ def test_no_source_is_stepped_over(source, area):
     assert ode({"x0'": source}, {}).run()["o.x0"].values[-1] == pytest.approx(area, rel=1e-4)
 
 
+def test_a_narrow_bump_in_a_state_is_felt():
+    result = ode({"x0'": "1", "x1'": "exp(-((x0 - 1.23) / 2e-4)^2)"}, {}).run()
+    assert result["o.x1"].values[-1] == pytest.approx(2e-4 * np.sqrt(np.pi), rel=1e-4)
+
+
+def test_the_branch_cut_of_atan2_is_located():
+    result = ode({"x0'": "1.3", "x1'": "atan2(sin(x0), cos(x0))"}, {}, step=0.1, stop=20).run()
+    assert result["o.x1"].values[-1] == pytest.approx((26 - 8 * np.pi) ** 2 / 2.6, abs=1e-8)
+
+
+@pytest.mark.parametrize("offset", [1e3, 1e6, -1e9])
+def test_an_offset_does_not_hide_a_motion(offset):
+    result = ode({"x0'": f"({offset + 1} - x0) / 0.4"}, {"x0": offset}).run()["o.x0"]
+    np.testing.assert_allclose(result.values - offset, 1 - np.exp(-result.time / 0.4), atol=3e-5)
+
+
+@pytest.mark.parametrize(("rate", "step"), [(100, 0.01), (40, 0.1), (40, 1e-3)])
+def test_a_state_that_falls_far_grows_back(rate, step):
+    result = ode({"x0'": f"{rate} * (t - 1) * x0"}, {"x0": 1}, step=step, stop=2).run()
+    assert result["o.x0"].values[-1] == pytest.approx(1, abs=2e-4)
+
+
 def test_a_state_that_is_only_rounding_costs_few_steps():
     equations = {"x0'": "cos(t)", "x1'": "(x0 + 1) * (x0 - 1) - x0^2 + 1", "x2'": "x1 - x2"}
     result = ode(equations, {}, step=0.01, stop=20).run()

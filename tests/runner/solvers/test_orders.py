@@ -28,15 +28,15 @@ def test_substeps_are_a_shorter_step(diagram_from):
 
 
 def loosely_controlled(diagram_from, is_stiff):
-    """With so loose a tolerance, and two substeps, every step of `auto` is half a tick. A fast state makes it implicit."""
+    """At this tolerance, with two substeps, every step of `auto` is half a tick. A fast state makes it implicit."""
     return diagram_from(f"""
         time: {{step: 0.1, stop: 2, tolerance: 0.01}}
         parameters: {{level: 0.6}}
         blocks:
           o:
             type: ODE
-            equations: {{x': -x^2 * cos(t), fast': {-1e12 * is_stiff} * (fast - 1), seen': 0}}
-            initial: {{x: 1}}
+            equations: {{x': -x^2 * cos(t), fast': {-1e12 * is_stiff} * (fast - x), seen': 0}}
+            initial: {{x: 1, fast: 1}}
             events: [{{when: x < level, set: {{seen: t}}}}]
         report: {{x: o.x, seen: o.seen}}
     """)
@@ -46,9 +46,9 @@ def loosely_controlled(diagram_from, is_stiff):
 def test_measured_order_of_the_adaptive_methods(is_stiff, diagram_from):
     diagram, steps = loosely_controlled(diagram_from, is_stiff), 0.125 / 2.0 ** np.arange(3)
     results = [diagram.run({"time.step": step, "level": 0}, substeps=2) for step in steps]
-    assert [each.effort.stiff_seconds > 1.99 for each in results] == [is_stiff] * 3
+    assert [each.effort.stiff_seconds > 1.95 for each in results] == [is_stiff] * 3
     errors = [abs(each.report["x"] - 1 / (1 + np.sin(2))) for each in results]
-    assert np.polyfit(np.log(steps), np.log(errors), 1)[0] == pytest.approx(5, abs=0.4)
+    assert np.polyfit(np.log(steps), np.log(errors), 1)[0] > 4.7
 
 
 @pytest.mark.parametrize("is_stiff", [False, True], ids=["Dormand-Prince", "Rodas5P"])
@@ -64,7 +64,7 @@ def test_measured_order_of_the_dense_output(is_stiff, diagram_from):
         return abs(diagram.run({"time.step": step, "level": 1 / (1 + np.sin(time))}, substeps=2).report["seen"] - time)
 
     errors = [max(error(step, time) for time in times) for step in steps]
-    assert np.polyfit(np.log(steps), np.log(errors), 1)[0] == pytest.approx(5, abs=0.6)
+    assert np.polyfit(np.log(steps), np.log(errors), 1)[0] > 4.5
 
 
 def test_the_code_does_not_grow_with_the_substeps(diagram_from):

@@ -101,6 +101,18 @@ def test_anti_windup_slides_along_its_limit(diagram_from):
     assert result.effort.steps < 400
 
 
+@pytest.mark.parametrize("push", [0, 0.4])
+def test_bang_bang_control_comes_to_rest(push, diagram_from):
+    """The switch is crossed ever faster and ever more gently: sliding of the second order."""
+    result = diagram_from(f"""
+        time: {{step: 0.01, stop: 100}}
+        blocks: {{o: {{type: ODE, equations: {{x': v, v': {push} - sign(x) - 2 * v}}, initial: {{x: 1}}}}}}
+    """).run()
+    assert np.abs(result["o.x"].values[5000:]).max() < 1e-6
+    assert np.abs(result["o.v"].values[5000:]).max() < 1e-6
+    assert result.effort.steps < 1_000_000
+
+
 def test_an_integrator_leaves_its_limit_when_its_input_turns(diagram_from):
     result = diagram_from("""
         time: {step: 0.7, stop: 4.2}
@@ -124,6 +136,10 @@ def test_a_ball_comes_to_rest_and_lifts_off_again(bounce, diagram_from):
 def test_a_vector_of_conditions_is_an_event_for_each_element(diagram_from):
     result = diagram_from(BALL.replace("height: 5", "height: [5, 20]")).run({"time.stop": 1.5})
     np.testing.assert_allclose(result.report["height"], [1.25, 20 - 5 * 1.5**2], atol=1e-9)
+
+
+def test_an_event_on_an_equality_that_is_never_met_is_refused(refusal):
+    assert "use >= or <=" in refusal(BALL.replace("height < 0", "height == 0"))
 
 
 def test_a_named_solver_fires_events_at_ticks(diagram_from):
@@ -168,6 +184,12 @@ def test_an_own_block_has_events(diagram_from):
     ("block", "words"),
     [
         ("{type: ODE, equations: {x': -1 / x}, initial: {x: 1}}", "tolerance at t = 0.5"),
+        ("{type: ODE, equations: {v': 0.5 - v / (abs(v) + 1e-300)}, initial: {v: 0.3}}", "with sign"),
+        (
+            "{type: ODE, equations: {a': u, u': 1, b': w, w': 0}, initial: {b: 1e-9}, "
+            "events: [{when: a > b, set: {u: (u + 3 * w) / 4, w: (3 * u + w) / 4}}]}",
+            "pile up",
+        ),
         ("{type: ODE, equations: {x': 1 / (t - 0.45)^2}}", "at t = 0.45"),
         (
             "{type: ODE, equations: {x': 1}, events: [{when: x > 0.5, set: {x: -1}}, {when: x < 0, set: {x: 1}}]}",
@@ -235,6 +257,15 @@ def test_a_delay_equation_decays_as_lamberts_function_says(diagram_from):
     assert np.log(x[-1] / x[-5]) == pytest.approx(lambertw(-0.33).real / 1.1, rel=1e-3)
 
 
+def test_a_delay_keeps_many_edges_a_tick(diagram_from):
+    result = diagram_from("""
+        time: {step: 0.01, stop: 1}
+        blocks: {u: {type: Pulse, period: 1e-4, duty: 0.1}, late: {type: Delay, by: 0.5}, area: {type: Integrator}}
+        connections: [u -> late, late -> area]
+    """).run()
+    assert result["area"].values[-1] == pytest.approx(0.05, rel=1e-6)
+
+
 def test_a_delay_that_varies_follows_a_smooth_input(diagram_from):
     late = diagram_from("""
         time: {step: 0.5, stop: 10}
@@ -291,6 +322,65 @@ def test_a_loop_that_loses_its_solution_fails_then(feeds, refusal):
         connections: [z -> rest, rest -> z{feeds}]
     """)
     assert f"rest -> z -> rest: the algebraic loop has no solution at t = {1 if feeds else 1.2} s" in message
+
+
+@pytest.mark.parametrize(
+    ("residual", "root"),
+    [("z + sign(z) + 3 - t / 9", -17 / 9), ("z^3 - (t - 1)", 0), ("sign(z) * sqrt(abs(z)) + z - (t - 1)", 0)],
+)
+def test_a_root_is_found_past_a_jump_and_where_it_is_not_simple(residual, root, diagram_from):
+    z = diagram_from(f"""
+        time: {{step: 0.25, stop: 2}}
+        blocks: {{z: {{type: AlgebraicConstraint}}, rest: {{type: Expression, inputs: [z], value: {residual}}}}}
+        connections: [z -> rest, rest -> z]
+    """).run()["z"]
+    assert z.values[4] == pytest.approx(root, abs=1e-12)
+
+
+def test_a_loop_needs_no_solution_while_its_subsystem_is_disabled(diagram_from):
+    part = """
+        inputs: [u]
+        outputs: {root: z}
+        blocks:
+          gate: {type: Enable}
+          z: {type: AlgebraicConstraint, initial: 1}
+          rest: {type: Expression, inputs: [z, u], value: z^2 - u}
+        connections: ["u -> gate, rest.u", z -> rest.z, rest -> z]
+    """
+    text = "time: {step: 1, stop: 3}\nblocks: {u: {type: Ramp, initial: 4, slope: -3}, part: {type: part.yaml}}"
+    result = diagram_from(text + "\nconnections: [u -> part]", {"part.yaml": part}).run()
+    np.testing.assert_allclose(result["part.root"].values, [2, 1, 1, 1])
+
+
+def test_two_switches_in_one_condition_slide_each_on_its_own_surface(diagram_from):
+    equations = '{a\': "where(a < 0 and b < 0, 1, -0.2)", b\': "where(b < 0, 1, -3)"}'
+    block = f"{{type: ODE, equations: {equations}, initial: {{a: -0.1, b: -0.2}}}}"
+    result = diagram_from("time: {step: 0.1, stop: 2}\nblocks:\n  o: " + block).run()
+    assert [result["o.a"].values[-1], result["o.b"].values[-1]] == pytest.approx([0, 0], abs=1e-6)
+
+
+def test_kinks_come_round_a_loop_of_delays(diagram_from):
+    y = diagram_from("""
+        time: {step: 0.01, stop: 0.5}
+        blocks:
+          y: {type: Expression, inputs: [late], value: sin(2 * pi * t) - 0.9 * late}
+          late: {type: Delay, by: 0.013}
+        connections: [y -> late, late -> y]
+    """).run()["y"]
+    wanted = sum((-0.9) ** k * np.sin(2 * np.pi * np.maximum(y.time - 0.013 * k, 0)) for k in range(40))
+    np.testing.assert_allclose(y.values, wanted, atol=2e-6)
+
+
+def test_a_reset_between_ticks_is_felt(diagram_from):
+    x = diagram_from("""
+        time: {step: 0.1, stop: 0.8}
+        blocks:
+          one: {type: Constant, value: 1}
+          p: {type: Pulse, at: 0.52, period: 1, duty: 0.01}
+          x: {type: Integrator}
+        connections: [one -> x.in, p -> x.reset]
+    """).run()["x"]
+    assert x.values[-1] == pytest.approx(0.27)
 
 
 def test_a_constraint_on_a_state_is_refused(refusal):
