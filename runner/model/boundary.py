@@ -98,6 +98,7 @@ def _flags(inputs: list[Member], counters: _Counters) -> list[Member]:
 def _cut(model: Model, part: Part) -> tuple[list[Member], dict[str, Tap]]:
     """Leave only a part's blocks in the model, at the rates and widths that they have in their place."""
     inside = [each for each in model.instances if f"{each.path}.".startswith(f"{part.path}.")]
+    inside = [part.instance] if part.instance else inside  # without the blocks that a gate adds under its own path
     if outer := [gate for each in inside for gate in each.gates if gate not in inside]:
         owner = outer[0].path.rpartition(".")[0]
         raise mistake(part.place, f"{part.path} runs only when {outer[0].path} says so", f"Export {owner}.")

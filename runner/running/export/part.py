@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from ...codegen.c.programs import Vectors
-from ...codegen.program import Request
+from ...codegen.program import Request, compile_system
+from ...document.data_files import used_while_running
 from ...document.documents import INDEX_NAME
-from ...errors import DiagramError, Place, UsageError, mistake
+from ...errors import Place, UsageError, mistake
 from ...model.boundary import Boundary, with_boundary
 from ...model.model import Model
 from ...model.reading.variables import may_vary, split_index
@@ -58,6 +59,13 @@ def _tunable(plan: Plan, part: Part, overrides: Mapping[str, Any]) -> dict[str, 
     return {name: value for name, value in values.items() if isinstance(value, float | np.ndarray) and may_vary(value)}
 
 
+def _started(plan: Plan, request: Request, overrides: Mapping[str, Any]) -> Machine:
+    # The names of the watched signals are no key to them, so this program is not kept with the plan's.
+    machine = Machine(compile_system(plan.system, request))
+    machine.start(plan.model.seed, 0, plan.variables(overrides), plan.python_blocks_for_run(overrides))
+    return machine
+
+
 @dataclass
 class Exported:
     diagram: LoadedDiagram
@@ -79,11 +87,15 @@ class Exported:
         inputs = [each for each in self.boundary.inputs if not each.announces]
         rows: list[list[Any]] = []
         if inputs:
-            simulation = self.diagram.start(self.overrides, record=[])
-            with suppress(DiagramError):
-                while len(rows) < ticks and not simulation.finished:
-                    rows.append([np.ravel(simulation[f"{self.boundary.path}.{each.name}"]) for each in inputs])
-                    simulation.advance()
+            whole = self.diagram.planner.plan(self.overrides)
+            terminals = _part(whole.model, self.boundary.path).inputs
+            taps = {name: tap for name, each in terminals.items() if (tap := each.source())}
+            with used_while_running(whole.python_files):
+                machine = _started(whole, Request({}, taps, is_stepped=True), self.overrides)
+                while len(rows) < ticks and not machine.finished:
+                    machine.peek()
+                    rows.append([machine.watched(name).flatten() for name in taps])
+                    machine.advance(len(rows))
         values = {each.cells: np.array([row[index] for row in rows]) for index, each in enumerate(inputs)}
         for flag in (each for each in self.boundary.inputs if each.announces):
             (clock,) = flag.rate.clocks
@@ -97,8 +109,7 @@ class Exported:
         if ticks * max(1, sum(each.cells.size for each in members)) > _MOST_IN_VECTORS:
             raise UsageError(f"The test vectors would hold over {_MOST_IN_VECTORS:,} numbers. Ask for fewer seconds.")
         ticks, values = self._inputs(round(ticks))
-        machine, rows = Machine(self.plan.program(Request({}, {}, is_stepped=True))), []
-        machine.start(model.seed, 0, {name: each.value for name, each in model.overrides.cells.items()}, {})
+        machine, rows = _started(self.plan, Request({}, {}, is_stepped=True), model.overrides.values), []
         while len(rows) < ticks and not machine.finished:
             for cells, inputs in values.items():
                 if cells.key in machine.cells:

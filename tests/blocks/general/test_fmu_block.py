@@ -134,3 +134,33 @@ def test_an_override_cannot_name_a_file_that_is_not_listed(tank, write, tmp_path
     shutil.copy(tank, tmp_path / "other.fmu")
     with pytest.raises(DiagramError, match="native code"):
         load(write("case.yaml", WITH_TANK), {"tank.file": "other.fmu"})
+
+
+@pytest.mark.skipif(not shutil.which("omc"), reason="it needs OpenModelica's compiler, omc")
+def test_an_fmu_from_openmodelica_gives_what_it_gives_in_fmpy(diagram_from, write, tmp_path):
+    model = """
+        model Spring
+          parameter Real k = 2;
+          input Real force;
+          output Real x[2](each start = 1, each fixed = true);
+        equation
+          der(x) = {x[2], force - k * x[1] - 0.5 * x[2]};
+        end Spring;
+    """
+    write("Spring.mo", model)
+    write("build.mos", 'loadFile("Spring.mo"); buildModelFMU(Spring, "2.0", "cs"); getErrorString();')
+    subprocess.run(["omc", "build.mos"], cwd=tmp_path, check=True)
+    text = """
+        python: [Spring.fmu]
+        time: {step: 0.0625, stop: 4}
+        blocks:
+          push: {type: Sine, frequency: 0.2}
+          spring: {type: FMU, file: Spring.fmu, start: {k: 3}}
+        connections: [push -> spring]
+    """
+    time = np.arange(65) * 0.0625
+    push = np.rec.fromarrays([time, np.sin(2 * np.pi * 0.2 * time)], names="time,force")
+    options = {"stop_time": 4, "output_interval": 0.0625, "input": push, "start_values": {"k": 3}}
+    wanted = fmpy.simulate_fmu(str(tmp_path / "Spring.fmu"), **options)
+    found = diagram_from(text).run()["spring.x"].values
+    np.testing.assert_allclose(found, np.stack([wanted["x[1]"], wanted["x[2]"]], axis=1), rtol=1e-12)

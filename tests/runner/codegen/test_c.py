@@ -85,13 +85,21 @@ def test_every_operation(float32, diagram_from, tmp_path, difference_in_c):
     assert float32 or set(ARITHMETIC) <= functions | signs
 
 
-def test_the_vectors_are_what_a_part_gives_in_its_place():
-    diagram = load("rov_survey", {"estimator": "INS", "time.stop": 3, "time.record_every": 0.01})
-    exported, result = Exported.of(diagram, "estimate", diagram.overrides({})), diagram.run(record=["estimate"])
+@pytest.mark.parametrize(
+    ("name", "settings", "block"),
+    [
+        ("rov_survey", {"estimator": "INS"}, "estimate"),
+        ("rov_mission", {}, "waves"),
+        ("rov_mission", {}, "drive.allocator"),
+    ],
+)
+def test_the_vectors_are_what_a_part_gives_in_its_place(name, settings, block):
+    diagram = load(name, settings | {"time.stop": 3, "time.step": 0.01, "time.record_every": 0.01})
+    exported, result = Exported.of(diagram, block, diagram.overrides({})), diagram.run(record=[block])
     vectors = exported.vectors(3)
     assert vectors.ticks == 301
     for member in exported.boundary.outputs:
-        wanted = result[f"estimate.{member.name}"].held_at(np.arange(301) * 0.01)
+        wanted = result[f"{block}.{member.name}"].held_at(np.arange(301) * 0.01)
         np.testing.assert_array_equal(vectors.values[member.cells], wanted.reshape(301, -1))
 
 
@@ -236,3 +244,24 @@ def test_the_command_writes_the_same_files_each_time(command, tmp_path):
         texts.append([(tmp_path / name).read_text() for name in done.stdout.split()])
     assert len(texts[0]) == 4
     assert texts[0] == texts[1]
+
+
+def test_the_manuals_vehicle_steers(repository, tmp_path, write, run_c):
+    (code,) = re.findall(r'title="vehicle.c"\n(.*?)```', (repository / "docs/export.md").read_text("utf-8"), re.S)
+    survey = load("rov_survey", {"estimator": "INS", "controller": "ANN"})
+    sources = [survey.export(tmp_path, block, test_seconds=0)[1] for block in ("estimate", "pilot", "drive.allocator")]
+    main = """
+        #include <stdio.h>
+        int main(void) {
+            estimate_inputs at_rest = {.accel = {0, 0, -9.81}};
+            allocator_outputs thrust;
+            int status = vehicle_start();
+            for (int tick = 0; tick < 300; tick++) status |= vehicle_step(&at_rest, &thrust);
+            printf("%g %g", thrust.command[0], thrust.command[4]);
+            return status;
+        }
+    """
+    status, printed = run_c(write("vehicle.c", code + main), *sources, flags=[])
+    sideways, vertical = (abs(float(word)) for word in printed.split())
+    assert status == 0
+    assert vertical > 10 * sideways  # the route starts with a dive
