@@ -22,7 +22,7 @@ class Equations(Protocol):
 
 def solve(equations: Equations, start: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """The point with the least residual that damped steps reach. Unknowns with small `weights` move first."""
-    point, residual = start, equations.residuals(start)
+    point, residual, share = start, equations.residuals(start), 1.0
     for _ in range(_MOST_STEPS):
         slopes = equations.jacobian(point)
         if not (residual.any() and slopes.size and np.isfinite(slopes).all() and np.isfinite(residual).all()):
@@ -32,16 +32,18 @@ def solve(equations: Equations, start: np.ndarray, weights: np.ndarray) -> np.nd
         if not sizes.any():
             break
         step = _step(slopes / sizes[:, None], residual / sizes, weights)
-        for _ in range(_MOST_HALVINGS):
-            if np.array_equal(point + step, point):
+        # The whole step is tried first. If it is too long, the share that served last time is the best guess.
+        shorter = 0.5 ** np.arange(1, _MOST_HALVINGS)
+        shares = [1.0, *shorter[shorter <= 4 * share]]
+        for share in shares:
+            if np.array_equal(point + share * step, point):
                 return point
-            trial = equations.residuals(point + step)
+            trial = equations.residuals(point + share * step)
             if np.linalg.norm(trial / sizes) < np.linalg.norm(residual / sizes):
                 break
-            step = step / 2
         else:
             break
-        point, residual = point + step, trial
+        point, residual = point + share * step, trial
     return point
 
 

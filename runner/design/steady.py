@@ -67,10 +67,12 @@ def _course(
     span, seconds = min(time.stop, 1e6 * time.step), 0.0
     # The times are in no whole ratio, so that they cannot all fall on whole turns of an angle.
     for step in np.minimum(np.diff(span * np.pi ** np.arange(1.0 - _STEPS_AHEAD, 1), prepend=0), longest):
-        first = change(x)
-        second = change(x + step / 2 * first)
-        third = change(x + step / 2 * second)
-        x, seconds = x + step / 6 * (first + 2 * second + 2 * third + change(x + step * third)), seconds + step
+        stages = [change(x)]
+        for share in (0.5, 0.5, 1):
+            stages.append(change(ahead := x + share * step * stages[-1]))
+            if np.linalg.norm(stages[-1] - stages[0]) > np.linalg.norm(stages[0]):  # it has passed a switch
+                yield seconds + share * step, numbers(dynamics.projection.results, dynamics.point(ahead, free))
+        x, seconds = x + step * np.average(stages, axis=0, weights=(1, 2, 2, 1)), seconds + step
         x = numbers(dynamics.projection.results, dynamics.point(x, free))
         yield seconds, x
 

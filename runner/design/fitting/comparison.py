@@ -58,6 +58,11 @@ class Runner:
     workers: int | None
     runs: int = 0
 
+    @property
+    def names(self) -> list[str]:
+        """Those of the numbers that are fitted."""
+        return [each for name, shape in self.shapes.items() for each in element_names(name, shape)]
+
 
 def _only(model: Model, text: str) -> tuple[str, Tap]:
     ((name, tap),) = model.find(text).items()

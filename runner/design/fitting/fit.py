@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from ....common.arrays import element_names
 from ....common.suggest import suggestion
 from ...errors import UsageError, expect
 from ...model.reading.variables import plain_override
@@ -93,7 +92,7 @@ def _answer(runner: Runner, search: Search, solution: Solution, guess: np.ndarra
     is_vague = found.is_unresolved | ((guess != 0) & (reach > np.maximum(np.abs(point), np.abs(guess))))
     is_at_bound = np.minimum(point - search.low, search.high - point) < 1e-3 * np.where(is_vague, 0, errors)
     is_at_bound |= np.minimum(point - search.low, search.high - point) < 1e-7 * np.maximum(abs(point), abs(guess))
-    names = [each for name, shape in runner.shapes.items() for each in element_names(name, shape)]
+    names = runner.names
     undetermined, at_bounds = ([names[i] for i in np.flatnonzero(flags)] for flags in (is_vague, is_at_bound))
     labels = [f"{each.name} in {each.log}" if len(search.comparisons) > 1 else each.name for each in series]
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import least_squares
 
+from ...errors import UsageError
 from .comparison import Comparison
 
 _CHANGE = 3e-3
@@ -61,7 +62,11 @@ class Search:
         for side, end in zip(sides, (up, down), strict=True):
             failed = ~np.isfinite(side).all(axis=1)
             side[failed], end[failed] = found[0], point[failed]
-        return (sides[0] - sides[1]).T / np.where(up > down, up - down, np.inf)
+        for index in np.flatnonzero(up == down):
+            cause = next((each.failure for each in self.comparisons if each.failure), "the model turns NaN")
+            name = self.comparisons[0].runner.names[index]
+            raise UsageError(f"'{name}' cannot be varied smoothly about {point[index]:g}: {cause.rstrip('.')}.")
+        return (sides[0] - sides[1]).T / (up - down)
 
     def jacobian(self, point: np.ndarray) -> np.ndarray:
         """The slopes of the residuals, with each step fitted to its parameter's effect."""

@@ -1,3 +1,6 @@
+import os
+from pathlib import Path
+
 import numpy as np
 import pytest
 from scipy.optimize import curve_fit
@@ -25,7 +28,7 @@ def log(write):
             ",".join("" if np.isnan(cell) else repr(float(cell)) for cell in row)
             for row in zip(time, *columns, strict=True)
         ]
-        return write(name, "\n".join([",".join(["time", *"yz"[: len(columns)]]), *rows]))
+        return write(name, "\n".join([",".join(["time", *"yzw"[: len(columns)]]), *rows]))
 
     return written
 
@@ -136,6 +139,45 @@ def test_a_model_gains_nothing_by_turning_nan(case):
     )
     with pytest.raises(UsageError, match=r"model has no value at t = 1\.05 s"):
         diagram.fit({"model": "logged"}, ["a", "b"])
+
+
+def test_a_delay_is_fitted_unless_it_must_be_whole_steps(case):
+    values = lag(np.maximum(TIME - 0.733, 0), 2, 1.5) + 0.01 * noise(12)
+    model, more = (
+        "{type: TransferFunction, num: a, den: [b, 1]}",
+        "u: {type: Step}\n              late: {type: Delay, by: c}",
+    )
+    found = case(model, values, more=more, wires="[u -> model, model -> late]").fit({"late": "logged"}, ["a", "b", "c"])
+    assert_like_curve_fit(found, lambda t, a, b, c: lag(np.maximum(t - c, 0), a, b), TIME, values, [2, 1.5, 0.73])
+    with pytest.raises(UsageError, match=r"'c' cannot be varied smoothly about 1: .* whole multiple"):
+        case(model, values, more=more, wires="[u -> late, late -> model]").fit({"model": "logged"}, ["a", "b", "c"])
+
+
+@pytest.mark.skipif("SEABLOCKS_DATA" not in os.environ, reason="needs the Snapir logs, in the folder SEABLOCKS_DATA")
+def test_real_logs_give_the_lever_arm_of_their_dvl(diagram_from, log):
+    files = []
+    for number in (1, 2, 3):
+        folder = Path(os.environ["SEABLOCKS_DATA"]) / f"snapir/Trajectory{number}"
+        truth, dvl = (
+            np.loadtxt(folder / f"{kind}_trajectory{number}.csv", delimiter=",", skiprows=1) for kind in ("GT", "DVL")
+        )
+        yaw = np.unwrap(truth[:, 9])
+        sway = truth[:, 5] * np.cos(yaw) - truth[:, 4] * np.sin(yaw)
+        files.append(log(f"{number}.csv", np.arange(len(yaw)), dvl[:, 2], sway, np.gradient(yaw)))
+    diagram = diagram_from("""
+        time: {step: 0.1, stop: 399}
+        parameters: {arm: 0, lead: 0.75}
+        blocks:
+          ins: {type: Replay, file: 1.csv, columns: [z, w], interpolate: true}
+          dvl: {type: Replay, file: 1.csv, columns: y, origin: -2}
+          moved: {type: Expression, inputs: [u], value: "u[0] + arm * u[1]"}
+          by: {type: Constant, value: 2 - lead}
+          model: {type: VariableDelay, longest: 2}
+        connections: [ins -> moved, moved -> model.in, by -> model.by]
+    """)
+    found = diagram.fit({"model": "dvl"}, ["arm", "lead"], logs=files)
+    assert found.parameters["arm"] == pytest.approx(-1.9, abs=0.15) and 0.5 < found.parameters["lead"] < 1.5
+    assert "correlated" in found.notes[-1]
 
 
 def test_a_wrong_model_does_not_claim_small_errors(case):

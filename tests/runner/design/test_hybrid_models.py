@@ -139,3 +139,13 @@ def test_a_relay_passes_nothing_and_is_trimmed_as_it_stands(case):
     )
     assert diagram.trim()["lag"] == pytest.approx(1.5)
     assert not np.any(diagram.linearize("u", "lag").response(1))
+
+
+def test_a_state_machine_is_steady_only_in_a_state_that_it_does_not_leave(case):
+    states = "{one: {set: {g: 2 * a}, to: {two: after(1)}}, two: {set: {g: 3 * a}}}"
+    machine = f"StateMachine, period: 0.1, inputs: [a], outputs: {{g: 0}}, states: {states}"
+    diagram = case("u -> s.a, s.g -> p", u="Step", s=machine, p="TransferFunction, num: 1, den: [1, 1]")
+    assert [diagram.linearize("u", "s.g", at=time).D.item() for time in (0, 2)] == [2, 3]
+    assert diagram.trim(moving="s.age", parameters={"time.stop": 0.5})["p"] == pytest.approx(2)
+    with pytest.raises(DiagramError, match="does not last"):
+        diagram.trim(moving="s.age")
