@@ -27,17 +27,11 @@ def refuse_on_a_switch(dynamics: Dynamics, x: np.ndarray, free: np.ndarray, chos
     points = [{**dynamics.point(x + share * hair, free), **held} for share in (1, -1, 100, -100)]
     for index in np.flatnonzero(_jumps([dynamics.flow[index] for index in chosen], points, dynamics.x)):
         owner = states[index].owner.instance
-        jumping = [
-            each
-            for each in upstream([owner])
-            if _jumps(
-                dynamics.linked(w for port in each.outputs for w in wires[each, port].items), points, dynamics.x
-            ).any()
-        ]
+        outputs = {each: [w for port in each.outputs for w in wires[each, port].items] for each in upstream([owner])}
+        jumping = [each for each, own in outputs.items() if _jumps(dynamics.linked(own), points, dynamics.x).any()]
         first = (each for each in jumping if not any(tap.instance in jumping for tap in each.sources.values()))
-        raise _refusal(
-            next(first, owner), verb, f"the rate of {states[index].name} jumps at this point, as when a body sticks"
-        )
+        reason = f"the rate of {states[index].name} jumps at this point, as when a body sticks"
+        raise _refusal(next(first, owner), verb, reason)
     for block in dict.fromkeys(state.owner for state in states if not state.owner.is_discrete):
         conditions = dynamics.linked(event.condition for event in block.equations.events)
         if (numbers(conditions, points[0]) != numbers(conditions, points[1])).any():

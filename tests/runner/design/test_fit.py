@@ -175,7 +175,7 @@ def test_real_logs_give_the_lever_arm_of_their_dvl(diagram_from, log):
           model: {type: VariableDelay, longest: 2}
         connections: [ins -> moved, moved -> model.in, by -> model.by]
     """)
-    found = diagram.fit({"model": "dvl"}, ["arm", "lead"], logs=files)
+    found = diagram.fit({"model": "dvl"}, ["arm", "lead"], bounds={"lead": (0, 1.9)}, logs=files)
     assert found.parameters["arm"] == pytest.approx(-1.9, abs=0.15) and 0.5 < found.parameters["lead"] < 1.5
     assert "correlated" in found.notes[-1]
 
