@@ -103,7 +103,7 @@ class PWM(Block):
     def update(self, x: Cycle, u: Signal, t: float, dt: float) -> Cycle:
         number = np.floor((t + TICK_TOLERANCE * dt) / self.period)
         fresh = Cycle(number, number * self.period, u)
-        return Cycle(*(np.where(number > x.number, new, old) for new, old in zip(fresh, x, strict=True)))
+        return Cycle(*(np.where(number != x.number, new, old) for new, old in zip(fresh, x, strict=True)))
 
     def state_events(self, x: Cycle, u: Signal, t: float, dt: float) -> list[Event]:
         # A period that starts on a tick is left to `update`, which sees the duty of that tick.

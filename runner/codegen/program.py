@@ -32,6 +32,7 @@ _TICKS_TO_REPAY = 50_000
 """Optimising a node takes about as long as it saves in this many ticks."""
 _STEPS_A_TICK = 4
 """A deferred procedure is part of a solver, which runs it several times a tick."""
+_UNSOLVED = "the algebraic loop has no solution, or none near its last one,"
 _extending = threading.RLock()
 
 
@@ -200,7 +201,7 @@ def compile_scheduled(system: System, request: Request, tick: Tick, procedures: 
     )
     _add_facts(program, model)
     for loop in system.loops:
-        program.blocks[loop.name] = BlockFacts(loop.blocks[0].place, False, False, "the algebraic loop has no solution")
+        program.blocks[loop.name] = BlockFacts(loop.blocks[0].place, False, False, _UNSOLVED)
         program.stoppers.append(loop.name)
     if suspects := tick.advance.suspects:
         program.suspects = {k: [Suspect(each.path, each.place) for each in v] for k, v in suspects._asdict().items()}

@@ -96,6 +96,9 @@ class Switches:
         self.phases: list[Node] = []
         """The angles of sines, which a step must not outrun."""
         self._found: dict[tuple, Switch] = {}
+        self._under_roots = {node.args[0] for node in self.nodes if node.op in ("sqrt", "pow")}
+        self._under_roots = {each for each in self._under_roots if getattr(each, "op", "") in _KINKS}
+        """Limits that keep a root from a negative number. Locked, they would let one through."""
         self._centres: dict[Node, list[Node]] = {}
         self._like_time, from_state = {STAGE}, set(slopes)
         for node in self.nodes:
@@ -124,12 +127,13 @@ class Switches:
             is_scaled = len(moving) == 1 and (op in ("mul", "fma") or (op == "div" and args[0] is moving[0]))
             if is_scaled or op in ("add", "sub", "neg"):
                 self._like_time.add(node)
-            elif op in ("abs", "cosh") or (op in ("mul", "fma", "pow") and (op == "pow" or args[0] is args[1])):
+            elif op in ("abs", "cosh", "tanh") or (op in ("mul", "fma", "pow") and (op == "pow" or args[0] is args[1])):
                 self._switch(None, moving[0], 0.0).is_peak = True
         self._follow_peaks(node, moving)
         is_bounded = all(type(arg) is Node or isfinite(arg) for arg in args)
-        if op in ("lt", "le", *_KINKS) and is_bounded and args[0] is not args[1]:
-            self.of_node[node] = self._switch(None, *args)
+        if op in ("lt", "le", *_KINKS) and is_bounded and args[0] is not args[1] and node not in self._under_roots:
+            # What moves goes first, so that two switches on one surface have the same high side.
+            self.of_node[node] = self._switch(None, *(args if kinds[0] == _MOVING else args[::-1]))
         elif op == "atan2":
             self.of_node[node] = self._switch(None, args[0], _cut(args[1]))
         elif op == "copysign" and kinds[1] == _MOVING:

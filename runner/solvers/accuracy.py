@@ -5,17 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from ..ir.control import Array, Scalar, Subroutine, Table, each
+from ..ir.control import Array, Scalar, Subroutine, Table, each, when
 from ..ir.derivatives import rounding_errors
 from ..ir.functions import Function
 from ..ir.nodes import symbol
 from ..model.memory import STAGE
-from .flow import Flow
+from .flow import SHARE_OF_PEAK, Flow
 
 _FEWEST_IN_FIELD, _SHARE_OF_FIELD = 50, 1e-3
 """A long vector is a field, such as a rod's temperatures. The peak of each element counts as at least this share of the
 greatest, or the solver would follow a front all the way down its vanishing tail."""
 _NOISE_MARGIN = 8
+_MOST_NOISE = 1e6
+"""In peaks a tick, or in what it was at the tick. Next to a pole rounding errors grow without bound, and they must not
+excuse a step across it."""
 
 
 class Accuracy:
@@ -32,6 +35,8 @@ class Accuracy:
         """The greatest error of the step over what is allowed, and where that is."""
         self.weights = flow.keep("weights", flow.count, 1e200)
         """For the screen of the next RK4 steps."""
+        self.is_noisy = flow.keep("noisy", dtype=bool)
+        """Whether rounding matters to any state. It is then measured anew for each step."""
         self.measure_noise = Subroutine(self._measure_noise, is_deferred=True)
 
     def note(self, index: Any, ratio: Any) -> None:
@@ -81,12 +86,28 @@ class Accuracy:
         function, seconds = Function([*hybrid.parameters, *jitters], bounds), flow.step.value * flow.time.step
 
         def bound() -> None:
-            found = _NOISE_MARGIN * flow.call(function, flow.stage.value, flow.x, more=jitter)
+            found = _NOISE_MARGIN * flow.call(function, flow.at.value, flow.point, more=jitter)
             flow.noise.assign(np.where(np.isfinite(found), found, 0.0))
 
+        find_bounds, most = Subroutine(bound), Array(flow.controlled)
         jitter.clear()
+        flow.at.value = 0.0
+        flow.point.assign(flow.handover.state[index] for index in hybrid.moving)
+        find_bounds()
+        for i in each(flow.controlled):
+            most[i] = _MOST_NOISE * np.maximum(flow.noise[i], flow.peak[i] / flow.time.step)
+        flow.at.value = flow.stage.value
+        flow.point.assign(flow.x)
         for _ in each(2, most_unrolled=0):
-            Subroutine(bound)()
+            find_bounds()
+            for i in each(flow.controlled):
+                flow.noise[i] = np.minimum(flow.noise[i], most[i])
             for i in each(flow.count):
                 own = flow.noise[i] * self._noise_seconds(i, seconds)
                 jitter[i] = np.where(own > flow.time.tolerance * flow.peak[i], np.minimum(own, flow.peak[i]), 0.0)
+        self.is_noisy.value = False
+        for i in each(flow.controlled):
+            span = np.where(i < flow.count, self._noise_seconds(i, flow.time.step), 1.0)
+            self.is_noisy.value |= flow.noise[i] * span > SHARE_OF_PEAK * flow.time.tolerance * flow.travel[i]
+        with when(~self.is_noisy.value):
+            flow.noise.clear()

@@ -121,6 +121,7 @@ class _Auto:
         self._restore_guesses()
         self.next_step.value = np.where(self._last_tick.value == flow.tick - 1, self.next_step.value, 1.0)
         self._last_tick.value, self.counts["ticks"].value = flow.tick, self.counts["ticks"].value + 1
+        self._is_noise_due.value = self.accuracy.is_noisy.value
         flow.stage.value = self._tries.value = self._stalls.value = self._stalled_at.value = 0.0
         self._next_stop.value = 1.0
         self.is_fresh.value, self._was_rejected.value, self._born_at.value = False, False, -1.0
@@ -202,15 +203,29 @@ class _Auto:
             turn = abs(flow.phase[p] - self._first_phase[p]) / (MOST_TURN * crossings.share.value)
             accuracy.ratio.value = np.fmax(accuracy.ratio.value, turn**4)
         flow.x_new.assign(flow.point)
-        is_peak = Table([switch.is_peak for switch in self.hybrid.switches.all])
-        for j in each(len(flow.mode)) if is_peak.values.any() else ():
-            is_inside = (1 - crossings.share.value) * flow.step.value > 4 * flow.resolution
-            with when(crossings.is_found.value & crossings.crossed[j] & (is_peak[j] != 0) & is_inside):
-                self._next_stop.value, accuracy.ratio.value = flow.at.value, 1.001
+        if len(flow.mode):
+            with when(crossings.is_found.value):
+                self._stop_at_crossing()
         if self.events:
             with when(self.events.is_any_resting.value & (crossings.share.value * flow.step.value > 2 * LOOK_AHEAD)):
                 self.events.look_ahead()
                 accuracy.ratio.value = np.where(self.events.is_any_released.value, 10.0, accuracy.ratio.value)
+
+    def _stop_at_crossing(self) -> None:
+        """Take the step again, up to its crossing, where the error at its end says too little of its inside.
+
+        That is so at the peak of a narrow pulse, and wherever an implicit step may have leapt over a fast transient.
+        """
+        flow, share, must_end_there = self.flow, self.crossings.share.value, Scalar(dtype=bool)
+        is_peak = Table([switch.is_peak for switch in self.hybrid.switches.all])
+        must_end_there.value = (
+            self._is_implicit.value & (share < 0.99) & (share * flow.step.value > 4 * flow.resolution)
+        )
+        must_end_there.value &= flow.leniency.value == 0  # that leap is what the damping is for
+        for j in each(len(flow.mode)) if is_peak.values.any() else ():
+            must_end_there.value |= self.crossings.crossed[j] & (is_peak[j] != 0)
+        with when(must_end_there.value & ((1 - share) * flow.step.value > 4 * flow.resolution)):
+            self._next_stop.value, self.accuracy.ratio.value = flow.at.value, 1.001
 
     def _choose_next(self, is_accepted: Any, stiffness: Any) -> None:
         """The length of the next step, and its method."""
@@ -231,7 +246,9 @@ class _Auto:
         with when(was_on_trial & is_accepted):
             flow.damping.clear()
         tries = self._tries.value
-        self._is_noise_due.value = (tries >= _MEASURE_NOISE) & (tries == 50 * np.floor(tries * 0.02 + 1e-9))
+        self._is_noise_due.value = self.accuracy.is_noisy.value | (tries >= _MEASURE_NOISE) & (
+            tries == 50 * np.floor(tries * 0.02 + 1e-9)
+        )
         self.counts["rejected"].value += ~is_accepted
         if flow.controlled:
             self.limiting[self.accuracy.worst.value] += (self.next_step.value < 1) & (ratio > 0)
@@ -277,6 +294,8 @@ class _Auto:
             is_finite.value &= np.isfinite(x) | (np.isnan(x) & (self.accuracy.holds_nan[i] != 0))
         with when(~is_finite.value):
             self._give_up(None)
+        for is_unsolved in flow.unsolved:
+            is_unsolved.value &= ~self.is_pending.value | is_forced
         if hybrid.has_projection:
             Subroutine(self._project)()
         for loop, guess in zip(hybrid.loops, flow.guesses, strict=True):
@@ -335,5 +354,6 @@ def auto_advance(system: System, substeps: int, observer: StepObserver | None = 
             for name in ("mode", "gain", "centre")
         ]
         advance.at_ticks = partial(hybrid.at_ticks, dict(layers))
+    advance.kept += [each.ring.cells for history in hybrid.histories for each in (history.pieces, history.jumps)]
     advance.suspects = hybrid.suspects()
     return advance

@@ -94,12 +94,15 @@ class Crossings:
             before.value = 0.0
             self._low.assign(self.first_margin)
         width, weight, streak, fraction = flow.resolution / flow.step.value, Scalar(), Scalar(), Scalar()
-        for j in each(self.count):
-            self.speed[j] = abs(self._low[j] - self._high[j]) / ((after.value - before.value) * flow.step.value)
+        self.speed.clear()
         weight.value, streak.value = 1.0, 0.0
         for _ in while_(lambda: after.value - before.value > width):
-            fraction.value = np.nan
+            fraction.value, ticks = np.nan, (after.value - before.value) * flow.step.value
+            per_tick = 1 / np.maximum(ticks, 1000 * flow.resolution)
             for j in each(self.count):
+                # The steepest chord stands for the speed. In a boundary layer, a margin has no unit.
+                chord = np.where(flow.gain[j] == 0, abs(self._low[j] - self._high[j]) * per_tick, 0.0)
+                self.speed[j] = np.fmax(self.speed[j], chord)
                 low = weight.value * self._low[j]
                 fraction.value = np.fmin(fraction.value, np.where(self.crossed[j], low / (low - self._high[j]), np.nan))
             is_sound = (abs(streak.value) < 3) & (fraction.value >= 0) & (fraction.value <= 1)

@@ -78,15 +78,20 @@ class Events:
             self.is_any_released.value |= self.is_released[e]
 
     def _balances(self, changed: list[int], after: Any) -> Any:
-        """Whether an event takes back the drift of each state that it sets, once to twice over, as a bounce does.
+        """Whether an event takes back the drift of each state that it sets, as a bounce does.
 
-        Only then do those states stand still as it piles up. Two carts that push each other move on.
+        A state is put back where it was, or else rebounds, by the same share as the others and at most all of it.
+        Only then do they stand still as it piles up. Two carts that push each other move on.
         """
-        flow, is_balanced = self.flow, True
+        flow, is_balanced, least, most = self.flow, True, np.inf, 0.0
         for i in changed:
             drift, jump = flow.point[i] - self._ahead[i], after[flow.hybrid.moving[i]] - flow.point[i]
-            is_balanced &= abs(jump + 1.5 * drift) <= 0.7 * abs(drift) + 1e-3 * flow.time.tolerance * flow.peak[i]
-        return is_balanced
+            slack = 1e-3 * flow.time.tolerance * flow.peak[i]
+            is_balanced &= abs(jump + 1.5 * drift) <= 0.7 * abs(drift) + slack
+            rebounds = abs(jump + drift) > 1e-3 * abs(drift) + slack
+            least = np.where(rebounds, np.minimum(least, -jump / drift), least)
+            most = np.where(rebounds, np.maximum(most, -jump / drift), most)
+        return is_balanced & (most - least < 0.02)
 
     def release(self) -> None:
         flow = self.flow

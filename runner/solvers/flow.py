@@ -47,7 +47,7 @@ class Flow:
         self.is_latching, self.ignores_rest = Scalar(dtype=bool), Scalar(dtype=bool)
         self.guesses = [Array(loop.guess.size) for loop in hybrid.loops]
 
-        self._unsolved = [self.keep(loop.name) for loop in hybrid.loops]
+        self.unsolved = [self.keep(loop.name, dtype=bool) for loop in hybrid.loops]
         self.mode, self.gain, self.centre = (self.keep(name, switches) for name in ("mode", "gain", "centre"))
         self.is_resting = self.keep("resting", len(hybrid.resting), dtype=bool)
         self.controlled = self.count + len(hybrid.delayed)
@@ -62,7 +62,7 @@ class Flow:
         self._shares = Table([*shares, *[SHARE_OF_PEAK] * len(hybrid.delayed)])
         self.leniency = self.keep("leniency")
         """A share of its peak by which any state may be off, while an oscillation is being damped on purpose."""
-        self.damping = Array(self.count)
+        self.damping = Array(self.controlled)
         """The magnitude of the Jacobian's diagonal, while an implicit method is in use."""
 
         self.find_slopes, self.observe = Subroutine(self._find_slopes), Subroutine(self._observe)
@@ -112,10 +112,10 @@ class Flow:
     def _find_slopes(self) -> None:
         found = iter(self.call(self.hybrid.derivative, self.at.value, self.point))
         self.slope.assign(next(found) for _ in range(self.count))
-        for guess, is_unsolved in zip(self.guesses, self._unsolved, strict=True):
+        for guess, is_unsolved in zip(self.guesses, self.unsolved, strict=True):
             solution = traced([next(found).items[0] for _ in range(len(guess))])
             guess.assign(np.where(np.isfinite(solution), solution, traced(guess.items)))
-            is_unsolved.value = next(found)
+            is_unsolved.value |= next(found) != 0
 
     def _observe(self) -> None:
         seen = iter(self.call(self.hybrid.guards, self.at.value, self.point, self.is_latching.value))

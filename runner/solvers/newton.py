@@ -12,8 +12,8 @@ from ..ir.nodes import Value
 from ..ir.tracing import Traced, elements, traced
 
 _MOST_TRIES = 300
-_CLOSE_ENOUGH = 1e7
-"""In rounding errors of the residual. One more step follows, which doubles the digits."""
+_CLOSE_ENOUGH, _CLOSE_ENOUGH_AT_CORNERS = 1e7, 100
+"""In rounding errors of the residual. One more step follows, which doubles the digits unless a corner is in the way."""
 _SHORTEST_STEP = 1e-9
 _LOST_DIGITS = 1e-15
 
@@ -35,6 +35,8 @@ def _iterate(local: Function, *given: Any) -> list[Any]:
     """Takes a guess, then what the residual captures. Gives NaN if it finds no root."""
     count = len(local.parameters)
     captures = {node: value.items[0] for node, value in zip(local.captured, given[count:], strict=True)}
+    has_corners = any(node.op in ("min", "max", "lt", "le", "floor") for node in local.body)
+    closeness = _CLOSE_ENOUGH_AT_CORNERS if has_corners else _CLOSE_ENOUGH
     point, step, scales = Array(count), Array(count), Array(count)
     share, best, tries, is_found = Scalar(), Scalar(), Scalar(), Scalar(dtype=bool)
     point.assign(given[:count])
@@ -45,7 +47,7 @@ def _iterate(local: Function, *given: Any) -> list[Any]:
         trial = traced(point.items) - share.value * traced(step.items)
         rows = Traced(local(trial.items, captures), (count, count + 2))
         is_found.value = np.all(
-            (abs(rows[:, 0]) <= _CLOSE_ENOUGH * rows[:, 1]) & np.isfinite(rows[:, 0]) | (rows[:, 0] == 0)
+            (abs(rows[:, 0]) <= closeness * rows[:, 1]) & np.isfinite(rows[:, 0]) | (rows[:, 0] == 0)
         )
         is_better = (
             np.sum(abs(rows[:, 0]) * traced(scales.items)) < (1 - share.value / 4) * best.value

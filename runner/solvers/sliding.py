@@ -16,9 +16,10 @@ _THINNESS = 1e-3
 """The motion on either side would cross a layer in this many tolerances of a tick."""
 _ROUNDINGS = 1e7
 """A layer is at least so many rounding errors of its argument wide, so that a place in it has digits."""
-_DYING_REVERSALS, _DYING_INTERVAL, _DYING_SPEED = 20, 0.03, 10
+_DYING_REVERSALS, _DYING_INTERVAL, _DYING_SPEED = 20, 0.03, 1e-4
 """Crossings that quicken and slow down without end, as under bang-bang control of a position, are sliding of the second
-order. That starts after so many reversals, each within so many ticks, at so many tolerances of the greatest speed."""
+order. That starts after so many reversals, each within so many ticks, at that share of the greatest speed. The
+cost of following them grows as one over the speed, so this cannot wait for the tolerance."""
 _DAMPING_STEPS, _DAMPING_REACH = 50, 300
 """What is left of that motion is then damped by so many implicit steps, the first of so many intervals."""
 
@@ -52,7 +53,7 @@ class Sliding:
 
     def count_step(self) -> None:
         self._damping_steps.value = left = np.maximum(self._damping_steps.value - 1, 0.0)
-        self.flow.leniency.value = np.where(left > 0, 10 * _DYING_SPEED * self.flow.time.tolerance, 0.0)
+        self.flow.leniency.value = np.where(left > 0, 5 * _DYING_SPEED, 0.0)
 
     def _is_dying_out(self, j: Any, is_reversed: Any, interval: Any) -> Any:
         crossed, speed, count = self.crossings.crossed[j], self.crossings.speed[j], self._quick_reversals[j]
@@ -61,11 +62,9 @@ class Sliding:
         self._quick_reversals[j] = count = np.where(
             crossed, np.where(is_quick, count + 1, count * (interval < self.flow.instant)), count
         )
-        is_dying = (
-            crossed & is_quick & (count >= _DYING_REVERSALS) & (speed < _DYING_SPEED * self.flow.time.tolerance * top)
-        )
+        is_dying = crossed & is_quick & (count >= _DYING_REVERSALS) & (speed < _DYING_SPEED * top)
         is_dying &= self.can_slide[j] != 0
-        self._least_width[j] = np.where(is_dying, _DYING_SPEED * speed * interval, 0.0)
+        self._least_width[j] = np.where(is_dying, 10 * speed * interval, 0.0)
         self.first_step.value = np.where(is_dying, _DAMPING_REACH * interval, self.first_step.value)
         self._damping_steps.value = np.where(is_dying, _DAMPING_STEPS, self._damping_steps.value)
         return is_dying

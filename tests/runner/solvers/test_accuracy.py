@@ -89,6 +89,7 @@ def test_no_time_constant_slips_through_the_screen(steps):
     [
         ("exp(-((t - 7.3) / 1e-3)^2)", 1e-3 * np.sqrt(np.pi)),
         ("exp(-abs(t - 7.3) / 1e-4)", 2e-4),
+        ("tanh((t - 7.31) * 1e5) - tanh((t - 7.311) * 1e5)", 2e-3),
         ("mod(t + 0.3, 1) < 1e-3", 0.04),
         ("sin(16 * pi * t)^2", 20),
         ("max(0, 1e-3 - abs(t - 7.3))", 1e-6),
@@ -133,6 +134,15 @@ def test_a_tank_runs_dry_where_its_slope_has_no_value_beyond():
     for slope in ("-sqrt(max(x0, 0))", "-sqrt(x0) if x0 > 0 else 0", "-sign(x0) * sqrt(abs(x0))"):
         level = ode({"x0'": slope}, {"x0": 1}, step=0.3, stop=6).run()["o.x0"]
         np.testing.assert_allclose(level.values, np.maximum(1 - level.time / 2, 0) ** 2, atol=1e-5)
+
+
+def test_a_check_valve_opens_and_closes():
+    def slope(t, p):
+        return 100 * np.sqrt(np.maximum(np.sin(3 * t) - p, 0)) - p
+
+    got = ode({"x0'": "100 * sqrt(max(sin(3 * t) - x0, 0)) - x0"}, {}, step=0.01, stop=3).run()["o.x0"]
+    wanted = solve_ivp(slope, (0, 3), [0], "RK23", got.time, max_step=1e-4, rtol=1e-7, atol=1e-9).y[0]
+    np.testing.assert_allclose(got.values, wanted, atol=2e-5)
 
 
 def test_a_heat_rod_follows_its_modes():

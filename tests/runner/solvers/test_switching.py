@@ -40,6 +40,74 @@ def test_friction_balances_the_push_until_it_breaks_away(diagram_from):
     assert result.effort.steps < 3 * result.effort.ticks
 
 
+@pytest.mark.parametrize("step", [0.01, 1])
+def test_a_body_breaks_away_at_the_moment_of_a_jump(step, diagram_from):
+    text = BODY.replace("Ramp, slope: slope", "Step, at: 1, before: 0.5, after: 3")
+    assert diagram_from(text).run({"time.step": step, "time.stop": 2}).report["v"] == pytest.approx(2, abs=1e-6)
+
+
+@pytest.mark.parametrize("power", [2, 4])
+def test_friction_that_grows_from_nothing_holds(power, diagram_from):
+    text = (
+        f"time: {{step: 0.01, stop: 2}}\nblocks: {{o: {{type: ODE, equations: {{v': t^{power} * (0.5 - sign(v))}}}}}}"
+    )
+    assert np.abs(diagram_from(text).run()["o.v"].values).max() < 1e-8
+
+
+def test_an_amplifier_of_high_gain_clips(diagram_from):
+    result = diagram_from("""
+        time: {step: 0.01, stop: 2}
+        blocks:
+          u: {type: Sine, amplitude: 3, frequency: 1}
+          error: {type: Sum, signs: +-}
+          gain: {type: Gain, gain: 1e5}
+          out: {type: Saturation, lower: -1, upper: 1}
+          area: {type: Integrator}
+        connections: [u -> error.in1, error -> gain, gain -> out, "out -> error.in2, area"]
+    """).run()
+    np.testing.assert_allclose(result["out"].values, np.clip(result["u"].values / (1 + 1e-5), -1, 1), atol=1e-9)
+    assert result["area"].values[-1] == pytest.approx(0, abs=1e-6)
+
+
+def test_a_very_fast_lag_never_overshoots_between_ticks(diagram_from):
+    result = diagram_from("""
+        time: {step: 0.1, stop: 2}
+        blocks:
+          u: {type: Pulse, period: 0.4}
+          o:
+            type: ODE
+            inputs: [u]
+            equations: {x': 1e11 * (u - x), high': x > 0.9, n': 0}
+            events: [{when: x > 1.01, set: {n: n + 1}}]
+        connections: [u -> o]
+    """).run()
+    assert [result["o.high"].values[-1], result["o.n"].values[-1]] == pytest.approx([1, 0], abs=1e-6)
+
+
+def test_a_relay_slides_when_its_hysteresis_is_set_to_zero(diagram_from):
+    diagram = diagram_from("""
+        time: {step: 0.1, stop: 2}
+        blocks: {r: {type: Relay, switch_on: 0.1, on_value: -1, off_value: 1}, x: {type: Integrator, initial: 0.55}}
+        connections: [x -> r, r -> x]
+    """)
+    assert diagram.run({"r.switch_on": 0.0})["x"].values[-1] == pytest.approx(0, abs=1e-8)
+
+
+def test_setting_a_parameter_keeps_a_delays_history_and_a_pwm_going(diagram_from):
+    result = diagram_from("""
+        time: {step: 0.01, stop: 2}
+        blocks:
+          clock: {type: Clock}
+          late: {type: Delay, by: 0.3}
+          half: {type: Constant, value: 0.5}
+          gate: {type: PWM, period: 0.004}
+          both: {type: Mux}
+          area: {type: Integrator}
+        connections: [clock -> late, half -> gate, late -> both.in1, gate -> both.in2, both -> area]
+    """).run(changes=[(1, "gate.period", 0.008)])
+    np.testing.assert_allclose(result["area"].values[-1], [1.7**2 / 2, 1], atol=1e-5)
+
+
 def test_two_contacts_stick_and_slip_each_by_itself(diagram_from):
     """A box on a cart: both stand until t = 1, move as one until t = 5, and then the box slips."""
     result = diagram_from("""
@@ -190,6 +258,14 @@ def test_an_own_block_has_events(diagram_from):
             "events: [{when: a > b, set: {u: (u + 3 * w) / 4, w: (3 * u + w) / 4}}]}",
             "pile up",
         ),
+        (
+            "{type: ODE, equations: {h': v, v': -9.81, u': 1}, initial: {h: 0.1}, "
+            "events: [{when: h < 0, set: {h: 0, v: -v / 2, u: u + v / 10}}]}",
+            "pile up",
+        ),
+        ("{type: ODE, equations: {x': tan(t)}}", "at t = 1.5707"),
+        ("{type: ODE, equations: {x': 1 / (t - 1.0031)}}", "at t = 1.003"),
+        ("{type: ODE, equations: {x': 0.3 * sin(t), y': sqrt(0.01 - x)}}", "at t = 0.(258|3 )"),
         ("{type: ODE, equations: {x': 1 / (t - 0.45)^2}}", "at t = 0.45"),
         (
             "{type: ODE, equations: {x': 1}, events: [{when: x > 0.5, set: {x: -1}}, {when: x < 0, set: {x: 1}}]}",
@@ -321,7 +397,8 @@ def test_a_loop_that_loses_its_solution_fails_then(feeds, refusal):
           x: {{type: {"Integrator" if feeds else "Clock"}}}
         connections: [z -> rest, rest -> z{feeds}]
     """)
-    assert f"rest -> z -> rest: the algebraic loop has no solution at t = {1 if feeds else 1.2} s" in message
+    assert "rest -> z -> rest: the algebraic loop has no solution" in message
+    assert f"at t = {1 if feeds else 1.2} s" in message
 
 
 @pytest.mark.parametrize(
