@@ -9,6 +9,7 @@ from ..ir.simplify import apply
 from ..model.clocks import EVERY_TICK, Rate, periodic
 from ..model.memory import TICK
 from ..model.model import Model
+from ..model.reading.copies import Gather, Stack
 from ..model.reading.instances import Tap
 from ..model.system import System
 
@@ -52,7 +53,10 @@ def describe(model: Model, tap: Tap, start: int = 0) -> Column:
     components = port.components if len(port.components) == whole.size and whole.ndim < 2 else ()
     for index in tap.selectors:
         components = components[index] if isinstance(index, slice) else ()
-    is_sampled = tap.instance.block.sampling() is not None or isinstance(tap.instance.block, Playback)
+    source = tap.instance
+    while isinstance(source.block, Stack | Gather):
+        source = next(iter(source.sources.values())).instance
+    is_sampled = source.block.sampling() is not None or isinstance(source.block, Playback)
     starts_late = is_sampled and recording_rate(model, tap).samples(0) < 1
     return Column(start, shape, not model.rates.of(tap).continuous, port.unit, components if shape else (), starts_late)
 

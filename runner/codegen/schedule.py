@@ -37,6 +37,18 @@ class Schedule(NamedTuple):
     """Goes on with a step that the solver has left part way."""
 
 
+class Work(NamedTuple):
+    """A tick's effects, by when they happen."""
+
+    effects: list[Node]
+    commits: list[Node]
+    first_stores: list[Node]
+    handed: list[Node]
+    """What a solver needs in order to finish a step."""
+    set_up: list[Node]
+    ends: list[Node]
+
+
 def _own_conditions(effect: Node) -> Conditions:
     return _UNCONDITIONAL if effect.args[0] == ALWAYS else frozenset(effect.args[:1])
 
@@ -101,14 +113,27 @@ def _from_before(commits: list[Node]) -> tuple[list[Node], list[Node]]:
     return [*copies.values()], [Node(c.op, tuple(copies.get(a, a) for a in c.args), c.data, VARIES) for c in commits]
 
 
-def schedule(tick: Tick, first_stores: list[Node]) -> Schedule:
+def ends_of(pause: Value = 0.0, halt: Value = 0.0, unfinished: Value = 0.0) -> list[Node]:
+    """The last only carries its condition."""
+    pairs = (pause, PAUSED), (halt, HALTED), (unfinished, None)
+    return [Node("exit", (ALWAYS, condition), status, VARIES) for condition, status in pairs]
+
+
+def work_of(tick: Tick, first_stores: list[Node]) -> tuple[list[Node], Work]:
+    """All the nodes that a tick needs, and its effects."""
     advance, handover = tick.advance, tick.advance.handover
-    ends = [Node("exit", (ALWAYS, tick.pause), PAUSED, VARIES), Node("exit", (ALWAYS, tick.halt), HALTED, VARIES)]
-    ends.append(Node("exit", (ALWAYS, advance.is_unfinished), None, VARIES))  # it only carries that condition
     handed, set_up = (handover.stores, handover.setup) if handover else ([], [])
-    nodes, (_, old_commits, first_stores, handed, set_up, ends) = _at_the_tick(
-        advance, tick.effects, tick.commits, first_stores, handed, set_up, ends
-    )
+    ends = ends_of(tick.pause, tick.halt, advance.is_unfinished)
+    nodes, groups = _at_the_tick(advance, tick.effects, tick.commits, first_stores, handed, set_up, ends)
+    return nodes, Work(*groups)
+
+
+def schedule(tick: Tick, first_stores: list[Node]) -> Schedule:
+    return in_order(*work_of(tick, first_stores), tick.advance.finish)
+
+
+def in_order(nodes: list[Node], work: Work, finishing: Procedure | None) -> Schedule:
+    _, old_commits, first_stores, handed, set_up, ends = work
     (pause, halt, unfinished), (copies, commits) = ends, _from_before(old_commits)
     if len(nodes) > _MOST_BY_STAGE:
         nodes = upstream_first({node: [arg for arg in node.args if type(arg) is Node] for node in reversed(nodes)})
@@ -121,12 +146,12 @@ def schedule(tick: Tick, first_stores: list[Node]) -> Schedule:
     for commit in commits:
         by_conditions.setdefault(_own_conditions(commit), []).append(commit)
     if_unfinished = tuple(each for each in unfinished.args[1:] if each != ALWAYS)
-    finish: list[Statement] = [Node("run", (ALWAYS,), advance.finish, VARIES)] if advance.finish else []
+    finish: list[Statement] = [Node("run", (ALWAYS,), finishing, VARIES)] if finishing else []
     statements: list[Statement] = [
         Branch((), [node for node in conditions if node.op not in PLACES]),
         *_arranged(body + copies, [*ends, *handed, *commits]),
         Branch((), [pause]),
-        *([Branch(if_unfinished, [*handed])] if finish else []),
+        *([Branch(if_unfinished, [*handed])] if handed else []),
         *(_branch(*each) for each in by_conditions.items()),
         *([Branch(if_unfinished, finish)] if finish else []),
         Branch((), [halt]),

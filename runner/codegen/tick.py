@@ -8,6 +8,7 @@ import numpy as np
 
 from ..ir.nodes import ALWAYS, Cells, Node, Value, store
 from ..ir.simplify import apply
+from ..model.looping import is_looped
 from ..model.memory import TICK, TICK_CELL, held
 from ..model.reading.instances import Tap
 from ..model.status import ALIVE, FAILED, WATCHING
@@ -81,7 +82,8 @@ def tick_of(
 def _commit_states(system: System, tick: Tick, updates: Iterable[Update]) -> Value:
     """Store the next states, and give whether any has stopped being finite."""
     probes: dict[Value, Value] = {}
-    for instance, due, values in updates:
+    # What is outside a loop over copies comes first, so that it is probed once.
+    for instance, due, values in sorted(updates, key=lambda update: is_looped(update.instance)):
         for node, value in zip(system.equations[instance].state, values, strict=True):
             if value is not node:
                 tick.commits.append(store(due, node.data[0], node.data[1], value))

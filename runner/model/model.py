@@ -14,13 +14,14 @@ from ...common.budget import Budget, OverBudget, end_reading, limited
 from ...common.suggest import suggestion
 from ..document.documents import Document, Files
 from ..errors import AlreadyReported, DiagramError, Place, Problem, gathering, mistake
+from .looping import check_loop, memory_problems
 from .order import Stage, order_outputs
 from .rates import Neighbourhood, Rates
-from .reading.copies import once_for_all_copies
+from .reading.copies import EACH, NoLoop, once_for_all_copies
 from .reading.flatten import Flattener, walk
 from .reading.instances import Instance, Tap
 from .reading.scopes import Scope
-from .reading.variables import Overrides
+from .reading.variables import Overrides, Structural
 from .reading.wiring import Part
 from .settings import Time, check_seed, read_time
 from .widths import Widths
@@ -111,12 +112,23 @@ def _outputs(part: Part) -> dict[str, Tap]:
     }
 
 
-def build_model(files: Files, file: Path, overrides: Overrides) -> Model:
-    """Read and check a diagram. Raises `DiagramError` with every mistake that can be found."""
-    document, reader, budget = files.document(file), Flattener(files, overrides), Budget()
+def build_model(files: Files, file: Path, overrides: Overrides, may_loop: bool = False) -> Model:
+    """Read and check a diagram. Raises `DiagramError` with every mistake that can be found.
+
+    With `may_loop`, one copy stands for many where it can. Such a model is only good for compiling.
+    """
+    document, reader, budget = (
+        files.document(file),
+        Flattener(files, overrides, "loop" if may_loop else "each"),
+        Budget(),
+    )
     try:
         with limited(budget), np.errstate(all="ignore"):
             return _checked_model(document, reader, overrides)
+    except (NoLoop, Structural) as error:
+        if isinstance(error, Structural) and EACH not in error.names:
+            raise
+        return build_model(files, file, Overrides(overrides.values, overrides.variable))
     except (OverBudget, MemoryError) as error:
         if reader.problems:  # looking for the likely fixes of thousands of mistakes is work too
             raise DiagramError(reader.problems) from None
@@ -144,6 +156,11 @@ def _checked_model(document: Document, reader: Flattener, overrides: Overrides) 
             instance.faulty = True
     problems += model.widths.infer(model.instances)
     model.order = order_outputs(model.widths, problems, model.notes)
+    if overrides.index:
+        if not overrides.hold_for_each(overrides.values, 1).all():
+            raise NoLoop
+        check_loop(model.widths, model.order, time.solver)
+        problems += memory_problems(model.widths, overrides.index.count)
     _read_requests(model, problems)
     if problems:
         raise DiagramError(once_for_all_copies(problems))

@@ -6,7 +6,7 @@ from ..errors import Problem
 from ..ir.nodes import VARIES, Node, Value, ancestors
 from .algebraic import MOST_UNKNOWNS, Circle, circles_among
 from .graphs import circle_in, groups_in_order, is_circle
-from .reading.copies import Stack
+from .reading.copies import Gather, NoLoop, Stack
 from .reading.instances import Instance
 from .widths import Widths
 
@@ -37,6 +37,8 @@ def order_outputs(widths: Widths, problems: list[Problem], notes: list[Problem])
         pairs = (zip(widths.wires[each].items, values[each].items, strict=False) for each in group)
         stage = Stage({wire: value for each in pairs for wire, value in each}, nodes[group[0]], [])
         discrete = next((each for each in group if each[0].block.sampling()), None)
+        if is_circle(group, feeds) and any(isinstance(each[0].block, Gather) for each in group):
+            raise NoLoop
         if discrete and any(isinstance(each[0].block, Stack) for each in group):
             # One copy may well feed the next, so only a circle among single numbers counts.
             circles = [each for each in circles_among(stage.definitions, equations) if each.unknowns]

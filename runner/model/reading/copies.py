@@ -3,20 +3,47 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from math import prod
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ....blocks import Block, Port, Signal
+from ....common.budget import spend
 from ....common.suggest import suggestion
 from ...document.documents import COPIES_KEY, INDEX_NAME, MOST_COPIES, SHARED_KEY
 from ...errors import Place, Problem, mistake
+from ...ir.nodes import PER_RUN, VARIES, Node
+from ...ir.tracing import Traced
 from .instances import Instance, Tap
 from .scopes import Binding, Scope
 from .variables import Overrides
 from .wiring import Part, Terminal
 
-_COPY_NUMBER = re.compile(r"\[\d+\]")
+EACH = "[*]"
+"""In a path, in place of the number of a copy, where one is traced for all."""
+FEWEST_LOOPED = 8
+_COPY_NUMBER = re.compile(r"\[(\d+|\*)\]")
+
+
+class NoLoop(Exception):
+    """The copies must be traced one by one."""
+
+
+class Dealt(NamedTuple):
+    """The data of a `call` that takes an entry for each copy, and gives the present copy's."""
+
+    width: int
+
+
+class Gathered(NamedTuple):
+    """The data of a `call` that takes some values of the present copy, and gives those of every copy."""
+
+    copies: int
+
+
+def numbered(path: str, copy: int) -> str:
+    return path.replace(EACH, f"[{copy}]")
 
 
 def common_path(path: str) -> str:
@@ -34,14 +61,14 @@ class Junction(Block):
     def output_ports(self) -> Mapping[str, Port]:
         return {self.port: Port(unit=self.unit)}
 
+    def input_ports(self) -> Mapping[str, Port]:
+        return {self.port: Port()}
+
 
 class Entry(Junction):
     """One copy's entry of an input."""
 
-    number: int
-
-    def input_ports(self) -> Mapping[str, Port]:
-        return {self.port: Port()}
+    number: int = 0
 
     def is_for_all(self, signal: Any) -> bool:
         if np.shape(signal)[:1] != (self.count,) and np.size(signal) != 1:
@@ -53,7 +80,23 @@ class Entry(Junction):
 
     def output(self, **inputs: Signal) -> Signal:
         (signal,) = inputs.values()
-        return np.ravel(signal)[0] if self.is_for_all(signal) else signal[self.number]
+        return np.ravel(signal)[0] if self.is_for_all(signal) else self.entry_of(signal)
+
+    def entry_of(self, signal: Any) -> Signal:
+        return signal[self.number]
+
+
+def _across_copies(signal: Traced, data: Dealt | Gathered, shape: tuple[int, ...]) -> Traced:
+    call = Node("call", tuple(signal.items), data, VARIES | PER_RUN)
+    spend(prod(shape))
+    return Traced([Node("item", (call,), index) for index in range(prod(shape))], shape)
+
+
+class Deal(Entry):
+    """The same for copies in a loop."""
+
+    def entry_of(self, signal: Any) -> Signal:
+        return _across_copies(signal, Dealt(signal.size // self.count), signal.shape[1:])
 
 
 class Stack(Junction):
@@ -66,6 +109,14 @@ class Stack(Junction):
         if len(set(map(np.shape, inputs.values()))) > 1:
             raise ValueError(f"its output '{self.port}' must have the same width in every copy")
         return np.stack([*inputs.values()])
+
+
+class Gather(Junction):
+    """The same for copies in a loop."""
+
+    def output(self, **inputs: Signal) -> Signal:
+        (signal,) = inputs.values()
+        return _across_copies(signal, Gathered(self.count), (self.count, *signal.shape))
 
 
 def read_count(path: str, given: Binding, overrides: Overrides, around: int) -> int:
@@ -118,6 +169,7 @@ class Copies:
     def __init__(self, whole: Part, copies: Sequence[Part], shared: set[str]) -> None:
         first = copies[0]
         self.whole, self.copies, self.shared = whole, copies, shared
+        self.count, self.is_looped = whole.copies or 1, first.label.endswith(EACH)
         whole.inputs = {name: replace(each) for name, each in first.inputs.items()}
         self.stacks = [self._stack(name, each) for name, each in first.outputs.items()]
         whole.hidden = [*copies, *self.stacks]
@@ -130,22 +182,25 @@ class Copies:
         while source.driver:
             source = source.driver
         unit = source.tap.instance.outputs[source.tap.port].unit if source.tap else ""
-        block, place = Stack(port=name, count=len(self.copies), unit=unit), self.whole.place
+        block = Gather(port=name, count=self.count) if self.is_looped else Stack(port=name, count=len(self.copies))
+        block, place = block.replace(unit=unit), self.whole.place
         stack = _junction(block, self.whole.label, place, (each.outputs[name] for each in self.copies), place)
         self.whole.outputs[name] = replace(stack.outputs[name], name=first.name, required=first.required)
         return stack
 
-    def deal(self, stacks: Mapping[Instance, Part]) -> list[Part]:
+    def deal(self, stacks: "Mapping[Instance, tuple[Copies, Part]]") -> list[Part]:
         """Drive the copies' inputs, once all wires are known. Gives the blocks that this adds."""
         entries = []
         for name, outer in self.whole.inputs.items():
             if outer.place is None and not outer.required:
                 continue
             tap = outer.source()
-            stack = stacks.get(tap.instance) if tap and not tap.indices else None
+            feeder, stack = stacks.get(tap.instance, (None, None)) if tap and not tap.indices else (None, None)
             if name in self.shared or not tap:
                 drivers = [outer] * len(self.copies)
-            elif stack and len(stack.inputs) == len(self.copies):  # so that a block sees which kind of block feeds it
+            elif feeder and stack and feeder.count == self.count:  # so that a block sees which kind of block feeds it
+                if feeder.is_looped != self.is_looped:
+                    raise NoLoop
                 drivers = [*stack.inputs.values()]
             else:
                 fresh = [self._entry(name, number, outer) for number in range(len(self.copies))]
@@ -156,7 +211,8 @@ class Copies:
         return entries
 
     def _entry(self, name: str, number: int, outer: Terminal) -> Part:
-        block, wire = Entry(port=name, count=len(self.copies), number=number), outer.place or self.whole.place
+        block = (Deal if self.is_looped else Entry)(port=name, count=self.count, number=number)
+        wire = outer.place or self.whole.place
         return _junction(block, self.whole.label, wire, [outer], wire)
 
 

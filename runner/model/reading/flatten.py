@@ -4,7 +4,9 @@ import os
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from math import prod
-from typing import Any
+from typing import Any, Literal
+
+import numpy as np
 
 from ....blocks import Block
 from ....blocks.equivalents import type_suggestion
@@ -16,13 +18,15 @@ from ...document.census import least_blocks
 from ...document.documents import COPIES_KEY, SHARED_KEY, START_KEY, TIME_KEYS, Document, Files
 from ...errors import DiagramError, Place, Problem, gathering, mistake
 from ...files import YAML_SUFFIXES
-from .copies import Copies, read_count, read_shared, with_index
+from ...ir.tracing import Traced
+from ...ir.tracing import elements as elements_of
+from .copies import EACH, FEWEST_LOOPED, Copies, read_count, read_shared, with_index
 from .gates import install_gates
 from .instances import MOST_WIDTH, Instance, Tap, make_instance
 from .kinds import field_kinds
 from .parameters import NAMING_RULE, Elements, ParameterReader
 from .scopes import Binding, Scope
-from .variables import Overrides
+from .variables import Index, Overrides
 from .wiring import Part, Terminal
 
 MOST_BLOCKS = 200_000
@@ -39,6 +43,8 @@ class _TooLarge(Exception):
 class Flattener:
     files: Files
     overrides: Overrides
+    copying: Literal["each", "loop", "first"] = "each"
+    """Whether to read each of some copies, or many as one that has a variable index, or only the first."""
     problems: list[Problem] = field(default_factory=list)
     instances: list[Instance] = field(default_factory=list)
     scopes: dict[str, Scope] = field(default_factory=dict)
@@ -57,7 +63,7 @@ class Flattener:
             raise DiagramError(error.args) from None
         except RecursionError:
             raise mistake(document.place("parameters"), "parameters are defined in too long a chain") from None
-        stacks = {stack.instance: stack for each in self._copies for stack in each.stacks if stack.instance}
+        stacks = {stack.instance: (each, stack) for each in self._copies for stack in each.stacks if stack.instance}
         for copies in reversed(self._copies):  # from the outside in
             with gathering(self.problems):
                 self._add_parts(copies.deal(stacks))
@@ -183,12 +189,14 @@ class Flattener:
             raise mistake(whole.place, f"{whole.path}: a gate cannot have copies", "Copy the subsystem that holds it.")
         count = read_count(whole.path, given[COPIES_KEY], self.overrides, prod(self._counts))
         parts, problems = len(self._parts), len(self.problems)
-        copies = [self._one_copy(whole, spec, 0, count)]
-        if parts + (len(self._parts) - parts) * count > MOST_BLOCKS:
+        index = self._loop_index(whole, count)
+        copies, wanted = [self._one_copy(whole, spec, index or 0, count)], 1 if index else count
+        wanted = 1 if self.copying == "first" else wanted
+        if parts + (len(self._parts) - parts) * wanted > MOST_BLOCKS:
             cause = f"{whole.path}: with its copies, the diagram has more than the limit of {MOST_BLOCKS:,} blocks"
             raise _TooLarge(Problem(whole.place, cause))
         of_first = dict(self.scopes)
-        while len(copies) < count and len(self.problems) == problems:  # the others would only say the same again
+        while len(copies) < wanted and len(self.problems) == problems:  # the others would only say the same again
             copies.append(self._one_copy(whole, spec, len(copies), count))
         self.scopes |= of_first
         whole.copies, whole.first_copy, whole.children = count, copies[0], copies[0].children
@@ -200,13 +208,24 @@ class Flattener:
         for terminal in (each for copy in copies for each in copy.inputs.values()):
             terminal.place = whole.place  # so that it is not reported as unconnected too
 
-    def _one_copy(self, whole: Part, spec: Binding, number: int, count: int) -> Part:
-        part, first = self._named(whole, f"[{number}]", whole.place), len(self.instances)
+    def _loop_index(self, whole: Part, count: int) -> Index | None:
+        """A diagram has one loop, which serves all copies that are as many as the first to use it."""
+        singled_out = tuple(each + "[" for each in (whole.path, *whole.spellings))
+        is_overridden = any(name.startswith(singled_out) for name in self.overrides.values)
+        if self.copying != "loop" or count < FEWEST_LOOPED or EACH in whole.label or is_overridden:
+            return None
+        index = self.overrides.index or Index.of(np.arange(float(count)), EACH, [])
+        self.overrides.index = index
+        return index if index.count == count else None
+
+    def _one_copy(self, whole: Part, spec: Binding, which: int | Index, count: int) -> Part:
+        suffix, number = (EACH, Traced(which.loads(), ())) if isinstance(which, Index) else (f"[{which}]", which)
+        part, first = self._named(whole, suffix, whole.place), len(self.instances)
         self._counts.append(count)
         self._part(part, spec._replace(scope=with_index(spec.scope, number, whole.place)), is_copy=True)
         self._counts.pop()
         for instance in self.instances[first:]:
-            instance.copy = (float(number), *instance.copy)
+            instance.copy = (*elements_of(number)[0], *instance.copy)
         return part
 
     def _subsystem_file(self, part: Part, kind: Binding) -> Document:

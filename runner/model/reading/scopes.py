@@ -22,7 +22,7 @@ from ...errors import DiagramError, Place, Problem, mistake
 from ...ir.tracing import Traced, Untraceable, elements
 from .file_values import check_reference, is_reference, read_values
 from .kinds import Kind
-from .variables import must_not_vary
+from .variables import for_each_copy, must_not_vary
 
 MOST_CHAINED = 100
 """The longest chain of parameters that are defined by one another."""
@@ -185,7 +185,8 @@ class Binding(NamedTuple):
             raise self._not_a_number(f"in '{raw[:80]}', {error}") from None
         try:
             with np.errstate(all="call", under="ignore", call=_refuse_result):
-                value = formula()
+                each = for_each_copy(formula) if "[" in raw else None
+                value = formula() if each is None else each
             # With plain numbers, an overflow or a division by zero is refused.
             if type(value) is Traced and not raw.isidentifier() and not np.all(np.isfinite(value)):
                 must_not_vary(value)

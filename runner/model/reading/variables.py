@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from math import isfinite
 from typing import Any
 
@@ -12,7 +13,7 @@ from pydantic import BaseModel
 from ....blocks import Formula
 from ...ir.interpreter import evaluate
 from ...ir.nodes import PER_RUN, Assumption, Node, Value, Variable, is_parametric, variables_in
-from ...ir.tracing import Traced, elements, traced
+from ...ir.tracing import Traced, elements
 from ...ir.tracing.arrays import broadcast
 
 _INDEXED = re.compile(r"(.+?)((?:\[\d+\])+)")
@@ -23,6 +24,55 @@ class Structural(Exception):
 
     def __init__(self, names: Iterable[str]) -> None:
         self.names = frozenset(names)
+
+
+@dataclass(eq=False, slots=True)
+class Index(Variable):
+    """The `index` of copies that are traced once, to run in a loop, or a value that has been computed from it.
+
+    Outside that loop it has the first copy's value.
+    """
+
+    rows: Any = None
+    """One for each copy."""
+
+    @classmethod
+    def of(cls, rows: np.ndarray, name: str, assumptions: list[Assumption]) -> "Index":
+        rows = rows.reshape(len(rows), -1)
+        return cls(rows.tobytes(), rows.shape[1], 0.0, PER_RUN, name, rows[0], assumptions, rows)
+
+    @property
+    def count(self) -> int:
+        return len(self.rows)
+
+
+def for_each_copy(formula: Formula) -> Traced | None:
+    """A formula of `index` and plain numbers, computed as each copy would compute it. That can index a list."""
+    varying = {name: value for name, value in formula.parameters.items() if traced_values(value)}
+    found = variables_in(traced_values(varying))
+    if not found or not all(type(each) is Index for each in found):
+        return None
+    index: Any = found[0]
+    columns = {
+        name: np.stack(np.broadcast_arrays(index.rows[:, 0], *evaluate(value.items, _of_copies))[1:], axis=1)
+        for name, value in varying.items()
+    }
+
+    def value_in(copy: int) -> Any:
+        own = {name: each[copy].reshape(varying[name].shape)[()] for name, each in columns.items()}
+        return Formula(formula.text, {**formula.parameters, **own})()
+
+    try:
+        rows = np.array([*map(value_in, range(index.count))], dtype=float)
+    except (ArithmeticError, LookupError, ValueError):
+        raise Structural([index.name]) from None  # so that the copy at fault says why
+    if not np.isfinite(rows).all():
+        raise Structural([index.name])
+    return Traced(Index.of(rows, index.name, index.assumptions).loads(), rows.shape[1:])
+
+
+def _of_copies(variable: Any, index: int) -> np.ndarray:
+    return variable.rows[:, index]
 
 
 def split_index(name: str) -> tuple[str, tuple[int, ...]]:
@@ -79,6 +129,12 @@ def is_named_formulas(value: Any) -> bool:
     )
 
 
+def _element(variables: Mapping[str, Any], runs: tuple[int, ...], variable: Any, index: int) -> Any:
+    if type(variable) is Index:
+        return variable.value[index]
+    return np.reshape(variables[variable.name], (*runs, -1))[..., index]
+
+
 def concrete(value: Any, variables: Mapping[str, Any], runs: tuple[int, ...] = ()) -> Any:
     """A traced value at given values of the variables. With `runs`, those and the result have a leading axis."""
     if isinstance(value, Formula):
@@ -91,14 +147,23 @@ def concrete(value: Any, variables: Mapping[str, Any], runs: tuple[int, ...] = (
         return value.model_copy(update=concrete(dict(value), variables))
     if type(value) is not Traced:
         return value
-    items = evaluate(value.items, lambda each, index: np.reshape(variables[each.name], (*runs, -1))[..., index])
+    items = evaluate(value.items, partial(_element, variables, runs))
     array = np.stack([np.broadcast_to(item, runs) for item in items], axis=-1).reshape(runs + value.shape)
     return array if array.ndim else float(array)
 
 
 def _are_true(assumptions: list[Assumption], variables: Mapping[str, Any], runs: tuple[int, ...]) -> Any:
-    tests, answers, _ = zip(*assumptions, strict=True)
-    return np.all((concrete(traced(tests), variables, runs) != 0) == answers, axis=-1)
+    """For every copy."""
+
+    def leaf(variable: Any, index: int) -> Any:
+        if type(variable) is Index:
+            return _of_copies(variable, index)
+        return _element(variables, runs, variable, index)[..., None]
+
+    are_true = np.ones(runs, dtype=bool)
+    for each, found in zip(assumptions, evaluate([each.test for each in assumptions], leaf), strict=True):
+        are_true &= np.all(np.atleast_1d((found != 0) == each.answer), axis=-1)
+    return are_true
 
 
 @dataclass
@@ -109,6 +174,7 @@ class Overrides:
     variable: frozenset[str] = frozenset()
     used: set[str] = field(default_factory=set)
     cells: dict[str, Variable] = field(default_factory=dict)
+    index: Index | None = None
     _by_owner: dict[str, list[str]] = field(default_factory=dict)
     _claimed: set[str] = field(default_factory=set)
     _held: Mapping[str, Any] | None = None
@@ -154,7 +220,7 @@ class Overrides:
         return _are_true(assumptions, variables, (runs,)) if assumptions else np.ones(runs, dtype=bool)
 
     def _assumptions(self) -> list[Assumption]:
-        return [each for variable in self.cells.values() for each in variable.assumptions]
+        return [each for variable in (*self.cells.values(), self.index) if variable for each in variable.assumptions]
 
     def settled(self, value: Any) -> Any:
         """A value that is needed as a plain number, so that any variable in it is structural."""
