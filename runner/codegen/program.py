@@ -14,6 +14,7 @@ from ..ir.nodes import ALWAYS, Cells, Node, store
 from ..ir.procedures import Procedure, nodes_in
 from ..model.model import Model
 from ..model.noise import RUN, SEED
+from ..model.reading.copies import EACH, numbered
 from ..model.reading.instances import Tap
 from ..model.settings import Time
 from ..model.status import ALIVE, FAILED
@@ -24,6 +25,7 @@ from .llvm.native import Kernel
 from .llvm.statements import module_text
 from .recording import LAST_TICK, Column, RecordBuffer, describe
 from .schedule import Schedule, schedule
+from .sweeps import is_of_each_copy, swept_schedule
 from .tick import Tick, tick_of
 
 _ALWAYS_OPTIMISED = 12_000
@@ -166,12 +168,18 @@ def scheduled(system: System, request: Request) -> tuple[Tick, Schedule]:
     """All that a back end prints."""
     last = inf if request.is_stepped else system.model.time.last
     tick = tick_of(system, advance_of(system, request.substeps), request.recorded, request.watched, last)
+    if index := system.model.overrides.index:
+        return swept_schedule(system, tick, _first_stores(tick), index.count)
     return tick, schedule_of(tick)
 
 
-def schedule_of(tick: Tick) -> Schedule:
+def _first_stores(tick: Tick) -> list[Node]:
     initial = [(cells, index, value) for cells, values in tick.initial for index, value in enumerate(values)]
-    return schedule(tick, [store(ALWAYS, *each) for each in initial if type(each[2]) is Node])
+    return [store(ALWAYS, *each) for each in initial if type(each[2]) is Node]
+
+
+def schedule_of(tick: Tick) -> Schedule:
+    return schedule(tick, _first_stores(tick))
 
 
 def compile_system(system: System, request: Request) -> Program:
@@ -205,7 +213,27 @@ def compile_scheduled(system: System, request: Request, tick: Tick, procedures: 
         program.stoppers.append(loop.name)
     if suspects := tick.advance.suspects:
         program.suspects = {k: [Suspect(each.path, each.place) for each in v] for k, v in suspects._asdict().items()}
+    if model.overrides.index:
+        _name_each_copy(program, model.overrides.index.count)
     return program
+
+
+def _name_each_copy(program: Program, count: int) -> None:
+    """So that a run sees the same blocks, and the same memory, as if the copies were not in a loop."""
+
+    def paths(path: str) -> list[str]:
+        return [numbered(path, copy) for copy in range(count if EACH in path else 1)]
+
+    for key in [each for each in program.cells if isinstance(each, tuple) and is_of_each_copy(each)]:
+        start, stop, _ = program.cells.pop(key).indices(program.footprint.size)
+        size = (stop - start) // count
+        for at, path in zip(range(start, stop, size), paths(key[1]), strict=True):
+            program.cells[key[0], path, *key[2:]] = slice(at, at + size)
+    program.blocks = {path: facts for each, facts in program.blocks.items() for path in paths(each)}
+    program.stoppers = [path for each in program.stoppers for path in paths(each)]
+    if program.suspects and (solvers := program.cells["solver", "failure"]).stop - solvers.start > 1:
+        for kind, own in program.suspects.items():
+            program.suspects[kind] = [each._replace(path=numbered(each.path, k)) for k in range(count) for each in own]
 
 
 def _add_facts(program: Program, model: Model) -> None:

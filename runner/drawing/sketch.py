@@ -37,7 +37,7 @@ class Sketch:
     def __init__(self, file: Path, files: Files, parameters: Mapping[str, Any] | None = None) -> None:
         self.file, self.files = file, files
         overrides = Overrides({name: plain_override(value) for name, value in (parameters or {}).items()})
-        reader = Flattener(files, overrides)
+        reader = Flattener(files, overrides, "first")
         self._top, self._documents = Part("", Place(file)), {"": Document(file, {}, [])}
         try:
             with limited(Budget()), np.errstate(all="ignore"):

@@ -121,6 +121,7 @@ class LoadedDiagram:
             return self.start(parameters, seed=seed, run=run, record=record).replay(changes, progress)
         overrides = self.overrides(parameters)
         plan = self.planner.plan(overrides)
+        plan = plan.unrolled if substeps > 1 else plan
         model, recorded = plan.model, chosen_signals(plan.model, record)
         program = plan.program(Request(recorded, reported_signals(model), 1, substeps, model.time.last))
         rows = expected_rows(model, recorded, program.buffers)

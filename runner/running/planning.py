@@ -62,7 +62,20 @@ class Plan:
     _programs: dict[Hashable, Program] = field(default_factory=dict)
 
     @cached_property
+    def unrolled(self) -> "Plan":
+        """The same with no copies in a loop, for whatever reads the equations."""
+        if not (overrides := self.model.overrides).index:
+            return self
+        files, file = self.model.scopes[""].files, self.model.document.file
+        with _collector_paused():
+            return Plan(build_model(files, file, Overrides(overrides.values, overrides.variable)), self.files)
+
+    @property
     def system(self) -> System:
+        return self.unrolled._system
+
+    @cached_property
+    def _system(self) -> System:
         with _collector_paused():
             return System(self.model, find_root)
 
@@ -115,6 +128,8 @@ class Plan:
         """What `kp`, `pid.kp` or `rov.linear_damping[0]` stands for. A diagram's parameter that is text gives None."""
         whole, index = split_index(name)
         owner, _, key = whole.rpartition(".")
+        if "[" in owner and self.unrolled is not self:
+            return self.unrolled.parameter(name, overrides)
         if (entry := find_entry(self.model.scopes, whole)) is not None:
             values = {key: entry}
         elif scope := self.model.scopes.get(owner):
@@ -143,7 +158,7 @@ class Plan:
         program = self._programs.get(key)
         if program is None or (not program.source.optimise and repays_optimising(request.expected_ticks)):
             with _collector_paused():
-                program = self._programs[key] = compile_system(self.system, request)
+                program = self._programs[key] = compile_system(self._system, request)
         return program
 
 
@@ -190,7 +205,7 @@ class Planner:
         try:
             with _collector_paused():
                 self.files.named.clear()
-                model = build_model(self.files, self.file, Overrides(overrides, variable))
+                model = build_model(self.files, self.file, Overrides(overrides, variable), may_loop=True)
             return Plan(model, {path: self.files.data[path] for path in self.files.named})
         except Structural as found:
             variable -= found.names

@@ -42,7 +42,9 @@ _FAILURES = {
 
 
 def solver_failure(program: Program, memory: Memory, lane: int) -> Problem | None:
-    failure, culprit, ticks = (memory["solver", name][0, lane] for name in ("failure", "culprit", "failed at"))
+    failures = memory["solver", "failure"][:, lane]  # copies in a loop have a solver each
+    copy = int(np.argmax(failures != 0))
+    failure, culprit, ticks = (memory["solver", name][copy, lane] for name in ("failure", "culprit", "failed at"))
     when = f"at t = {ticks * program.time.step:.9g} s"
     for name in program.stoppers:
         if ("solver", name) in memory and memory["solver", name][0, lane]:
@@ -50,12 +52,12 @@ def solver_failure(program: Program, memory: Memory, lane: int) -> Problem | Non
     if not failure:
         return None
     kind, cause, fix = _FAILURES[Failure(int(failure))]
-    path, place = program.suspects[kind][int(culprit)]
+    path, place = program.suspects[kind][copy * len(program.suspects[kind]) // len(failures) + int(culprit)]
     return Problem(place, f"{path}: {cause} {when}", fix)
 
 
 def effort_of(program: Program, memory: Memory, ticks: int) -> Effort:
-    """Of the first lane."""
+    """Of the first lane and, of copies in a loop, the one that took most steps."""
     if not program.suspects:
         return Effort(ticks, ticks)
 
@@ -65,6 +67,7 @@ def effort_of(program: Program, memory: Memory, ticks: int) -> Effort:
             totals[program.suspects[kind][index].path] += int(counts[index])
         return dict(totals.most_common())
 
-    taken, steps, rejected, stiff = (memory["solver", k].item(0) for k in ("ticks", "steps", "rejected", "stiff ticks"))
+    counts = np.stack([memory["solver", name][:, 0] for name in ("ticks", "steps", "rejected", "stiff ticks")])
+    taken, steps, rejected, stiff = counts[:, np.argmax(counts[1] - counts[0])].tolist()
     blocks = by_block("limiting", "controlled"), by_block("crossings", "switches"), by_block("events", "events")
     return Effort(ticks, max(ticks - int(taken), 0) + int(steps), int(rejected), stiff * program.time.step, *blocks)

@@ -98,7 +98,7 @@ class Dispatcher:
     def _job(self, plan: Plan, rows: np.ndarray) -> Job:
         model, first = plan.model, {**self.fixed, **self.cases.values(rows[0])}
         python = {each.path: recipe_of(each, first) for each in model.instances if isinstance(each.block, PythonBlock)}
-        lanes, recorded = 1 if python else lanes_for(plan.system, len(rows)), chosen_signals(model, self.record)
+        lanes, recorded = 1 if python else lanes_for(model, len(rows)), chosen_signals(model, self.record)
         report = model.report | {
             name: tap for name, text in self.also_report.items() for tap in model.find(text).values()
         }

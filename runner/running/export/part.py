@@ -78,7 +78,7 @@ class Exported:
         whole = diagram.planner.plan(overrides)
         tunable = _tunable(whole, _part(whole.model, path), overrides)
         others = {name: value for name, value in overrides.items() if split_index(name)[0] not in tunable}
-        plan = Planner(diagram.file, diagram.planner.files.copy()).plan(others | tunable)
+        plan = Planner(diagram.file, diagram.planner.files.copy()).plan(others | tunable).unrolled
         names = {name: name.removeprefix(f"{path}.") for name in tunable}
         return cls(diagram, overrides, plan, with_boundary(plan.model, _part(plan.model, path), names))
 
