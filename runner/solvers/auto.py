@@ -308,6 +308,7 @@ class _Auto:
         if self.sliding:
             with when(crossings.is_found.value):
                 self.sliding.notice_chatter()
+                self.next_step.value = np.minimum(self.next_step.value, self.sliding.longest_step.value)
                 with when(self.sliding.is_entering.value):
                     self.next_step.value = np.minimum(self.sliding.first_step.value, 1.0)
                     self._settle()

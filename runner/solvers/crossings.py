@@ -41,6 +41,8 @@ class Crossings:
         flow.observe()
         self._has_any.value = False
         for j in each(self.count):
+            if flow.hybrid.can_slide:  # inside a step that damps a layer, the dense output swings out of it
+                flow.has_crossed[j] &= (flow.gain[j] == 0) | (flow.leniency.value == 0)
             self._has_any.value |= flow.has_crossed[j]
 
     def probe(self, share: object) -> None:
@@ -82,6 +84,15 @@ class Crossings:
         self.share.value = np.where(self.is_found.value, self.share.value, 1.0)
         with when(self.is_found.value):
             self._narrow()
+            if self.flow.hybrid.can_slide:
+                self._measure_speeds()
+
+    def _measure_speeds(self) -> None:
+        flow = self.flow
+        ticks = np.minimum(1e4 * flow.resolution, flow.step.value)
+        self.probe(self.share.value - ticks / flow.step.value)
+        for j in each(self.count):  # in a boundary layer, a margin has no unit
+            self.speed[j] = np.where(flow.gain[j] == 0, abs(flow.margin[j] - self._high[j]) / ticks, 0.0)
 
     def _narrow(self) -> None:
         """The Illinois method, with bisection whenever one end has stayed three times."""
@@ -94,15 +105,10 @@ class Crossings:
             before.value = 0.0
             self._low.assign(self.first_margin)
         width, weight, streak, fraction = flow.resolution / flow.step.value, Scalar(), Scalar(), Scalar()
-        self.speed.clear()
         weight.value, streak.value = 1.0, 0.0
         for _ in while_(lambda: after.value - before.value > width):
-            fraction.value, ticks = np.nan, (after.value - before.value) * flow.step.value
-            per_tick = 1 / np.maximum(ticks, 1000 * flow.resolution)
+            fraction.value = np.nan
             for j in each(self.count):
-                # The steepest chord stands for the speed. In a boundary layer, a margin has no unit.
-                chord = np.where(flow.gain[j] == 0, abs(self._low[j] - self._high[j]) * per_tick, 0.0)
-                self.speed[j] = np.fmax(self.speed[j], chord)
                 low = weight.value * self._low[j]
                 fraction.value = np.fmin(fraction.value, np.where(self.crossed[j], low / (low - self._high[j]), np.nan))
             is_sound = (abs(streak.value) < 3) & (fraction.value >= 0) & (fraction.value <= 1)

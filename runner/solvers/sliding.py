@@ -36,6 +36,7 @@ class Sliding:
         """How often in a row it has been crossed back at once. A relay does so once, and then holds."""
         self._quick_reversals, self._top_speed = (flow.keep(name, len(switches)) for name in ("quick", "top speed"))
         self._damping_steps, self._least_width, self.first_step = flow.keep("damping"), Array(len(switches)), Scalar()
+        self.longest_step = Scalar()
         self.earlier_mode, self._arguments = Array(len(switches)), Array(2 * len(switches))
         self.is_entering, self._chatters = Scalar(dtype=bool), Array(len(switches), dtype=bool)
 
@@ -64,6 +65,10 @@ class Sliding:
         )
         is_dying = crossed & is_quick & (count >= _DYING_REVERSALS) & (speed < _DYING_SPEED * top)
         is_dying &= self.can_slide[j] != 0
+        # Crossings that are found at the very start of long steps gain energy from the dense output's error.
+        self.longest_step.value = np.where(
+            crossed & (count > 2), 30 * np.maximum(interval, self.flow.instant), self.longest_step.value
+        )
         self._least_width[j] = np.where(is_dying, 10 * speed * interval, 0.0)
         self.first_step.value = np.where(is_dying, _DAMPING_REACH * interval, self.first_step.value)
         self._damping_steps.value = np.where(is_dying, _DAMPING_STEPS, self._damping_steps.value)
@@ -74,6 +79,7 @@ class Sliding:
         flow, crossed, count = self.flow, self.crossings.crossed, len(self.earlier_mode)
         now, instant = flow.tick + flow.stage.value, flow.instant
         self.is_entering.value, self.first_step.value = False, self.crossing_time / 4
+        self.longest_step.value = 1.0
         for j in each(count):
             turn, speed = flow.mode[j] - self.earlier_mode[j], self.crossings.speed[j]
             is_reversed, interval = turn * self._last_turn[j] < 0, now - self._last_time[j]
