@@ -1,6 +1,6 @@
 """What `linearize` gives."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -44,6 +44,7 @@ class LinearModel:
     title: str = ""
     notes: list[str] = field(default_factory=list)
     _true_delay: "Callable[[LinearModel], tuple[LinearModel, Margins]] | None" = None
+    _data_files: Collection[Path] = ()
 
     def __repr__(self) -> str:
         kind = f"sampled every {self.dt:g} s" if self.dt else "continuous"
@@ -158,7 +159,7 @@ class LinearModel:
         from scipy.io import savemat
 
         fields: dict[str, Any] = {key: getattr(self, key) for key in (*"ABCD", "dt", "states", "inputs", "outputs")}
-        with writing(path, MODEL_SUFFIXES) as temporary, temporary.open("wb") as file:
+        with writing(path, MODEL_SUFFIXES, self._data_files) as temporary, temporary.open("wb") as file:
             if temporary.suffix.lower() == ".mat":
                 savemat(file, fields)
             else:

@@ -66,7 +66,8 @@ def linearize(
     true_delay = TrueDelay(graph, timing) if loop is not None and orders and (states or d.any()) else None
     notes += ["The margins and the verdict on stability are those of the true delay."] if true_delay else []
     names = states, sources.names, readings.names
-    return LinearModel(a, b, c, d, period, *names, loop is not None, diagram.title, notes, true_delay)
+    files = diagram.data_files(diagram.planner.plan(diagram.overrides(parameters)))
+    return LinearModel(a, b, c, d, period, *names, loop is not None, diagram.title, notes, true_delay, files)
 
 
 def _check_break(opened: Matrices, closed: Matrices, loop: str, period: float) -> None:

@@ -46,7 +46,12 @@ class Model:
     @cached_property
     def signals(self) -> dict[str, Tap]:
         """Every output of every block and subsystem, by its usual name."""
-        return {name: tap for part in walk(self.top, into_copies=False) for name, tap in _outputs(part).items()}
+        named: dict[str, Tap] = {}
+        for part in walk(self.top, into_copies=False):
+            for name, tap in _outputs(part).items():
+                if named.setdefault(name, tap) != tap:  # its subsystem has an output of that name
+                    named[f"{name}.out"] = tap
+        return named
 
     @cached_property
     def _outermost(self) -> dict[Tap, str]:

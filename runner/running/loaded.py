@@ -156,5 +156,8 @@ class LoadedDiagram:
         seed = plan.model.seed if seed is None else check_seed(seed, Place(self.file))
         run, machine = check_seed(run, Place(self.file), "run number"), Machine(program)
         machine.start(seed, run, plan.variables(overrides), plan.python_blocks_for_run(overrides))
-        inputs = [file for each in (self._plan, plan) for data in each.files.values() for file in data.stamps]
-        return Run(plan, machine, overrides, seed, run, self.sources, inputs, names)
+        return Run(plan, machine, overrides, seed, run, self.sources, self.data_files(plan), names)
+
+    def data_files(self, plan: Plan) -> list[Path]:
+        """Those that a plan was made from, which nothing that is saved from it may overwrite."""
+        return [file for each in (self._plan, plan) for data in each.files.values() for file in data.stamps]

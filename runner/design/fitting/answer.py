@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ...results import Trace
+from ...results.display import html_table
 from ..parameters import SavedSettings
 
 if TYPE_CHECKING:
@@ -34,6 +35,10 @@ class Fit:
     overrides: dict[str, Any] = field(repr=False)
     """The parameters, on top of those that were fixed."""
     title: str = field(repr=False, default="")
+
+    def _repr_html_(self) -> str:
+        rows = [(name, value, self.standard_errors[name]) for name, value in self.parameters.items()]
+        return html_table("Fit", ("parameter", "value", "standard error"), rows, len(rows))
 
     def plot(self, path: str | Path | None = None) -> "Figure | None":
         """Each signal beside its log, and its residuals. With a path they are saved, as .png, .svg, .pdf or .jpg."""

@@ -215,3 +215,21 @@ def test_a_gate_that_is_fed_by_a_block_it_governs_is_an_algebraic_loop(part, aro
     blocks = {"block": {"type": "UnitDelay"}, "beat": {"type": "Trigger"}}
     with pytest.raises(DiagramError, match=r"sub\.beat says whether sub\.block\.out is computed"):
         around(part({"type": "Enable"}, blocks, ["u -> block", "block -> beat"]))
+
+
+def test_a_gated_output_keeps_its_name_beside_a_block_of_that_name(diagram_from):
+    part = """
+        inputs: [go]
+        outputs: {now: now}
+        blocks: {gate: {type: Enable}, now: {type: Clock}}
+        connections: [go -> gate]
+    """
+    text = """
+        time: {step: 1, stop: 5}
+        blocks: {go: {type: Step, at: 3, before: 1, after: 0}, part: {type: part.yaml}}
+        connections: [go -> part]
+    """
+    diagram = diagram_from(text, {"part.yaml": part})
+    simulation, result = diagram.start(), diagram.run()
+    simulation.advance(5)
+    assert (simulation["part.now"], result["part.now"].values[-1], result["part.now.out"].values[-1]) == (2, 2, 5)

@@ -309,3 +309,14 @@ def test_a_large_state_space_comes_back_as_it_was_given():
     plant = {"type": "StateSpace", "A": a, "B": b.T, "C": c}
     model = chain(plant, {"type": "Gain", "gain": 2}).linearize("source", "b1")
     assert [each.tolist() for each in (model.A, model.B.T, model.C / 2)] == [a.tolist(), b.tolist(), c.tolist()]
+
+
+def test_saving_keeps_a_file_that_holds_the_diagrams_parameters(diagram_from, tmp_path):
+    from scipy.io import loadmat, savemat
+
+    savemat(tmp_path / "plant.mat", {"k": 3.0})
+    text = "time: {step: 1, stop: 1}\nparameters: {plant: {from: plant.mat}}\n"
+    diagram = diagram_from(text + "blocks: {u: {type: Step}, y: {type: Gain, gain: plant.k}}\nconnections: [u -> y]")
+    with pytest.raises(UsageError):
+        diagram.linearize("u", "y").save(tmp_path / "plant.mat")
+    assert loadmat(tmp_path / "plant.mat")["k"] == 3
