@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from .design.trim import Trim
     from .design.tune import Tuning
     from .drawing import Picture
+    from .gradients.gradient import Gradient
     from .running.real_time import RealTime
     from .studies.study import Study
 
@@ -121,6 +122,30 @@ class Diagram(LoadedDiagram):
         if plot:
             plot_sensitivity(indices, of, plot)
         return indices
+
+    def gradient(
+        self,
+        of: str,
+        by: str | Sequence[str],
+        *,
+        parameters: Mapping[str, Any] | None = None,
+        seed: int | None = None,
+        run: int = 0,
+        runs: int = 1,
+        vary: Mapping[str, Any] | None = None,
+        cases: Any = None,
+        sampling: str = "random",
+    ) -> "Gradient":
+        """A reported value, and its exact derivative `by` each of some parameters, with the noise held fixed.
+
+        With `runs`, `vary` or `cases`, it is the mean over that study. docs/gradients.md has the details.
+        """
+        from .gradients.gradient import Differentiable
+        from .studies.settings import StudySettings
+
+        conditions = StudySettings(runs, vary or {}, cases, sampling, parameters=parameters or {}, seed=seed)
+        function = Differentiable(self, of, conditions, run)
+        return function(function.present(by))
 
     def linearize(
         self,

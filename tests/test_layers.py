@@ -15,7 +15,7 @@ MAY_IMPORT = {
 RUNNER_ORDER = (
     *("errors", "files", "extras", "locating", "fetch"),
     *("ir", "document", "examples", "model", "solvers", "codegen", "outline"),
-    *("results", "running", "studies", "design", "drawing", "diagram", "builder"),
+    *("results", "running", "studies", "gradients", "design", "drawing", "diagram", "builder"),
     *("scope_layout", "training", "reproduce", "cli", "__init__"),
 )
 

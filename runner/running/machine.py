@@ -90,6 +90,17 @@ class Machine:
         if not self.is_between_ticks:
             self._end_failed_runs()
 
+    def ended(self) -> tuple[dict, dict]:
+        """What it knows of its runs besides their memory."""
+        return dict(self.endings), dict(self._last_values)
+
+    def set_ended(self, ended: tuple[dict, dict]) -> None:
+        self.endings, self._last_values = map(dict, ended)
+
+    def call(self, entry: Callable[..., int]) -> int:
+        """Run one of the kernel's entries once, and give its status."""
+        return entry(*self._pointers, 1)
+
     def set_variables(self, variables: Mapping[str, Any]) -> None:
         for name, value in variables.items():
             cells = self.cells["variable", name]

@@ -32,7 +32,7 @@ _MOST_KEPT = 32
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
+def collector_paused() -> Iterator[None]:
     """Building a graph makes many objects and little garbage, and each collection would walk them all."""
     was_enabled = gc.isenabled()
     gc.disable()
@@ -67,7 +67,7 @@ class Plan:
         if not (overrides := self.model.overrides).index:
             return self
         files, file = self.model.scopes[""].files, self.model.document.file
-        with _collector_paused():
+        with collector_paused():
             return Plan(build_model(files, file, Overrides(overrides.values, overrides.variable)), self.files)
 
     @property
@@ -76,7 +76,7 @@ class Plan:
 
     @cached_property
     def _system(self) -> System:
-        with _collector_paused():
+        with collector_paused():
             return System(self.model, find_root)
 
     @cached_property
@@ -157,7 +157,7 @@ class Plan:
         key = (tuple(request.recorded), tuple(request.watched), request.lanes, request.substeps, request.is_stepped)
         program = self._programs.get(key)
         if program is None or (not program.source.optimise and repays_optimising(request.expected_ticks)):
-            with _collector_paused():
+            with collector_paused():
                 program = self._programs[key] = compile_system(self._system, request)
         return program
 
@@ -203,7 +203,7 @@ class Planner:
     def _build(self, overrides: Mapping[str, Any], variable: frozenset[str]) -> Plan:
         """A plan in which as many as can of some overrides stay variables."""
         try:
-            with _collector_paused():
+            with collector_paused():
                 self.files.named.clear()
                 model = build_model(self.files, self.file, Overrides(overrides, variable), may_loop=True)
             return Plan(model, {path: self.files.data[path] for path in self.files.named})
