@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from .design.tune import Tuning
     from .drawing import Picture
     from .gradients.gradient import Gradient
+    from .gradients.torch_function import TorchFunction
     from .running.real_time import RealTime
     from .studies.study import Study
 
@@ -147,6 +148,15 @@ class Diagram(LoadedDiagram):
         function = Differentiable(self, of, conditions, run)
         return function(function.present(by))
 
+    def torch_function(self, of: str) -> "TorchFunction":
+        """A reported value as a differentiable torch function of parameters, and of modules for `Network` blocks."""
+        from .extras import require_extra
+
+        require_extra("train", "A diagram as a torch function")
+        from .gradients.torch_function import TorchFunction
+
+        return TorchFunction(self, of)
+
     def linearize(
         self,
         inputs: str | Sequence[str] = (),
@@ -199,16 +209,18 @@ class Diagram(LoadedDiagram):
         seed: int | None = None,
         generations: int = 200,
         workers: int | None = None,
+        gradient: bool = False,
     ) -> "Tuning":
         """The parameters, each `over` its `(low, high)`, for which a reported value is least; with `-name`, greatest.
 
-        Every candidate meets the same `runs` and `vary` as a study would, and scores their `statistic`.
+        Every candidate meets the same `runs` and `vary` as a study would, and scores their `statistic`. With
+        `gradient`, the search goes downhill from the diagram's own values, which suits many numbers and a smooth cost.
         """
         from .design.tune import tune
         from .studies.settings import StudySettings
 
         conditions = StudySettings(runs, vary or {}, sampling=sampling, parameters=parameters or {}, seed=seed)
-        return tune(self, minimize, over, conditions, statistic, generations, workers)
+        return tune(self, minimize, over, conditions, statistic, generations, workers, gradient=gradient)
 
     def real_time(
         self,

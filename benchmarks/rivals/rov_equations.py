@@ -59,11 +59,11 @@ def derivative(state: Values, force: Values, speed: Any) -> list[Any]:
     ]
 
 
-def control(state: Values, memory: Values, maths: Any) -> tuple[list[Any], list[Any]]:
+def control(state: Values, memory: Values, maths: Any, loops: Sequence[Values] = LOOPS) -> tuple[list[Any], list[Any]]:
     """The force, and the next memory: four integrals and four measurements. `maths` has atan2, rint and clip."""
     r = rotation(*state[3:7])
     measured, outputs, integrals = [*state[:3], maths.atan2(r[1][0], r[0][0])], [], []
-    for i, (goal, limit, kp, ki, kd) in enumerate(LOOPS):
+    for i, (goal, limit, kp, ki, kd) in enumerate(loops):
         error, change = goal - measured[i], measured[i] - memory[4 + i]
         if i == 3:
             error, change = (angle - math.tau * maths.rint(angle / math.tau) for angle in (error, change))

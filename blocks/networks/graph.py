@@ -1,6 +1,7 @@
 """A torch model as plain data: its tensors and its list of operations, in one safetensors file."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -35,9 +36,23 @@ class Graph:
     program: Program
     tensors: dict[str, np.ndarray]
 
-    def __call__(self, *inputs: Any) -> list[Any]:
+    @cached_property
+    def trainable(self) -> dict[str, np.ndarray]:
+        """The tensors of finite floats, in the order of their names."""
+        floats = {name: tensor for name, tensor in sorted(self.tensors.items()) if tensor.dtype.kind == "f"}
+        return {name: tensor.astype(float) for name, tensor in floats.items() if np.isfinite(tensor).all()}
+
+    @property
+    def flat_weights(self) -> np.ndarray:
+        return np.concatenate([np.zeros(0), *map(np.ravel, self.trainable.values())])
+
+    def __call__(self, *inputs: Any, flat_weights: Any = None) -> list[Any]:
         """The outputs, flat, for inputs of the right sizes: plain arrays, or signals being traced."""
         values: dict[str, Any] = {name: tensor.astype(float) for name, tensor in self.tensors.items()}
+        start = 0
+        for name, tensor in self.trainable.items() if flat_weights is not None else ():
+            values[name] = np.reshape(flat_weights[start : start + tensor.size], tensor.shape)
+            start += tensor.size
         for (name, shape), value in zip(self.program.inputs.items(), inputs, strict=True):
             values[name] = np.reshape(value, shape)
 

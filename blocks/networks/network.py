@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from functools import cached_property
 from math import prod
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 from pydantic import model_validator
 
 from ..block import Discrete
+from ..parameters import Numbers
 from ..ports import Port, Signal
 from .graph import Graph, read_graph
 
@@ -27,6 +28,9 @@ class Network(Discrete):
 
     weights: Path
     """The file that `seablocks.runner.training.export.export_network` wrote."""
+    flat_weights: Annotated[Any, Numbers(dimensions=(1,))] | None = None
+    """Numbers in place of those in the file: its tensors end to end, in the order of their names. This is the parameter
+    by which to take a gradient."""
 
     @cached_property
     def graph(self) -> Graph:
@@ -34,7 +38,9 @@ class Network(Discrete):
 
     @model_validator(mode="after")
     def _has_graph(self) -> Self:
-        _ = self.graph
+        size = sum(tensor.size for tensor in self.graph.trainable.values())
+        if self.flat_weights is not None and len(self.flat_weights) != size:
+            raise ValueError(f"flat_weights has {len(self.flat_weights)} numbers, but the network has {size}")
         return self
 
     @property
@@ -57,7 +63,8 @@ class Network(Discrete):
 
     def _run(self, x: Signal, inputs: Mapping[str, Signal]) -> tuple[list[Signal], Signal]:
         values = [np.broadcast_to(inputs[name], port.size or 1) for name, port in self.input_ports().items()]
-        return self.graph(*values, *[x] * self._remembers), np.all(np.isfinite(np.hstack([0.0, *values])))
+        results = self.graph(*values, *[x] * self._remembers, flat_weights=self.flat_weights)
+        return results, np.all(np.isfinite(np.hstack([0.0, *values])))
 
     def output(self, x: Signal, **inputs: Signal) -> dict[str, Signal]:
         results, complete = self._run(x, inputs)

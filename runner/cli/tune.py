@@ -18,6 +18,7 @@ def tune(
     over: Annotated[list[str], repeated("--over", "NAME=[LOW,HIGH]", "Tune this parameter within these bounds.")],
     statistic: Annotated[str, typer.Option(help="What counts of a study's runs: mean, median or worst.")] = "mean",
     generations: Annotated[int, typer.Option(help="The most that the search may take.")] = 200,
+    gradient: Annotated[bool, typer.Option("--gradient", help="Go downhill along the exact gradient.")] = False,
     settings: Settings = None,
     seed: Seed = None,
     workers: Workers = None,
@@ -38,12 +39,12 @@ def tune(
         check_answer_file(output)
     with progress_bar(generations, "generations") as progress:
         bounds = parse_settings(over, "--over")
-        found = search(loaded, minimize, bounds, conditions, statistic, generations, workers, progress)
+        found = search(loaded, minimize, bounds, conditions, statistic, generations, workers, progress, gradient)
     print_values(found.parameters)
     print(f"{minimize.removeprefix('-')} went from {found.before:.6g} to {found.value:.6g}, in {found.runs:,} runs.")
     if found.at_bounds:
         print(f"note: At a bound, beyond which there may be better: {', '.join(found.at_bounds)}.")
     if not found.converged:
-        print("note: The candidates had not yet agreed. Raise --generations.")
+        print("note: The search had not yet settled. Raise --generations.")
     if output:
         found.save(output)

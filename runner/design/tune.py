@@ -1,10 +1,10 @@
-"""The parameters that make a reported value least, by differential evolution with a study for each generation."""
+"""The parameters that make a reported value least, by differential evolution or along the gradient."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from numbers import Integral
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.optimize import differential_evolution
@@ -50,6 +50,12 @@ class Tuning:
     def save(self, path: str | Path) -> None:
         """Write a YAML file for the option `--from`."""
         SavedSettings(self.overrides).save(path)
+
+
+class _Found(NamedTuple):
+    x: np.ndarray
+    value: float
+    converged: bool
 
 
 class _Scorer:
@@ -136,24 +142,54 @@ def tune(
     generations: int,
     workers: int | None,
     progress: Callable[[float], None] | None = None,
+    gradient: bool = False,
 ) -> Tuning:
     expect(minimize, str, "minimize", "the name of a value in the diagram's `report`")
     expect(over, Mapping, "over", "a mapping of parameters to (low, high)")
     expect(generations, Integral, "generations", "a whole number")
     if not over or generations < 1:
         raise UsageError("Tuning needs at least one parameter with its bounds, and at least one generation.")
+    if gradient and statistic != "mean":
+        raise UsageError("Tuning along the gradient takes only the statistic mean, as the others have kinks.")
     if both := over.keys() & conditions.vary.keys():
         raise UsageError(f"'{min(both)}' cannot be both tuned and varied.")
     score, fixed = _Scorer(diagram, minimize, conditions, statistic, workers), diagram.overrides(conditions.parameters)
     present = {name: present_value(diagram, fixed, name) for name in over}
     shapes = {name: np.shape(value) for name, value in present.items()}
     low, high = np.hstack([_bounds(diagram, fixed, name, over[name], shapes[name]) for name in over])
-    inset = 1e-9 * (high - low)  # SciPy may round a start on a bound to just outside it
     own = np.hstack([np.ravel(value) for value in present.values()])
     (before,), (missing_before,) = score.measure(None, 1)
     is_own_allowed = ((low <= own) & (own <= high)).all()
     if not is_own_allowed:
         score.fewest_missing = np.inf
+    search = _descend if gradient else _evolve
+    found = search(score, shapes, own, (low, high), generations, progress)
+    if is_own_allowed and before < found.value and missing_before <= score.fewest_missing:
+        found = found._replace(x=own, value=before)
+    best = {name: plain_override(value) for name, value in split_by_name(found.x, shapes).items()}
+    is_at_bound = np.minimum(found.x - low, high - found.x) < _AGREEMENT * (high - low)
+    names = [each for name, shape in shapes.items() for each in element_names(name, shape)]
+    return Tuning(
+        parameters=best,
+        value=score.sign * float(found.value),
+        before=score.sign * float(before) if before < _FAILED else np.nan,
+        runs=score.runs,
+        converged=found.converged,
+        at_bounds=[names[index] for index in np.flatnonzero(is_at_bound)],
+        overrides=fixed | best,
+    )
+
+
+def _evolve(
+    score: _Scorer,
+    shapes: Mapping[str, tuple[int, ...]],
+    own: np.ndarray,
+    bounds: tuple[np.ndarray, np.ndarray],
+    generations: int,
+    progress: Callable[[float], None] | None,
+) -> _Found:
+    (low, high), seed = bounds, score.conditions.seed
+    inset = 1e-9 * (high - low)  # SciPy may round a start on a bound to just outside it
     done, standards, leader = 0, [], [own]
 
     def energies(points: np.ndarray) -> np.ndarray:
@@ -172,7 +208,7 @@ def tune(
         return standards[-1] < standards[0] or _agree(intermediate_result.population, high - low)
 
     options: dict[str, Any] = {"vectorized": True, "updating": "deferred", "polish": False, "tol": 1e-9}
-    options["seed"] = np.random.default_rng(diagram.model.seed if conditions.seed is None else conditions.seed)
+    options["seed"] = np.random.default_rng(score.diagram.model.seed if seed is None else seed)
     options |= {"popsize": _CANDIDATES_A_NUMBER, "callback": has_ended, "x0": np.clip(own, low + inset, high - inset)}
     while True:
         standards.clear()
@@ -182,20 +218,27 @@ def tune(
             break
         # A candidate left out fewer samples than any before it, so the others' scores no longer hold.
         options |= {"init": np.clip(found.population, low, high), "x0": np.clip(leader[0], low + inset, high - inset)}
-    if is_own_allowed and before < found.fun and missing_before <= score.fewest_missing:
-        found.x, found.fun = own, before
-    best = {name: plain_override(value) for name, value in split_by_name(found.x, shapes).items()}
-    is_at_bound = np.minimum(found.x - low, high - found.x) < _AGREEMENT * (high - low)
-    names = [each for name, shape in shapes.items() for each in element_names(name, shape)]
-    return Tuning(
-        parameters=best,
-        value=score.sign * float(found.fun),
-        before=score.sign * float(before) if before < _FAILED else np.nan,
-        runs=score.runs,
-        converged=bool(found.success) or _agree(found.population, high - low),
-        at_bounds=[names[index] for index in np.flatnonzero(is_at_bound)],
-        overrides=fixed | best,
-    )
+    return _Found(found.x, found.fun, bool(found.success) or _agree(found.population, high - low))
+
+
+def _descend(
+    score: _Scorer,
+    shapes: Mapping[str, tuple[int, ...]],
+    own: np.ndarray,
+    bounds: tuple[np.ndarray, np.ndarray],
+    generations: int,
+    progress: Callable[[float], None] | None,
+) -> _Found:
+    from ..gradients.gradient import Differentiable
+    from .descent import descend
+
+    function = Differentiable(score.diagram, score.column, score.conditions)
+    found = descend(function, score.sign, shapes, own, bounds, generations, progress)
+    score.runs += found.runs
+    (value,), (missing,) = score.measure(split_by_name(found.x[None], shapes), 1)
+    if missing > score.fewest_missing:
+        raise UsageError("The gradient led to values at which more samples are NaN. Tune without it.")
+    return _Found(found.x, value, found.converged)
 
 
 def _agree(population: np.ndarray, ranges: np.ndarray) -> bool:

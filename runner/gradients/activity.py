@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from itertools import compress
+from typing import Any
 
 from ..ir.derivatives import slope_sources
 from ..ir.nodes import VARIES, Node, Value, Variable, ancestors, symbol
@@ -25,7 +26,7 @@ class Activity:
     """Its vertices are nodes, slots, and whole ring buffers."""
 
     def __init__(self, graph: TickGraph, flow: LockedFlow | None, reported: Value, wanted: list[Variable]) -> None:
-        self._sources: dict[Hashable, list[Hashable]] = defaultdict(list)
+        self._sources: dict[Any, list[Any]] = defaultdict(list)
         variables = [node for (cells, _), node in graph.variables.items() if cells in wanted]
         outputs, inputs = [reported, *graph.extra], [*variables]
         for slot, value in [*graph.new.items(), *graph.initial.items(), *((w.ring, w.value) for w in graph.writes)]:

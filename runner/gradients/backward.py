@@ -18,6 +18,7 @@ from ..ir.nodes import ALWAYS, PER_RUN, VARIES, Cells, Node, Value, Variable, an
 from ..ir.procedures import Procedure
 from ..ir.simplify import apply, remade
 from ..ir.tracing import traced
+from ..model.history import History
 from ..model.hybrid import HybridSystem
 from ..model.memory import TICK, TICK_CELL
 from ..model.reading.instances import Tap
@@ -53,7 +54,7 @@ class GradientProgram(NamedTuple):
     tape_rows: int
     log_rows: int
     """How many of the solver's steps can be logged."""
-    histories: list[Any]
+    histories: list[History]
 
 
 def _flow_of(system: System) -> LockedFlow | None:
@@ -82,7 +83,7 @@ class _Backward:
         refusals.check_delays(lengths, graph, activity)
 
         slots = [slot for slot in {**graph.old, **graph.new} if slot in activity.active]
-        self.places = {key: place for place, key in enumerate([*slots, *activity.constants])}
+        self.places: dict[Any, int] = {key: place for place, key in enumerate([*slots, *activity.constants])}
         self.adjoints = Array(len(self.places), key=("adjoint", "memory"))
         rings = [each.ring for each in graph.reads + graph.writes]
         rings += [history.pieces.ring.cells for history in flow.hybrid.histories] if flow else []
@@ -134,13 +135,13 @@ class _Backward:
     def _pull_back(self, weighted: list[tuple[Value, Any]], replaced: Iterable[Any], is_careful: bool) -> None:
         """Add the slopes of some weighted values to the adjoints. Those of the `replaced` slots start from zero."""
         graph, replaced = self.graph, set(replaced)
-        keys = [key for key in self.places if type(key) is Node or key in graph.old]
+        keys: list[Any] = [key for key in self.places if type(key) is Node or key in graph.old]
         reads = self._in_rings(graph.reads)
-        inputs = [key if type(key) is Node else graph.old[key] for key in keys] + [each.value for each, *_ in reads]
+        inputs: list[Any] = [graph.old.get(key, key) for key in keys] + [each.value for each, *_ in reads]
         weights = {symbol(): weight.items[0] for _, weight in weighted}
         found = pulled_back(zip((value for value, _ in weighted), weights, strict=True), inputs, is_careful)
         slopes = self._computed(found, weights)
-        changes = dict.fromkeys((key for key in self.places if key in replaced), scalar(0.0))
+        changes = {key: scalar(0.0) for key in self.places if key in replaced}
         for key, slope in zip(keys, slopes, strict=False):
             if key in replaced or slope.items[0] != 0:
                 changes[key] = slope

@@ -15,7 +15,7 @@ from ..running.machine import Machine
 from .backward import VALUE, GradientProgram
 from .unwinding import MOST_HALVINGS
 
-MOST_CHECKPOINTS = 32
+MOST_CHECKPOINTS, _FEWEST_CHECKPOINTS, _CHECKPOINT_BYTES = 32, 4, 2**27
 _TAPES = (("tape", "rows"), ("steps", "stack"))
 
 
@@ -48,6 +48,8 @@ class _Sweep:
         apart = [at for key, at in cells.items() if key in _TAPES or (type(key) is tuple and key[0] == "adjoint")]
         edges = [0, *sorted(edge for at in apart for edge in (at.start, at.stop)), len(machine.memory)]
         self._saved = [slice(*pair) for pair in zip(edges[::2], edges[1::2], strict=True)]
+        size = sum(machine.memory[at].nbytes for at in self._saved)
+        self._most_kept = min(MOST_CHECKPOINTS, max(_FEWEST_CHECKPOINTS, _CHECKPOINT_BYTES // size))
 
     def _checkpoint(self) -> _Checkpoint:
         machine = self.machine
@@ -134,7 +136,7 @@ class _Sweep:
                 break
             if count % stride == 0:
                 kept.append(start)
-            if len(kept) > MOST_CHECKPOINTS:
+            if len(kept) > self._most_kept:
                 kept, stride = kept[::2], 2 * stride
             count += 1
         self._undo_tape(self._finish() if is_whole_run else machine.tick)

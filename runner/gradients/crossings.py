@@ -137,5 +137,5 @@ class Crossings:
             margin = np.where(self.row.number.value == number, scalar(margins[number]), margin)
         motion = {at.state[index]: rate for index, rate in zip(flow.moving, rates.items, strict=True)}
         speed = scalar(*forward(margin.items, motion | {at.stage: 1.0}))
-        weight = np.where(abs(lateness) <= _CANCELLED * (self._terms.value + terms), 0.0, -lateness / speed)
+        weight: Any = np.where(abs(lateness) <= _CANCELLED * (self._terms.value + terms), 0.0, -lateness / speed)
         self.adjoint.pull_back(at, [(margin.items[0], weight.items[0])])

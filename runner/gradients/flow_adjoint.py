@@ -41,7 +41,7 @@ class FlowAdjoint:
     def point(self, stage: Scalar) -> Point:
         """That of the stack's row."""
         row = self.stack.row
-        return Point(*stage.items, row.state.items, row.modes.items, row.guesses.items, self.given.items)
+        return Point(stage.items[0], row.state.items, row.modes.items, row.guesses.items, self.given.items)
 
     def slopes(self, at: Point, weighted: Iterable[tuple[Value, Value]], is_careful: bool = False) -> Slopes:
         weighted, own = list(weighted), [*at.state, *(at.captured[index] for index in self.active), at.stage]

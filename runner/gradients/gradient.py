@@ -8,6 +8,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from ...blocks.networks.graph import Graph
+from ...blocks.networks.network import Network
 from ...common.arrays import element_names
 from ...common.suggest import suggestion
 from ..codegen.lanes import lanes_for
@@ -22,8 +24,9 @@ from ..studies.cases import Cases
 from ..studies.groups import check_cases, groups, variables_of
 from ..studies.settings import StudySettings, plan_cases
 from .backward import GradientProgram, Target, compile_gradient
-from .checkpoints import Outcome, differentiate
+from .checkpoints import differentiate
 
+FLAT_WEIGHTS = ".flat_weights"
 _MOST_LANES = 8
 _NUDGE = 1e-9
 _programs: WeakKeyDictionary[Plan, dict[tuple, GradientProgram]] = WeakKeyDictionary()
@@ -64,18 +67,34 @@ class Differentiable:
         self.cases: Cases = plan_cases(diagram, conditions, self.seed)
         self.cases.runs = self.cases.runs + check_seed(first_run, self.place, "run number")
 
-    def present(self, names: str | Iterable[str]) -> dict[str, Any]:
-        """The values that some parameters have now."""
-        expect(names, Iterable, "parameters to differentiate by", "a list of names")
-        if not (names := [names] if isinstance(names, str) else [*map(str, names)]):
-            raise UsageError("A gradient needs the name of at least one parameter.")
-        plan, values = self.diagram.planner.plan(self.fixed), {}
+    def network(self, path: str) -> Graph | None:
+        """That of a `Network` block."""
+        blocks = (each.block for each in self.diagram.planner.plan(self.fixed).model.instances if each.path == path)
+        return next((block.graph for block in blocks if isinstance(block, Network)), None)
+
+    def check_names(self, names: list[str]) -> None:
+        if not names:
+            raise UsageError("A gradient needs at least one parameter to differentiate by.")
         for name in names:
             if name in self.cases.columns:
                 raise UsageError(f"'{name}' cannot be both varied and differentiated by.")
-            if name.startswith("time.") and "time" not in plan.model.top.children:
+            if name.startswith("time.") and "time" not in self.diagram.model.top.children:
                 raise UsageError(f"There is no gradient in '{name}', which shapes the compiled diagram.")
-            value = values[name] = plan.parameter(name, self.fixed)
+
+    def present(self, names: str | Iterable[str]) -> dict[str, Any]:
+        """The values that some parameters have now."""
+        expect(names, Iterable, "by", "a list of parameters' names")
+        self.check_names(names := [names] if isinstance(names, str) else [*map(str, names)])
+        plan, values = self.diagram.planner.plan(self.fixed), {}
+        for name in names:
+            is_set = isinstance(self.fixed.get(name), np.ndarray)
+            value = values[name] = self.fixed[name] if is_set else plan.parameter(name, self.fixed)
+            if (
+                value is None
+                and name.endswith(FLAT_WEIGHTS)
+                and (graph := self.network(name.removesuffix(FLAT_WEIGHTS)))
+            ):
+                value = values[name] = graph.flat_weights
             if not isinstance(value, float | np.ndarray) or not np.isfinite(value).all():
                 raise UsageError(f"There is no gradient in '{name}', which does not hold finite, real numbers.")
         return values
@@ -89,42 +108,45 @@ class Differentiable:
         for rows, plan in groups(planner, cases, fixed, np.arange(len(cases))):
             if isinstance(plan, DiagramError):
                 raise plan
+            wanted = _variables(planner, plan.model, list(values), {**fixed, **cases.values(rows[0])})
             lanes = min(lanes_for(plan.system, len(rows)), _MOST_LANES)
             for first in range(0, len(rows), lanes):
                 chosen = rows[np.arange(first, first + lanes).clip(0, len(rows) - 1)]  # spare lanes repeat the last
-                reported[chosen], slopes[chosen] = self._in_lanes(plan, list(values), fixed, chosen)
+                reported[chosen], slopes[chosen] = self._in_lanes(plan, wanted, fixed, chosen)
         parts = zip(values.items(), np.split(slopes, np.cumsum(sizes), axis=1), strict=False)
         each = {name: part.reshape(-1, *np.shape(value)) for (name, value), part in parts}
         means = {name: plain_override(part.mean(axis=0)) for name, part in each.items()}
         return Gradient(float(reported.mean()), means, reported, each)
 
     def _in_lanes(
-        self, plan: Plan, names: list[str], fixed: Mapping[str, Any], rows: np.ndarray
+        self, plan: Plan, wanted: list[Variable], fixed: Mapping[str, Any], rows: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         target = _target(plan.model, self.of)
         variables = {name: value.T for name, value in variables_of(plan, self.cases, fixed, rows).items()}
-        wanted = _variables(self.diagram.planner, plan.model, names, {**fixed, **self.cases.values(rows[0])})
+        names = [each.name for each in wanted]
         programs, key = _programs.setdefault(plan, {}), (self.of, *names, len(rows))
-        for is_careful in (True,) if (*key, True) in programs else (False, True):
+
+        def attempt(is_careful: bool) -> tuple[np.ndarray, np.ndarray]:
             if (*key, is_careful) not in programs:
                 with collector_paused():
                     programs[*key, is_careful] = compile_gradient(plan.system, target, wanted, len(rows), is_careful)
             found = differentiate(programs[*key, is_careful], self.seed, self.cases.runs[rows], variables, self.place)
             reported = found.reported[:, target.element]
-            for row, failure, value in zip(rows, found.failures, reported, strict=True):
+            for row, failure, value in zip(rows.tolist(), found.failures, reported, strict=True):
                 if failure or not isfinite(value):
                     raise self._failure(failure or Problem(self.place, f"no gradient, as '{self.of}' is {value}"), row)
-            if np.isfinite(found.gradients).all():
-                return reported, found.gradients
-        raise self._not_finite(
-            found, [each for name in names for each in element_names(name, np.shape(fixed[name]))], rows
-        )
+            return reported, found.gradients
 
-    def _not_finite(self, found: Outcome, names: list[str], rows: np.ndarray) -> NoGradient:
-        lane, column = np.argwhere(~np.isfinite(found.gradients))[0]
-        fix = "Look for a root or a division at zero, a switch that is only grazed, or a chaotic run."
-        cause = f"the slope of '{self.of}' in '{names[column]}' is not finite"
-        return self._failure(Problem(self.place, cause, fix), rows[lane])
+        # The quick program lets a NaN through that the run has left out. It is rare, and never gives a finite slope.
+        reported, slopes = attempt((*key, True) in programs)
+        if not np.isfinite(slopes).all():
+            reported, slopes = attempt(True)
+        for lane, column in np.argwhere(~np.isfinite(slopes))[:1].tolist():
+            name = [each for name in names for each in element_names(name, np.shape(fixed[name]))][column]
+            fix = "Look for a root or a division at zero, a switch that is only grazed, or a chaotic run."
+            problem = Problem(self.place, f"the slope of '{self.of}' in '{name}' is not finite", fix)
+            raise self._failure(problem, rows.item(lane))
+        return reported, slopes
 
     def _failure(self, problem: Problem, row: int) -> NoGradient:
         where = f" That is in row {row} of the conditions." * (len(self.cases) > 1)
@@ -140,13 +162,19 @@ def _is_allowed(planner: Planner, overrides: Mapping[str, Any]) -> bool:
 
 def _variables(planner: Planner, model: Model, names: list[str], values: Mapping[str, Any]) -> list[Variable]:
     """The compiled equations must hold on both sides of each parameter, unless it may not go to one of them."""
-    for name in names:
-        if name not in model.overrides.cells:
-            raise UsageError(f"There is no gradient in '{name}', since each value of it is compiled into the diagram.")
-        nudge = _NUDGE * np.where(values[name] == 0, 1.0, np.abs(values[name]))
-        sides = [{**values, name: plain_override(values[name] + change)} for change in (-nudge, nudge)]
-        others = [side for side in sides if not model.overrides.hold_for(side)]
-        if any(_is_allowed(planner, side) for side in others):
+    cells = model.overrides.cells
+    if compiled := [name for name in names if name not in cells]:
+        raise UsageError(
+            f"There is no gradient in '{compiled[0]}', since each value of it is compiled into the diagram."
+        )
+    sides = [
+        (name, {**values, name: values[name] + change * np.where(values[name] == 0, 1.0, np.abs(values[name]))})
+        for name in names
+        for change in (-_NUDGE, _NUDGE)
+    ]
+    columns = {name: np.array([side[name] for _, side in sides]) for name in cells}
+    for (name, side), holds in zip(sides, model.overrides.hold_for_each(columns, len(sides)), strict=True):
+        if not holds and _is_allowed(planner, side | {name: plain_override(side[name])}):
             cause = "at which a block's equations change their form. Start a little to one side"
             raise UsageError(f"There is no gradient in '{name}' at this very value, {cause}.")
-    return [model.overrides.cells[name] for name in names]
+    return [cells[name] for name in names]

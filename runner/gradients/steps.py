@@ -26,7 +26,8 @@ def _slopes(flow: LockedFlow, at: Point, ticks: Any, point: Any) -> Any:
 
 def explicit_step(flow: LockedFlow, at: Point, length: Any) -> tuple[list[Value], list[Value]]:
     seconds, x = length * flow.system.model.time.step, traced(at.state)[flow.moving]
-    slopes, point = [traced(flow.slopes(at))], x
+    slopes: list[Any] = [traced(flow.slopes(at))]
+    point = x
     for place, weights in list(zip(dormand_prince.PLACES, dormand_prince.STAGES, strict=True))[1:]:
         point = multiply_add(seconds, combination(weights, slopes, ...), x)
         slopes.append(_slopes(flow, at, place * length, point))

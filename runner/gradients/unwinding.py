@@ -153,11 +153,13 @@ class Unwinding:
         share = [np.sum(np.where(is_own, each, 0.0)) for each in shares]
         for history in self.flow.hybrid.histories:
             ring, width = self.adjoint.rings.get(history.pieces.ring.cells), len(history.source)
+            if ring is None:
+                weights += [scalar(0.0)] * width
+                continue
             for k in range(width):
                 places = [history.pieces.start_of(row.number.value) + (2 + n * width + k) for n in range(POINTS)]
-                weights.append(scalar(0.0))
-                for place, part in zip(places, share, strict=True) if ring else ():
-                    weights[-1] = weights[-1] + part * ring[place]
+                weights.append(sum(part * ring[place] for place, part in zip(places, share, strict=True)))
+                for place in places:
                     ring[place] = np.where(row.end.value == 0, 0.0, ring[place])
         delayed = self.flow.guards(at).delayed
         self.adjoint.pull_back(at, [(value, weight.items[0]) for value, weight in zip(delayed, weights, strict=True)])

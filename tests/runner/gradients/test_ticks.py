@@ -178,3 +178,16 @@ def test_a_delay_whose_length_moves_is_refused(diagram_from):
     """)
     with pytest.raises(DiagramError, match="late: no gradient, as the length of its delay"):
         diagram.gradient("y", "lag")
+
+
+def test_a_value_at_which_the_equations_change_form_is_refused(diagram_from):
+    diagram = diagram_from("""
+        time: {step: 0.1, stop: 1}
+        blocks:
+          sea: {type: Current, speed: 1}
+        report: {flow: sea}
+    """)
+    with pytest.raises(UsageError, match=r"no gradient in 'sea\.wander'"):
+        diagram.gradient("flow[0]", "sea.wander")
+    found = diagram.gradient("flow[0]", "sea.wander[0]", parameters={"sea.wander": [0.1, 0.1, 0.1]})
+    assert found.gradient["sea.wander[0]"] == pytest.approx((found.value - 1) / 0.1)
