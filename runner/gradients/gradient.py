@@ -69,7 +69,9 @@ class Differentiable:
 
     def network(self, path: str) -> Graph | None:
         """That of a `Network` block."""
-        blocks = (each.block for each in self.diagram.planner.plan(self.fixed).model.instances if each.path == path)
+        blocks = (
+            each.block for each in self.diagram.planner.plan(self.fixed).unrolled.model.instances if each.path == path
+        )
         return next((block.graph for block in blocks if isinstance(block, Network)), None)
 
     def check_names(self, names: list[str]) -> None:
@@ -108,8 +110,9 @@ class Differentiable:
         for rows, plan in groups(planner, cases, fixed, np.arange(len(cases))):
             if isinstance(plan, DiagramError):
                 raise plan
+            plan = plan.unrolled
             wanted = _variables(planner, plan.model, list(values), {**fixed, **cases.values(rows[0])})
-            lanes = min(lanes_for(plan.system, len(rows)), _MOST_LANES)
+            lanes = min(lanes_for(plan.model, len(rows)), _MOST_LANES)
             for first in range(0, len(rows), lanes):
                 chosen = rows[np.arange(first, first + lanes).clip(0, len(rows) - 1)]  # spare lanes repeat the last
                 reported[chosen], slopes[chosen] = self._in_lanes(plan, wanted, fixed, chosen)

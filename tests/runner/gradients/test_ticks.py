@@ -191,3 +191,18 @@ def test_a_value_at_which_the_equations_change_form_is_refused(diagram_from):
         diagram.gradient("flow[0]", "sea.wander")
     found = diagram.gradient("flow[0]", "sea.wander[0]", parameters={"sea.wander": [0.1, 0.1, 0.1]})
     assert found.gradient["sea.wander[0]"] == pytest.approx((found.value - 1) / 0.1)
+
+
+def test_copies(diagram_from):
+    diagram = diagram_from("""
+        time: {step: 0.1, stop: 1}
+        parameters: {rate: 0.1}
+        blocks:
+          decays: {type: ODE, copies: 20, equations: {x': -rate * index * x}, initial: {x: 1}}
+          total: {type: Expression, inputs: [x], value: sum(x)}
+        connections: [decays -> total]
+        report: {total: total}
+    """)
+    for rate in (0.1, 0.2):
+        found = diagram.gradient("total", "rate", parameters={"rate": rate})
+        assert found.gradient["rate"] == pytest.approx(-sum(k * np.exp(-rate * k) for k in range(20)), rel=1e-5)
