@@ -26,7 +26,7 @@ from .schedule import Schedule, Work, ends_of, in_order, work_of
 from .tick import Tick
 
 _IN_CELLS = frozenset({"load", "after", "read", "store", "write"})
-_FEWEST_IN_RUN = 16
+_MOST_UNROLLED = 16
 
 
 def is_of_each_copy(key: object) -> bool:
@@ -256,35 +256,45 @@ class _Split:
             ends,
         )
         found = in_order(ancestors(node for group in outer for node in group), outer, finish)
-        statements = [each for branch in found.tick.body for each in _with_runs_as_loops(branch)]
+        statements = [each for branch in found.tick.body for each in _with_stretches_as_loops(branch)]
         return found._replace(tick=Procedure("tick", statements.copy))
 
 
-def _run_key(position: int, node: Statement) -> object:
-    """The same for stores that follow each other, and copy one stretch of memory to another."""
-    if type(node) is not Node or node.op not in ("store", "write") or getattr(node.args[1], "op", "") != "after":
-        return None
-    (target, to), (source, start) = node.data, node.args[1].data
-    return node.args[0], node.args[2:], target, source, to - position, start - position
+def _stretches(statements: list[Statement]) -> Iterator[list[Node]]:
+    """Stores that together copy a long stretch of what has been gathered."""
+    alike: dict[tuple, list[Node]] = {}
+    for node in statements:
+        if type(node) is Node and node.op in ("store", "write"):
+            when, value, *start = node.args
+            if type(value) is Node and value.op == "after" and value.args[0].op == "call":
+                key = when, *start, node.data[0], value.data[0], node.data[1] - value.data[1]
+                alike.setdefault(key, []).append(node)
+    for stores in alike.values():
+        stores.sort(key=lambda node: node.data[1])
+        for _, group in groupby(enumerate(stores), lambda pair: pair[1].data[1] - pair[0]):
+            if len(stretch := [node for _, node in group]) > _MOST_UNROLLED:
+                yield stretch
 
 
-def _with_runs_as_loops(branch: Statement) -> Iterator[Statement]:
+def _as_loop(stretch: list[Node]) -> Sweep:
+    (when, first, *start), (target, offset) = stretch[0].args, stretch[0].data
+    counter = symbol(flags=VARIES)
+    value, place = read(first.data[0], counter, first.data[1]), Node("add", (counter, start[0] if start else 0.0))
+    return Sweep(counter, 0.0, float(len(stretch)), [value, place, write(when, target, place, offset, value)])
+
+
+def _with_stretches_as_loops(branch: Statement) -> Iterator[Statement]:
     """So that the code that records the copies' outputs does not grow with their number."""
     assert isinstance(branch, Branch)
+    stretches = {node: stretch for stretch in _stretches(branch.body) for node in stretch}
     plain: list[Statement] = []
-    for key, group in groupby(enumerate(branch.body), lambda pair: _run_key(*pair)):
-        first, *others = (node for _, node in group)
-        if key is None or len(others) < _FEWEST_IN_RUN or not isinstance(first, Node):
-            plain += [first, *others]
-            continue
-        counter, (source, start) = symbol(flags=VARIES), first.args[1].data
-        value, place = (
-            read(source, counter, start),
-            Node("add", (counter, first.args[2] if first.op == "write" else 0.0)),
-        )
-        turn: list[Statement] = [value, place, write(first.args[0], first.data[0], place, first.data[1], value)]
-        yield from (branch._replace(body=plain), branch._replace(body=[Sweep(counter, 0.0, len(others) + 1.0, turn)]))
-        plain = []
+    for node in branch.body:
+        if type(node) is not Node or node not in stretches:
+            plain.append(node)
+        elif stretch := stretches[node]:  # all of it is done where it begins
+            yield from (branch._replace(body=plain), branch._replace(body=[_as_loop(stretch)]))
+            plain = []
+            stretch.clear()
     yield branch._replace(body=plain)
 
 

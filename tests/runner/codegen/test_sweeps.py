@@ -186,7 +186,22 @@ def test_the_code_does_not_grow_with_the_copies(diagram_from):
         diagram = diagram_from(text_of(blocks, wires, "rk4").replace("copies: 9", f"copies: {count}"), FILES)
         return diagram.planner.plan({}).program(Request(diagram.model.record, diagram.model.record)).source.text
 
-    assert lines(1000).count("\n") < 1.05 * lines(20).count("\n")
+    assert lines(3000).count("\n") < 1.05 * lines(20).count("\n")
+
+
+def test_wide_outputs_are_recorded_reported_and_held(diagram_from):
+    blocks = [
+        "ramps: {type: Ramp, copies: 3000, slope: '[index, -index, 1]'}",
+        "hold: {type: ZeroOrderHold, period: 0.5}",
+        "late: {type: UnitDelay, period: 0.5}",
+    ]
+    text = text_of(blocks, ["ramps -> hold", "ramps[1:40] -> late"], "rk4", "report: {odd: 'ramps[1::2]'}")
+    result = diagram_from(text).run({"time.step": 0.25})
+    slopes = np.array([[index, -index, 1] for index in range(3000)])
+    np.testing.assert_array_equal(result["ramps"].values, np.multiply.outer(np.arange(9) / 4, slopes))
+    np.testing.assert_array_equal(result["hold"].values[1], slopes / 2)
+    np.testing.assert_array_equal(result["late"].values[2], slopes[1:40] / 2)
+    np.testing.assert_array_equal(result.report["odd"], 2 * slopes[1::2])
 
 
 def test_copies_that_would_fill_the_memory_are_refused(refusal):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.signal import lsim
 
-from seablocks.runner import Builder, load, load_result
+from seablocks.runner import Builder, DiagramError, load, load_result
 
 TANK = """
 inputs: [u]
@@ -143,6 +143,38 @@ def test_the_linear_model_has_the_pole_of_each_copy(diagram_from, count):
     diagram = diagram_from(tanks(f"copies: {count}, tau: 1 + index", "{type: Constant, value: 0}"), FILES)
     model = diagram.linearize("u", "tanks.level")
     np.testing.assert_allclose(model.A, np.diag(-1 / np.arange(1, count + 1)))
+
+
+BANK = """
+inputs: [u]
+outputs: {level: tanks.level}
+parameters: {base: 1}
+blocks: {tanks: {type: tank.yaml, copies: 8, tau: base + index}}
+connections: [u -> tanks]
+"""
+WITH_BANK = """
+time: {step: 0.01, stop: 1}
+parameters: {base: 1}
+connections: [u -> bank]
+blocks:
+  u: {type: Step}
+  bank: {type: bank.yaml, base: base}
+"""
+
+
+def test_a_fit_reaches_through_copies(diagram_from):
+    log = "time,y\n" + "".join(f"{t},{1 - np.exp(-t / 4.7)}\n" for t in np.arange(11) / 10)
+    text = WITH_BANK + "  logged: {type: Replay, file: log.csv, columns: y}"
+    diagram = diagram_from(text, FILES | {"bank.yaml": BANK, "log.csv": log})
+    assert diagram.fit({"bank.level[3]": "logged"}, "base").parameters["base"] == pytest.approx(1.7, rel=1e-4)
+
+
+def test_a_subsystem_that_holds_copies_is_exported_with_each_of_them(diagram_from, tmp_path):
+    diagram = diagram_from(WITH_BANK, FILES | {"bank.yaml": BANK})
+    header = diagram.export(tmp_path / "c", "bank")[0]
+    assert "level[8]" in header.read_text()
+    with pytest.raises(DiagramError, match="is several copies"):
+        diagram.export(tmp_path / "other", "bank.tanks")
 
 
 def test_a_discrete_copy_may_feed_the_next(diagram_from):
