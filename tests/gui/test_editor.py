@@ -264,3 +264,22 @@ def test_a_state_machine_shows_its_present_state_by_name(user):
         image, boxes = window.diagram.grab().toImage(), window.diagram.picture.boxes
         corners = {box.name: window.diagram.placement().map(QPointF(box.x + 5, box.y + 5)).toPoint() for box in boxes}
         assert [name for name, corner in corners.items() if image.pixelColor(corner).red() < 225] == [state]
+
+
+def test_a_block_is_given_copies_in_the_inspector(user, write):
+    user.open(write("one.yaml", "time: {step: 0.1, stop: 1}\nblocks:\n  c: {type: Constant, value: 1}\n"))
+    hand = Hand(user)
+    hand.select("c")
+    hand.fill(copies="12")
+    hand.settle()
+    hand.fill(value="[[index, 1], [2, 3]]")
+    hand.settle()
+    assert "copies: 12" in hand.text
+    assert "shared" in user.window.inspector.rows
+    assert hand.workspace.level.elements["c"].outputs["out"].shape == (12, 2, 2)
+    assert not user.session.file_mistake
+
+
+def test_the_platoon_runs_in_the_scope(user):
+    user.open("platoon")
+    assert user.session.values["cars.gap"] == pytest.approx([35] * 20, abs=0.01)

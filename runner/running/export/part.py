@@ -87,7 +87,7 @@ class Exported:
         inputs = [each for each in self.boundary.inputs if not each.announces]
         rows: list[list[Any]] = []
         if inputs:
-            whole = self.diagram.planner.plan(self.overrides)
+            whole = self.diagram.planner.plan(self.overrides).unrolled
             terminals = _part(whole.model, self.boundary.path).inputs
             taps = {name: tap for name, each in terminals.items() if (tap := each.source())}
             with used_while_running(whole.python_files):
