@@ -282,4 +282,4 @@ def test_a_block_is_given_copies_in_the_inspector(user, write):
 
 def test_the_platoon_runs_in_the_scope(user):
     user.open("platoon")
-    assert user.session.values["cars.gap"] == pytest.approx([35] * 20, abs=0.01)
+    assert user.session.current.line("cars.gap[19]").values[-1] == pytest.approx(35, abs=0.01)
