@@ -17,7 +17,7 @@ from ..errors import AlreadyReported, DiagramError, Place, Problem, gathering, m
 from .looping import check_loop, memory_problems
 from .order import Stage, order_outputs
 from .rates import Neighbourhood, Rates
-from .reading.copies import EACH, NoLoop, once_for_all_copies
+from .reading.copies import EACH, NoLoop, common_path, once_for_all_copies
 from .reading.flatten import Flattener, walk
 from .reading.instances import Instance, Tap
 from .reading.scopes import Scope
@@ -197,7 +197,7 @@ def _top_level_problems(document: Document, top: Part, overrides: Overrides) -> 
         parts = {part.path: part for part in walk(top)}
         for name in unused:
             owner = name.rpartition(".")[0]
-            if not any(part.broken and name.startswith(path + ".") for path, part in parts.items()):
+            if not any(part.broken and common_path(name).startswith(path + ".") for path, part in parts.items()):
                 cause = f"'{name}' cannot be set, as there is no block '{owner}'"
                 problems.append(Problem(document.place("blocks"), cause, suggestion(owner, [*parts, "time"])))
     return problems

@@ -222,6 +222,12 @@ def test_a_mistake_is_reported_once(refusal, text, words):
     assert len(message.splitlines()) == 1
 
 
+def test_an_override_of_one_copy_is_not_blamed_for_another_mistake(diagram_from):
+    with pytest.raises(DiagramError, match="greater than 0") as caught:
+        diagram_from(tanks("copies: 3"), FILES).run({"tanks.tau": -1, "tanks[2].tau": 1})
+    assert len(caught.value.problems) == 1
+
+
 def test_copies_are_listed_and_drawn_as_one_block(diagram_from):
     diagram = diagram_from(tanks("copies: 12"), FILES)
     part = diagram.outline().parts["tanks"]
