@@ -12,6 +12,9 @@ from ..solvers import dormand_prince, rosenbrock
 from ..solvers.dormand_prince import combination
 from .locked_flow import LockedFlow, Point
 
+_INSET = 1e-6
+"""A delayed signal's slopes jump where it has a kink, so its history is not read at the very ends of a step."""
+
 Method = Callable[[LockedFlow, Point, Any], tuple[list[Value], list[Value]]]
 """From a point and a length in ticks, the states that move and their errors."""
 
@@ -20,17 +23,20 @@ def scalar(value: Value) -> Any:
     return Traced([value], ())
 
 
-def _slopes(flow: LockedFlow, at: Point, ticks: Any, point: Any) -> Any:
-    return traced(flow.slopes(flow.moved(at, (scalar(at.stage) + ticks).items[0], elements(point)[0])))
+def _inside(flow: LockedFlow, at: Point, length: Any, place: float, point: Any) -> Point:
+    """At a place in the step."""
+    place = float(min(max(place, _INSET), 1 - _INSET) if flow.hybrid.histories else place)
+    stage = (scalar(at.stage) + place * length).items[0] if place else at.stage
+    return flow.moved(at, stage, elements(point)[0])
 
 
 def explicit_step(flow: LockedFlow, at: Point, length: Any) -> tuple[list[Value], list[Value]]:
     seconds, x = length * flow.system.model.time.step, traced(at.state)[flow.moving]
-    slopes: list[Any] = [traced(flow.slopes(at))]
+    slopes: list[Any] = [traced(flow.slopes(_inside(flow, at, length, 0, x)))]
     point = x
     for place, weights in list(zip(dormand_prince.PLACES, dormand_prince.STAGES, strict=True))[1:]:
         point = multiply_add(seconds, combination(weights, slopes, ...), x)
-        slopes.append(_slopes(flow, at, place * length, point))
+        slopes.append(traced(flow.slopes(_inside(flow, at, length, place, point))))
     return elements(point)[0], elements(seconds * combination(dormand_prince.ERROR, slopes, ...))[0]
 
 
@@ -70,7 +76,7 @@ def _jacobian(flow: LockedFlow, at: Point) -> list[dict[int, Any]]:
 
 def implicit_step(flow: LockedFlow, at: Point, length: Any) -> tuple[list[Value], list[Value]]:
     per_second, x = 1 / (length * flow.system.model.time.step), traced(at.state)[flow.moving]
-    rows = _jacobian(flow, at)
+    rows = _jacobian(flow, _inside(flow, at, length, 0, x))
     in_time = traced([row.pop(len(rows), scalar(0.0)).items[0] for row in rows])
     matrix = [{column: -entry for column, entry in row.items()} for row in rows]
     for index, row in enumerate(matrix):
@@ -80,6 +86,7 @@ def implicit_step(flow: LockedFlow, at: Point, length: Any) -> tuple[list[Value]
         rosenbrock.PLACES, rosenbrock.STAGES, rosenbrock.COUPLINGS, rosenbrock.TIME_SLOPES, strict=True
     ):
         point = x + combination(weights, stages, ...)
-        right = multiply_add(per_second, combination(couplings, stages, ...), _slopes(flow, at, place * length, point))
+        slopes = traced(flow.slopes(_inside(flow, at, length, place, point)))
+        right = multiply_add(per_second, combination(couplings, stages, ...), slopes)
         stages.append(solve(multiply_add(time_slope * length, in_time, right) if time_slope else right))
     return (point + stages[-1]).items, stages[-1].items

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..ir.control import Array, Scalar, Subroutine, each, when, while_
+from ..ir.nodes import Node
 from ..ir.tracing import traced
 from ..model.history import POINTS
 from ..solvers.flow import SHARE_OF_PEAK
@@ -20,6 +21,7 @@ from .steps import Method, explicit_step, implicit_step, scalar
 
 _SHARE_OF_GREATEST = 1e-6
 """No slope is held to the tolerance of a size below this share of the greatest of its kind. It may be mere rounding."""
+_MOST_CORRECTION = 10
 _SHORTEST = 1e-13
 _STIFF_HALVINGS, MOST_HALVINGS = 200, 200_000
 """Within one tick: after so many the halves are implicit, and after so many the gradient is refused."""
@@ -37,6 +39,8 @@ class Unwinding:
         self.gave_up = Scalar(key=("adjoint", "gave up"))
         """One more than the tick in which the adjoint could not meet the tolerance."""
         self._halvings, self._only_moves, self._is_accepted = Scalar(), Scalar(dtype=bool), Scalar(dtype=bool)
+        self._reached, self._in_time = Array(len(self.flow.moving)), Scalar()
+        self._correct = Subroutine(self._keep_time_shift)
         self._explicit = Subroutine(partial(self._try, explicit_step))
         self._implicit = Subroutine(partial(self._try, implicit_step), is_deferred=True)
         self._step, self._latch = Subroutine(self._either_step), Subroutine(self._crossings.latch)
@@ -46,10 +50,12 @@ class Unwinding:
         """Find where the row's step leads and, if its adjoint is accurate enough, take that."""
         adjoint, row, moving = self.adjoint, self.row, self.flow.moving
         at, weights = adjoint.point(row.start), adjoint.state.items
+        at = at._replace(stage=Node("copy", (at.stage,)))  # so that the slope in it leaves the length as it is
         moved, errors = method(self.flow, at, row.end.value - row.start.value)
         slopes = adjoint.slopes(at, zip(self.flow.moved(at, at.stage, moved).state, weights, strict=True))
         wrong = adjoint.slopes(at, zip(errors, (weights[index] for index in moving), strict=True))
-        row.moved.assign(traced(moved))
+        self._reached.assign(traced(moved))
+        self._in_time.value = slopes.stage
         for (_, found, error), values, wrongs in zip(self._groups, slopes, wrong, strict=False):
             found.assign(values)
             error.assign(wrongs)
@@ -60,6 +66,7 @@ class Unwinding:
         def take() -> None:
             self._judge()
             with when(self._is_accepted.value):
+                self._correct()
                 for i in each(len(adjoint.state)):
                     adjoint.state[i] = self._groups[0][1][i]
                 for i in each(len(adjoint.captured)):
@@ -68,6 +75,23 @@ class Unwinding:
                     adjoint.rings[read.data[0]][place.value] += slope.value
 
         Subroutine(take)()
+
+    def _keep_time_shift(self) -> None:
+        """A shift along the trajectory stays one, so the adjoint's product with the slopes must carry over the step.
+
+        In a fast transient that product is a small difference of large terms, which the tolerance alone would lose.
+        The adjoint is moved to restore it, where that takes no more than the step's own error.
+        """
+        flow, row, found = self.flow, self.row, self._groups[0][1]
+        start, time = self.adjoint.point(row.start), flow.system.model.time
+        end = flow.moved(start, row.end.items[0], row.moved.items)
+        later, earlier = (traced(each.items)[flow.moving] for each in (self.adjoint.state, found))
+        terms = earlier * traced(flow.slopes(start))
+        defect = np.sum(later * traced(flow.slopes(end))) - np.sum(terms) - self._in_time.value / time.step
+        shares = terms * (defect / np.sum(terms * terms))
+        is_small = np.all(abs(shares) <= _MOST_CORRECTION * time.tolerance)
+        for index, slope, share in zip(flow.moving, earlier, shares, strict=True):
+            found[index] = np.where(is_small, slope + slope * share, slope)
 
     def _judge(self) -> None:
         greatest, tolerance, fails = Scalar(), self.flow.system.model.time.tolerance, Scalar(dtype=bool)
@@ -100,8 +124,9 @@ class Unwinding:
         """Push the row's step as far as some stage, and let the row start there."""
         row = self.row
         row.end.value, self._only_moves.value = end, True
-        self.adjoint.push(Kind.STEP)
         self._step()
+        row.moved.assign(self._reached)
+        self.adjoint.push(Kind.STEP)
         row.start.value = row.end.value
         self._take_moved()
 
@@ -110,7 +135,7 @@ class Unwinding:
             self.row.state[index] = self.row.moved[place]
 
     def _undo_step(self) -> None:
-        row, end = self.row, Scalar()
+        row, end, moved = self.row, Scalar(), Array(len(self.row.moved))
         self._only_moves.value = False
         with when(row.end.value > row.start.value):
             self._step()
@@ -120,8 +145,10 @@ class Unwinding:
                 with when(self._halvings.value > MOST_HALVINGS):
                     self.gave_up.value = row.tick.value + 1
                 end.value = row.end.value
+                moved.assign(row.moved)
                 self._push_and_pass((row.start.value + row.end.value) / 2)
                 row.end.value = end.value
+                row.moved.assign(moved)
                 self.adjoint.push(Kind.STEP)
 
     def _unpack(self) -> None:

@@ -175,3 +175,24 @@ def test_a_delayed_jump_whose_time_moves_is_refused(diagram_from):
     assert diagram.gradient("area", "step.after").gradient["step.after"] == pytest.approx(1.15)
     with pytest.raises(DiagramError, match="late: no gradient, as it delays a signal that may jump"):
         diagram.gradient("area", "step.at")
+
+
+def test_a_delayed_signal_with_kinks(diagram_from, differences, agree):
+    diagram = diagram_from("""
+        time: {step: 0.05, stop: 3}
+        parameters: {k: 4, top: 0.3}
+        blocks:
+          plant: {type: ODE, inputs: [u], equations: {x': v, v': u - k * x - 0.2 * v}, initial: {x: 1}}
+          limit: {type: Saturation, lower: -0.4, upper: top}
+          late: {type: Delay, by: 0.33}
+        connections: [plant.x -> limit, limit -> late, late -> plant.u]
+        report: {x: plant.x}
+    """)
+    expected = differences(diagram, "x", {"k": 4, "top": 0.3}, parameters={"time.tolerance": 1e-12})
+    agree(diagram.gradient("x", ["k", "top"]).gradient, expected)
+
+
+def test_the_fast_jumps_of_a_relaxation_oscillator(ode, differences, agree):
+    diagram = ode({"a": 2}, "equations: {x': v, v': 4000 * ((1 - x^2) * v - x)}, initial: {x: a}", step=0.05, stop=3)
+    expected = differences(diagram, "x", {"a": 2}, parameters={"time.tolerance": 1e-12})
+    agree(diagram.gradient("x", "a").gradient, expected)
