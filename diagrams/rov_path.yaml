@@ -1,5 +1,5 @@
 title: A path of four legs in a strong current
-description: The control paper's second scenario. The controller is PID, AFC, ANN, ANN_paper, NNPID, ANFIS or ModelTracker.
+description: The control paper's second scenario. The controller is PID, AFC, ANN, ANN_paper, NNPID, ANFIS, ModelTracker or TrainedNetwork.
 time: {step: 0.02, stop: 200, record_every: 0.1}
 parameters:
   controller: ANN

@@ -1,5 +1,5 @@
 title: Straight to (20, 10, 20) in a weak current
-description: The control paper's first scenario. The controller is PID, AFC, ANN, ANN_paper, NNPID, ANFIS or ModelTracker.
+description: The control paper's first scenario. The controller is PID, AFC, ANN, ANN_paper, NNPID, ANFIS, ModelTracker or TrainedNetwork.
 time: {step: 0.02, stop: 200, record_every: 0.1}
 parameters:
   controller: ANN

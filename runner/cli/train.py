@@ -8,6 +8,7 @@ import typer
 
 from ..errors import UsageError
 from ..extras import require_extra
+from ..files import check_output_path
 from .common import app, progress_bar, say
 
 
@@ -24,6 +25,7 @@ def train(
     """Train a velocity network, and write weights for BeamsNet, SNMNN or VelocityNet.
 
     The recipe `controllers` tunes and trains all the ROV controllers, and writes into a folder: by default controllers.
+    The recipe `network_controller` trains the controller TrainedNetwork through the vehicle.
     """
     require_extra("train", "Training")
     import torch
@@ -35,6 +37,8 @@ def train(
     if recipe == "controllers":
         return _train_controllers(output or Path(recipe), folds)
     output = output or Path(Path(recipe).stem + ".safetensors")
+    if recipe == "network_controller":
+        return _train_through_plant(output, folds)
     with progress_bar(100, "training, in percent") as show:
         training = train_recipe(recipe, output, folds, lambda fraction: show(round(100 * fraction)))
     print(f"Wrote {output}: {training.variant}, with {training.parameters:,} parameters.")
@@ -51,3 +55,14 @@ def _train_controllers(folder: Path, folds: int) -> None:
         raise UsageError("The recipe controllers holds out its own test runs, so it takes no --folds.")
     train_controllers(folder, say)
     print(f"The weights and gains.yaml are in {folder}.")
+
+
+def _train_through_plant(file: Path, folds: int) -> None:
+    from ..training.controllers.through_plant import STEPS, train_through_plant
+
+    if folds:
+        raise UsageError("The recipe network_controller draws new runs for every step, so it takes no --folds.")
+    check_output_path(file, [".safetensors"])
+    with progress_bar(STEPS, "steps") as show:
+        costs = train_through_plant(file, STEPS, show)
+    print(f"Wrote {file}. The cost went from {1e3 * costs[0]:.1f} mm to {1e3 * np.mean(costs[-50:]):.1f} mm.")
