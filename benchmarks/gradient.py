@@ -25,10 +25,11 @@ first = seconds(lambda: load(file).gradient("cost", GAINS))
 diagram, full, auto = load(file), load(file, FULL_MATRICES), load(file, {"time.solver": "auto"})
 jobs = {
     "12 gains": lambda: diagram.gradient("cost", GAINS),
-    "100 numbers": lambda: full.gradient("cost", MANY),
+    "12 gains, full matrices": lambda: full.gradient("cost", GAINS),
+    "100 numbers, the same": lambda: full.gradient("cost", MANY),
     "12 gains, under auto": lambda: auto.gradient("cost", GAINS),
 }
-found, many, _ = (job() for job in jobs.values())
+found, _, many, _ = (job() for job in jobs.values())
 assert sum(np.size(each) for each in many.gradient.values()) == 100
 with TemporaryDirectory() as folder:
     c = build_c(Path(folder))
@@ -36,7 +37,7 @@ with TemporaryDirectory() as folder:
 
 print(f"C, one run                      {theirs * 1e3:7.1f} ms")
 for name, time in zip(jobs, ours, strict=True):
-    print(f"gradient, {name:21} {time * 1e3:7.1f} ms   {time / theirs:.1f} times C's run")
+    print(f"gradient, {name:23}{time * 1e3:6.1f} ms   {time / theirs:.1f} times C's run")
 print(f"the first, with loading         {first * 1e3:7.0f} ms")
 slopes = np.vstack([np.transpose([found.gradient[name] for name in GAINS[:3]]), [found.gradient[n] for n in GAINS[3:]]])
 for mode in ("forward", "reverse"):

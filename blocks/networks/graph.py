@@ -49,10 +49,10 @@ class Graph:
     def __call__(self, *inputs: Any, flat_weights: Any = None) -> list[Any]:
         """The outputs, flat, for inputs of the right sizes: plain arrays, or signals being traced."""
         values: dict[str, Any] = {name: tensor.astype(float) for name, tensor in self.tensors.items()}
-        start = 0
-        for name, tensor in self.trainable.items() if flat_weights is not None else ():
-            values[name] = np.reshape(flat_weights[start : start + tensor.size], tensor.shape)
-            start += tensor.size
+        if flat_weights is not None:
+            for name, tensor in self.trainable.items():
+                values[name] = np.reshape(flat_weights[: tensor.size], tensor.shape)
+                flat_weights = flat_weights[tensor.size :]
         for (name, shape), value in zip(self.program.inputs.items(), inputs, strict=True):
             values[name] = np.reshape(value, shape)
 
