@@ -28,16 +28,12 @@ from .handover import Advance
 from .rosenbrock import implicit_step
 from .screen import MOST_TURN, screened_step
 from .sliding import Sliding
+from .step_control import StepControl
 
 _MOST_SCREENED = 20_000
 """Equations of more nodes are not written into the tick four times over, and every step is taken here."""
 _WORK_A_CALL = 50_000_000
 """In nodes computed, before Python gets a turn."""
-_STIFF_STEPS = 6
-"""So many explicit steps at the edge of stability, and the model is taken to be stiff."""
-_STIFF_BELOW = 0.4
-"""In ticks. Longer steps than this leave an implicit method nothing to gain."""
-_RETRY_EXPLICIT = 30
 _MEASURE_NOISE = 100
 """A tick that takes so many tries may be chasing rounding errors."""
 _STALL_TICKS, _MOST_STALLS = 1e-4, 2000
@@ -64,14 +60,14 @@ class _Auto:
     def __init__(self, hybrid: HybridSystem, substeps: int, observer: StepObserver | None) -> None:
         self._observer = observer
         self.flow = flow = Flow(hybrid)
-        self.hybrid, self.longest_step = hybrid, 1 / substeps
+        self.hybrid = hybrid
         self.is_taken, self.is_pending, self.is_fresh = Scalar(dtype=bool), Scalar(dtype=bool), Scalar(dtype=bool)
         self.is_needed = flow.keep("needed", dtype=bool)
         """Whether the next tick must come here too, since the model is stiff, sliding or at rest."""
-        self.next_step, self._last_tick = flow.keep("next step"), flow.keep("last tick", fill=-2.0)
-        self.is_stiff, self._stiff_score = flow.keep("stiff", dtype=bool), flow.keep("stiff score")
+        self.control = StepControl(flow, substeps)
+        self.next_step = self.control.next_step
         self._is_sliding, self._is_implicit = Scalar(dtype=bool), Scalar(dtype=bool)
-        self._tries, self._was_rejected, self._is_noise_due = Scalar(), Scalar(dtype=bool), Scalar(dtype=bool)
+        self._tries, self._is_noise_due = Scalar(), Scalar(dtype=bool)
         self._stalls, self._stalled_at, self._born_at = Scalar(), Scalar(), Scalar()
         self._next_stop = Scalar()
         self.failure, self.culprit, self.failed_at = (flow.keep(name) for name in ("failure", "culprit", "failed at"))
@@ -119,12 +115,12 @@ class _Auto:
         flow = self.flow
         flow.x.assign(flow.handover.state[index] for index in self.hybrid.moving)
         self._restore_guesses()
-        self.next_step.value = np.where(self._last_tick.value == flow.tick - 1, self.next_step.value, 1.0)
-        self._last_tick.value, self.counts["ticks"].value = flow.tick, self.counts["ticks"].value + 1
+        self.control.begin()
+        self.counts["ticks"].value += 1
         self._is_noise_due.value = self.accuracy.is_noisy.value
         flow.stage.value = self._tries.value = self._stalls.value = self._stalled_at.value = 0.0
         self._next_stop.value = 1.0
-        self.is_fresh.value, self._was_rejected.value, self._born_at.value = False, False, -1.0
+        self.is_fresh.value, self._born_at.value = False, -1.0
         self._settle()
 
     def _restore_guesses(self) -> None:
@@ -146,7 +142,7 @@ class _Auto:
                 flow.handover.state[index] = flow.x[place]
             flow.handover.give_back()
             self.accuracy.set_weights()
-            self.is_needed.value = self.is_stiff.value | self._is_sliding.value
+            self.is_needed.value = self.control.is_stiff.value | self._is_sliding.value
             if self.events:
                 self.is_needed.value |= self.events.is_any_resting.value
         leave_if(Array.on(FAILED)[0], HALTED)
@@ -154,16 +150,12 @@ class _Auto:
     def _try_a_step(self) -> None:
         """Nothing is changed before the deferred procedures, as a call of one that is missing starts this again."""
         flow, stiffness = self.flow, Scalar()
-        left = self._next_stop.value - flow.stage.value
-        flow.step.value = left / np.maximum(
-            np.ceil(left / np.minimum(self.next_step.value, self.longest_step) - 1e-3), 1
-        )
+        flow.step.value = self.control.step_towards(self._next_stop.value - flow.stage.value)
         self._restore_guesses()
         with when(self._is_noise_due.value):
             self.accuracy.measure_noise()
             self._is_noise_due.value = False
-        is_on_trial = self._stiff_score.value >= _RETRY_EXPLICIT
-        self._is_implicit.value = (self.is_stiff.value & ~is_on_trial) | self._is_sliding.value
+        self._is_implicit.value = self.control.wants_implicit() | self._is_sliding.value
         if flow.count:
             flow.at.value = flow.stage.value
             flow.point.assign(flow.x)
@@ -180,7 +172,8 @@ class _Auto:
                 self._look_inside()
         self._tries.value += 1
         is_accepted = self.accuracy.ratio.value <= 1
-        self._choose_next(is_accepted, stiffness.value)
+        self.control.learn(self.accuracy.ratio.value, self._is_implicit.value, stiffness.value)
+        self._note_try(is_accepted)
         is_forced = ~is_accepted & (flow.step.value < 1e-15 * flow.stage.value + 1e-30)
         with when(is_forced):
             self._force()
@@ -227,25 +220,8 @@ class _Auto:
         with when(must_end_there.value & ((1 - share) * flow.step.value > 4 * flow.resolution)):
             self._next_stop.value, self.accuracy.ratio.value = flow.at.value, 1.001
 
-    def _choose_next(self, is_accepted: Any, stiffness: Any) -> None:
-        """The length of the next step, and its method."""
-        flow, ratio, score = self.flow, self.accuracy.ratio.value, self._stiff_score
-        step, is_implicit = flow.step.value, self._is_implicit.value
-        factor = np.fmin(np.fmax(0.85 / np.sqrt(np.sqrt(ratio)), 0.1), np.where(self._was_rejected.value, 1.0, 6.0))
-        # A step that was cut short by the tick says nothing against a longer one.
-        wanted = np.where(factor > 1, np.maximum(step * factor, self.next_step.value), step * factor)
-        was_on_trial = self.is_stiff.value & ~is_implicit
-        self.next_step.value = np.where(was_on_trial & ~is_accepted, self.next_step.value, np.minimum(wanted, 1.0))
-        self._was_rejected.value = ~is_accepted & ~was_on_trial
-        is_at_edge = (stiffness > 1) & (self.next_step.value < _STIFF_BELOW)
-        explicit_score = np.where(is_accepted, np.where(is_at_edge, score.value + 1, score.value * 0.8), score.value)
-        turns_stiff = ~self.is_stiff.value & ~is_implicit & (explicit_score >= _STIFF_STEPS)
-        counted = np.where(self.is_stiff.value, score.value + 1, np.where(is_implicit, 0.0, explicit_score))
-        score.value = np.where(was_on_trial | turns_stiff, 0.0, counted)
-        self.is_stiff.value = np.where(was_on_trial, ~is_accepted, self.is_stiff.value | turns_stiff)
-        with when(was_on_trial & is_accepted):
-            flow.damping.clear()
-        tries = self._tries.value
+    def _note_try(self, is_accepted: Any) -> None:
+        flow, ratio, tries = self.flow, self.accuracy.ratio.value, self._tries.value
         self._is_noise_due.value = self.accuracy.is_noisy.value | (tries >= _MEASURE_NOISE) & (
             tries == 50 * np.floor(tries * 0.02 + 1e-9)
         )
@@ -257,11 +233,8 @@ class _Auto:
         """The step cannot be shortened. One of Euler's may still get past a point where the equations have no value."""
         flow = self.flow
         seconds, is_newborn = flow.step.value * flow.time.step, flow.stage.value - self._born_at.value < 1e-9
-        self.next_step.value, self.crossings.share.value, self.crossings.is_found.value = (
-            8 * flow.step.value,
-            1.0,
-            False,
-        )
+        self.next_step.value = 8 * flow.step.value
+        self.crossings.share.value, self.crossings.is_found.value = 1.0, False
         for i in each(flow.count):
             change = seconds * flow.first_slope[i]
             flow.x_new[i] = flow.x[i] + change

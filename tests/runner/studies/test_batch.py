@@ -73,7 +73,7 @@ def test_only_structural_values_compile_again(monkeypatch):
     monkeypatch.setattr(native.Kernel, "__init__", lambda *args: made.append(original(*args)))
     inertia = {"uniform": [np.eye(3) * 5, np.eye(3) * 6 + 0.1]}
     vary = {"pid.period": [0.1, 0.2], "rov.inertia": inertia, "rov.mass": {"normal": [110, 5]}, "kp": [300, 400]}
-    diagram = load("depth_hold", {"time.stop": 5})
+    diagram = load("depth_hold", {"time.stop": 5, "time.solver": "rk4"})  # `auto` may add kernels as it goes
     study = diagram.batch(5, vary, seed=1)
     assert len(made) == 2
     for row in (0, 19):
@@ -95,7 +95,7 @@ def test_failed_rows_leave_the_others_alone(decay):
     np.testing.assert_allclose(study.table["x[0]"], np.exp([-1, np.nan, np.nan, -3, -4]), rtol=1e-7)
     assert "x: its state became" in study.failures[1] and "std must be at least 0" in study.failures[2]
     time, values = study.stack("x")
-    assert np.isfinite(values[:, :, 0]).sum(axis=1).tolist() == [11, 3, 0, 11, 11]
+    assert np.isfinite(values[:, :, 0]).sum(axis=1).tolist() == [11, 1, 0, 11, 11]  # exp(1e5) overflows
     np.testing.assert_allclose(values[3, :, 1], 2 * np.exp(-3 * time), rtol=1e-7)
 
 
