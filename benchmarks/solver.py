@@ -65,7 +65,13 @@ def rods() -> None:
 
 
 def lanes(folder: Path) -> None:
-    for name, text, ends in (("mu", STIFF, (500, 1500)), ("bounce", EVENTFUL, (0.98, 0.995))):
+    buck, rectifier = ((HERE / "hard" / f"{name}.yaml").read_text() for name in ("buck", "rectifier"))
+    for name, text, ends in (
+        ("mu", STIFF, (500, 1500)),
+        ("duty.value", buck, (0.2, 0.8)),
+        ("mains.amplitude", rectifier, (3, 8)),
+        ("bounce", EVENTFUL, (0.98, 0.995)),
+    ):
         (folder / "case.yaml").write_text(text)
         diagram, values = load(folder / "case.yaml"), np.random.default_rng(0).uniform(*ends, 512).tolist()
         jobs = [

@@ -83,6 +83,8 @@ class Block(BaseModel):
     """Named sets of parameter values, for a class with a `preset` field. Parameters that are given win."""
     holds_nan: ClassVar[bool] = False
     """Whether NaN in the state means "no measurement" rather than a failed run."""
+    least_slopes: ClassVar[tuple[float, ...]] = ()
+    """For the state's first arrays, slopes that count as small. `auto` resolves nothing finer than its tolerance of them."""
     transparent: ClassVar[bool] = False
     """Whether the output is still the same quantity as the input, as after a hold or a delay."""
 

@@ -36,6 +36,7 @@ class IMU(Discrete):
     """
 
     holds_nan: ClassVar[bool] = True
+    least_slopes: ClassVar[tuple[float, ...]] = (10.0, 0.05)  # by default 1 µg and 0.01 °/h, as of navigation grade
     position: Vector3 = _ZERO3
     """Where the instrument sits, in the body frame."""
     accel_bias: Vector3 = _ZERO3

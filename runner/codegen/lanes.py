@@ -3,7 +3,7 @@
 from ..model.model import Model
 from .llvm.native import register_lanes
 
-_MOST_STATES_TWICE = 24
+_MOST_STATES_TWICE = 8
 """Two registers side by side hide each other's latency, as long as few values have to spill to the stack."""
 
 

@@ -166,6 +166,12 @@ class HybridSystem:
             for node, number in zip(each.state, np.repeat(range(len(each.sizes)), each.sizes).tolist(), strict=True)
         }
 
+    @cached_property
+    def least_slopes(self) -> list[float]:
+        """What the blocks declare, for each state that moves."""
+        places = (self.vectors[self.system.state[index]] for index in self.moving)
+        return [dict(enumerate(instance.block.least_slopes)).get(number, 0.0) for instance, number in places]
+
     def suspects(self) -> Suspects:
         states = [self.owners[self.system.state[index]] for index in self.moving]
         delayed = [instance for history, instance in self.histories.items() for _ in history.source]

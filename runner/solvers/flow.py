@@ -60,6 +60,7 @@ class Flow:
         self.origin, self.travel = self.keep("origin", self.controlled, np.nan), self.keep("travel", self.controlled)
         shares = np.where(hybrid.proportional, SHARE_IF_PROPORTIONAL, SHARE_OF_PEAK)
         self._shares = Table([*shares, *[SHARE_OF_PEAK] * len(hybrid.delayed)])
+        self._least_sizes = Table([*np.multiply(hybrid.least_slopes, self.time.step), *[0.0] * len(hybrid.delayed)])
         self.leniency = self.keep("leniency")
         """A share of its peak by which any state may be off, while an oscillation is being damped on purpose."""
         self.damping = Array(self.controlled)
@@ -140,5 +141,7 @@ class Flow:
         peak, magnitude = self.peak[index], np.fmax(abs(before), abs(after))
         travel = np.fmax(np.fmax(self.travel[index], abs(after - self.origin[index])), SMALLEST)
         size = np.minimum(np.fmax(magnitude, self._shares[index] * peak), _TIMES_THE_TRAVEL * travel)
+        if any(self.hybrid.least_slopes):
+            size = np.maximum(size, self._least_sizes[index])
         floor = np.fmax(_ROUNDING * magnitude, self.leniency.value * peak if self.hybrid.can_slide else 0.0)
         return self.time.tolerance * size + floor + self.noise[index] * noise_seconds

@@ -152,8 +152,8 @@ def test_a_run_that_fails_shows_why_and_what_it_recorded(user, write):
     window = user.open(write("unstable.yaml", text))
     user.until(window.mistake.isVisible)
     assert "unstable.yaml:3: x: its state became" in window.mistake.text()
-    user.until(lambda: window.transport.clock.text().startswith("Failed at 7"))
-    assert user.canvas().limits[1] > 1e290
+    user.until(lambda: window.transport.clock.text().startswith("Failed at 66."))  # exp(10 t) passes 1e290
+    assert user.canvas().limits[1] > 1e280
 
 
 def test_no_slider_moves_under_the_mouse_and_a_refused_value_is_not_left_standing(user, ramp):

@@ -113,8 +113,8 @@ VALUES = [0.6, 0.8, 1.3, 1.9, 2.4]
 
 
 def test_every_block_is_listed():
-    """A constraint needs a loop around it, and is tested in lanes with the solver."""
-    assert {*BLOCKS, "AlgebraicConstraint"} == {name for names in TYPES.values() for name in names}
+    """A constraint needs a loop around it, and is tested in lanes with the solver. An FMU runs in no lanes."""
+    assert {*BLOCKS, "AlgebraicConstraint", "FMU"} == {name for names in TYPES.values() for name in names}
 
 
 def wave(number, width, whole):

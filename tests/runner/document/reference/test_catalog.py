@@ -47,7 +47,7 @@ def test_every_public_block_class_is_a_type_or_a_base_of_one():
         if issubclass(value, blocks.Block) and value.__module__ == module.__name__ and not name.startswith("_")
     }
     listed = {base for name in LIBRARY for base in find_type(name).__mro__}
-    assert public - listed == {blocks.PythonBlock}
+    assert public <= listed
 
 
 @pytest.mark.parametrize("name", LIBRARY)
