@@ -10,7 +10,7 @@ run: .venv/run.done
 	$(BIN)/seablocks run rov_survey --plot build/rov_survey.png && echo "The figure is in build/rov_survey.png."
 
 test: setup
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest -n auto --maxprocesses 8 --dist worksteal
 
 lint: setup
 	$(BIN)/ruff check .

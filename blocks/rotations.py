@@ -34,14 +34,16 @@ def quaternion_from_euler(attitude: Signal) -> Signal:
 
 def euler_from_quaternion(quaternion: Signal) -> Signal:
     """At a pitch of +-90 degrees (gimbal lock), roll is 0 and yaw holds the whole turn about the vertical."""
-    r = rotation_matrix(quaternion)
-    squared = r[2, 1] ** 2 + r[2, 2] ** 2  # the cosine of the pitch, squared
-    is_locked, is_near = squared < 1e-24, squared < 1e-6
-    sine, cosine = np.where(is_locked, 0.0, r[2, 1]), np.where(is_locked, 1.0, r[2, 2])
-    # Near the lock, rounding decides the roll, so the yaw is taken from what that roll leaves of the rotation.
-    east = np.where(is_near, sine * r[0, 2] - cosine * r[0, 1], r[1, 0])
-    north = np.where(is_near, cosine * r[1, 1] - sine * r[1, 2], r[0, 0])
-    return np.stack([np.arctan2(sine, cosine), np.arctan2(-r[2, 0], np.sqrt(squared)), np.arctan2(east, north)])
+    w, x, y, z = quaternion
+    # a + ib turns by (yaw + roll) / 2, and c + id by (yaw - roll) / 2. One of them vanishes at the lock. Near it, its
+    # rounding moves yaw and roll alike, so that together they still give the rotation.
+    a, b, c, d = w - y, x + z, w + y, z - x
+    is_locked = np.minimum(abs(a) + abs(b), abs(c) + abs(d)) < 1e-12
+    roll = np.where(is_locked, 0.0, np.arctan2(b * c - a * d, a * c + b * d))
+    pitch = np.arctan2(2 * (w * y - x * z), np.sqrt((a * a + b * b) * (c * c + d * d)))
+    east = np.where(is_locked, 2 * (a * b + c * d), multiply_add(a, d, b * c))
+    north = np.where(is_locked, a * a - b * b + c * c - d * d, multiply_add(a, c, -b * d))
+    return np.stack([roll, pitch, np.arctan2(east, north)])
 
 
 def quaternion_rate(quaternion: Signal, rates: Signal) -> Signal:

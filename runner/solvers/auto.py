@@ -30,7 +30,7 @@ from .screen import MOST_TURN, screened_step
 from .sliding import Sliding
 from .step_control import StepControl
 
-_MOST_SCREENED = 20_000
+_MOST_SCREENED = 8_000
 """Equations of more nodes are not written into the tick four times over, and every step is taken here."""
 _WORK_A_CALL = 50_000_000
 """In nodes computed, before Python gets a turn."""
