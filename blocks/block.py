@@ -85,6 +85,8 @@ class Block(BaseModel):
     """Whether NaN in the state means "no measurement" rather than a failed run."""
     least_slopes: ClassVar[tuple[float, ...]] = ()
     """For the state's first arrays, slopes that count as small. `auto` resolves nothing finer than its tolerance of them."""
+    state_mark: ClassVar[tuple[float, ...]] = ()
+    """Ends the list of its state's numbers wherever that is handed out, if `unmarked_state` takes another form too."""
     transparent: ClassVar[bool] = False
     """Whether the output is still the same quantity as the input, as after a hold or a delay."""
 
@@ -134,6 +136,10 @@ class Block(BaseModel):
     def initial_state(self, *args: Any, **kwargs: Any) -> Any:
         """An array, or a tuple, dict or dataclass of them; each widens as needed. May take `random` and `dt`."""
         return getattr(self, "initial", 0.0)
+
+    def unmarked_state(self, values: Signal, size: int) -> Signal:
+        """The `size` numbers of its state, from those of the key `initial_state`."""
+        return values
 
     def initial_output(self) -> Signal:
         """What a discrete block puts out before its first sample."""

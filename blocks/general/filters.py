@@ -12,11 +12,14 @@ from ..block import Surroundings
 from ..parameters import Vector
 from ..ports import Signal
 from .filter_sections import Section
+from .filter_states import Cascade, converted, matrices
 from .linear_systems import LinearSystem, check_solvable
+from .rational import Ratio
 
 
 class _Filter(LinearSystem):
     transparent: ClassVar[bool] = True
+    state_mark: ClassVar[tuple[float, ...]] = (2.0,)
     initial_input: Vector = 0.0
     """The input before t = 0, at which the filter starts settled."""
 
@@ -52,6 +55,16 @@ class _Filter(LinearSystem):
             states.append(section.settled(u))
             u = section.output(states[-1], u)
         return tuple(states)
+
+    def canonical_factors(self) -> list[Ratio]:
+        from scipy.signal import ss2tf
+
+        num, den = ss2tf(*matrices(self))
+        return [(num[0], den)]
+
+    def unmarked_state(self, values: Signal, size: int) -> Signal:
+        canonical = Cascade(ratios=self.canonical_factors(), period=self.period)
+        return converted(values, canonical, self, size // sum(len(section.a) for section in self._sections))
 
     def _signals(self, x: tuple[Signal, ...], u: Signal) -> list[Signal]:
         """The input of each section, and then the output."""
@@ -141,15 +154,24 @@ class _Designed(_Filter):
         """A Chebyshev filter of even order starts at the bottom of a ripple."""
         return 10 ** (-self.ripple / 20) if self.design == "chebyshev" and self.order % 2 == 0 else 1.0
 
-    def prototype(self) -> list[Section]:
-        """The filter with its edge at 1 rad/s, in sections, since one long polynomial loses its poles to rounding."""
+    @abstractmethod
+    def band(self) -> tuple[str, Signal]:
+        """SciPy's name for it, and its edges in Hz."""
+
+    def _designed(self, band: str, edges: Signal, is_analog: bool, form: str) -> Signal:
         from scipy.signal import iirfilter
 
         kind = {"butterworth": "butter", "bessel": "bessel_mag", "chebyshev": "cheby1"}[self.design]
-        designed: Signal = iirfilter(
-            self.order, 1, rp=float(self.ripple), btype="lowpass", analog=True, ftype=kind, output="zpk"
-        )
-        poles = sorted(designed[1], key=np.imag)[self.order // 2 :]
+        return iirfilter(self.order, edges, float(self.ripple), None, band, is_analog, kind, form)
+
+    def canonical_factors(self) -> list[Ratio]:
+        band, edges = self.band()
+        edges = np.array(edges, dtype=float) * (2 * np.pi if self.period is None else 2 * self.period)
+        return [(each[:3], each[3:]) for each in self._designed(band, edges, self.period is None, "sos")]
+
+    def prototype(self) -> list[Section]:
+        """The filter with its edge at 1 rad/s, in sections, since one long polynomial loses its poles to rounding."""
+        poles = sorted(self._designed("lowpass", 1, True, "zpk")[1], key=np.imag)[self.order // 2 :]
         if self.order % 2:
             poles[0] = poles[0].real
         return [Section.of_pole(pole, self.inverted) for pole in poles]
@@ -166,6 +188,9 @@ class _OneEdge(_Designed):
 
     def corner(self) -> Signal:
         return 2 * np.pi * self.cutoff
+
+    def band(self) -> tuple[str, Signal]:
+        return "highpass" if self.inverted else "lowpass", self.cutoff
 
     def sections(self) -> list[Section]:
         return [section.at(self.warped(self.cutoff)) for section in self.prototype()]
@@ -186,6 +211,9 @@ class _TwoEdges(_Designed):
 
     def corner(self) -> Signal:
         return 2 * np.pi * self.high
+
+    def band(self) -> tuple[str, Signal]:
+        return "bandstop" if self.inverted else "bandpass", np.hstack([self.low, self.high])
 
     def sections(self) -> list[Section]:
         low, high = self.warped(self.low), self.warped(self.high)

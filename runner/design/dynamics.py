@@ -137,7 +137,7 @@ class Dynamics:
         values = []
         for instance, block in self.blocks.items():
             own = (given or {}).get(instance.path) if block.has_own_state else None
-            known = [] if own is None else own.tolist()
+            known = [] if own is None else own[: len(own) - len(instance.block.state_mark)].tolist()
             values += known + [state.initial for state in block.states[len(known) :]]
         return self.evaluate(self.linked(values), np.zeros(len(values)))
 

@@ -100,7 +100,7 @@ def _starts(dynamics: Dynamics, x: np.ndarray) -> dict[str, Any]:
     for instance, block in dynamics.blocks.items():
         own = [index for index, state in enumerate(dynamics.states) if state.owner is block and not state.past]
         if block.has_own_state and not np.array_equal(x[own], initial[own], equal_nan=True):
-            starts[f"{instance.path}.{START_KEY}"] = x[own]
+            starts[f"{instance.path}.{START_KEY}"] = np.hstack([x[own], instance.block.state_mark])
         if instance.block.transparent and "initial" in type(instance.block).model_fields:  # a delay or a hold
             (output,) = block.equations.outputs.values()
             values = dynamics.evaluate(dynamics.linked(output.items), x)

@@ -218,7 +218,9 @@ class Tracer:
 
     def _replace_initial_state(self) -> None:
         if self.instance.start is not None:
-            values, size = elements(self.instance.start)[0], len(self.equations.state)
+            given, size, mark = np.ravel(self.instance.start), len(self.equations.state), self.block.state_mark
+            is_marked = mark and len(given) == size + len(mark) and np.all(given[size:] == np.array(mark))
+            values = elements(given[:size] if is_marked else self.block.unmarked_state(given, size))[0]
             if len(values) != size:
                 raise ValueError(f"its state holds {size} numbers, but initial_state gives {len(values)}")
             self.equations.initial[-1] = self.equations.initial[-1][0], values

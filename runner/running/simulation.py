@@ -69,7 +69,8 @@ class Simulation:
         self._reach_a_tick()
         cells = self._machine.cells
         paths = [path for path in self._machine.program.blocks if ("state", path) in cells]
-        return {path: cells["state", path][:, 0].copy() for path in paths}
+        marks = {each.path: each.block.state_mark for each in self._plan.model.instances}
+        return {path: np.hstack([cells["state", path][:, 0], marks.get(path, ())]) for path in paths}
 
     def advance(self, seconds: float | None = None, progress: Callable[[float], None] | None = None) -> None:
         """Go on by a whole number of steps; by default, one."""

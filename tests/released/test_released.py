@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import yaml
 from numpy.testing import assert_allclose, assert_array_equal
 
 from seablocks.runner import Builder, UsageError, load, load_result, load_study
@@ -96,3 +97,17 @@ def test_the_weights_give_the_same_estimate():
         [1.9592566719203819, -0.08323747011120085, 0.026166568613928493],
         rtol=1e-9,
     )
+
+
+def test_filters_go_on_from_the_states_that_the_release_gave():
+    report = load(RELEASE / "filters.yaml").run().report
+    for name, expected in yaml.safe_load((RELEASE / "filters_report.yaml").read_text()).items():
+        assert_allclose(report[name], expected, atol=1e-11, err_msg=name)
+
+
+def test_filters_go_on_from_the_states_that_a_simulation_gives():
+    diagram = load(RELEASE / "filters.yaml")
+    simulation = diagram.start()
+    simulation.advance(0.2)
+    starts = {f"{path}.initial_state": state for path, state in simulation.state.items()}
+    assert_allclose(*(list(run.report.values()) for run in (diagram.run(starts | {"time.stop": 0.3}), diagram.run())))

@@ -1,0 +1,55 @@
+"""A filter's state from the numbers of its canonical form, which is how stored diagrams may give it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..maths import linear
+from ..ports import Signal
+from .linear_systems import LinearSystem
+from .rational import Ratio, Rational
+
+
+class Cascade(Rational):
+    """Some ratios in observable canonical form."""
+
+    ratios: Signal
+
+    def factors(self) -> Sequence[Ratio]:
+        return self.ratios
+
+
+def _sizes(system: LinearSystem) -> list[int]:
+    return [np.shape(state)[-1] for state in system.initial_state()]
+
+
+def matrices(system: LinearSystem) -> tuple[np.ndarray, ...]:
+    """A, B, C and D of one channel, found by feeding it a channel for each state and one for the input."""
+    ends = np.cumsum(_sizes(system))
+    *x, u = np.split(np.eye(ends[-1] + 1), ends, axis=1)
+    change = np.array(np.hstack(system.advance(tuple(x), u[:, 0])), dtype=float).T
+    output = np.array(system.output(tuple(x), u[:, 0]), dtype=float)
+    return change[:, :-1], change[:, -1:], output[:-1], output[-1]
+
+
+def _free_responses(system: LinearSystem, points: np.ndarray) -> np.ndarray:
+    """The transform of the output at some values of s or z, from each state in turn."""
+    a, _, c, _ = matrices(system)
+    return np.array([np.linalg.solve(point * np.eye(len(a)) - a.T, c) for point in points])
+
+
+def converted(values: Signal, canonical: Cascade, system: LinearSystem, channels: int) -> Signal:
+    """The state of `system` that gives the same output from now on. Both list a section for all channels at a time."""
+    sizes = _sizes(canonical)
+    if len(values) != channels * sum(sizes):
+        raise ValueError(f"its state holds {channels * sum(sizes)} numbers, but initial_state gives {len(values)}")
+    poles = np.linalg.eigvals(matrices(system)[0]).astype(complex)
+    outwards = -poles.real if system.period is None else (1 - abs(poles)) * np.exp(1j * np.angle(poles))
+    points = np.hstack([poles + 2 * outwards, poles + 3 * outwards])  # a pole shows best at its mirror image
+    ours, theirs = (_free_responses(each, points) for each in (system, canonical))
+    ours, theirs = (np.vstack([each.real, each.imag]) for each in (ours, theirs))
+    scales = np.maximum(np.linalg.norm(ours, axis=0), 1e-300)
+    change = np.linalg.lstsq(ours / scales, theirs, rcond=None)[0] / scales[:, None]
+    given = np.hstack([part.reshape(channels, -1) for part in np.split(values, channels * np.cumsum(sizes)[:-1])])
+    found = np.split(linear(given, change.T), np.cumsum(_sizes(system))[:-1], axis=1)
+    return np.hstack([part.ravel() for part in found])
