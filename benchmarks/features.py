@@ -157,11 +157,26 @@ def large_inputs(folder: Path) -> Iterator[Row]:
     text += "blocks: {log: {type: Replay, file: log.csv, columns: [a, b, c]}, x: {type: Integrator}}"
     replay = written(folder, "replay.yaml", text + "\nconnections: [log -> x]")
 
-    def afresh() -> object:
+    def afresh(log: Path, diagram: Path) -> object:
         log.touch()  # or the log would come from the cache
-        return load(replay).run()
+        return load(diagram).run()
 
-    yield "Load and run a log of a million rows", afresh, "`pandas.read_csv`", lambda: pd.read_csv(log)
+    yield (
+        "Load and run a log of a million rows",
+        lambda: afresh(log, replay),
+        "`pandas.read_csv`",
+        lambda: pd.read_csv(log),
+    )
+    wide, columns = folder / "wide.csv", {f"c{n}": generator.normal(size=10_000) for n in range(100)}
+    pd.DataFrame({"t": np.arange(10_000) / 100} | columns).to_csv(wide, index=False)
+    blocks = "".join(f"  {name}: {{type: Replay, file: wide.csv, columns: {name}}}\n" for name in columns)
+    many = written(folder, "many.yaml", "time: {step: 0.01, stop: 99.99}\nblocks:\n" + blocks)
+    yield (
+        "Load and run 100 Replays of one log",
+        lambda: afresh(wide, many),
+        "`pandas.read_csv`",
+        lambda: pd.read_csv(wide),
+    )
     cases, short = folder / "cases.csv", load(HERE / "rov_pid.yaml", {"time.stop": 0.1})
     pd.DataFrame({"speed": generator.random(100_000)}).to_csv(cases, index=False)
     yield (
@@ -186,7 +201,7 @@ def large_inputs(folder: Path) -> Iterator[Row]:
         lambda: yaml.safe_load(file.read_text()),
     )
     yield (
-        "... 10,000 RK4 steps of it",
+        "... 10,000 steps of it",
         loaded.run,
         "`lsim`, one product a step",
         lambda: scipy.signal.lsim((a, b, c, [[0]]), times * 0 + 1, times),
