@@ -84,7 +84,7 @@ class Block(BaseModel):
     holds_nan: ClassVar[bool] = False
     """Whether NaN in the state means "no measurement" rather than a failed run."""
     least_slopes: ClassVar[tuple[float, ...]] = ()
-    """For the state's first arrays, slopes that count as small. `auto` resolves nothing finer than its tolerance of them."""
+    """For the state's first arrays, slopes that count as small. `auto` holds to its tolerance of at least these."""
     state_mark: ClassVar[tuple[float, ...]] = ()
     """Ends the list of its state's numbers wherever that is handed out, if `unmarked_state` takes another form too."""
     transparent: ClassVar[bool] = False
