@@ -38,7 +38,7 @@ def euler_from_quaternion(quaternion: Signal) -> Signal:
     # a + ib turns by (yaw + roll) / 2, and c + id by (yaw - roll) / 2. One of them vanishes at the lock. Near it, its
     # rounding moves yaw and roll alike, so that together they still give the rotation.
     a, b, c, d = w - y, x + z, w + y, z - x
-    is_locked = np.minimum(abs(a) + abs(b), abs(c) + abs(d)) < 1e-12
+    is_locked = (abs(a) + abs(b)) * (abs(c) + abs(d)) < 1e-12
     roll = np.where(is_locked, 0.0, np.arctan2(b * c - a * d, a * c + b * d))
     pitch = np.arctan2(2 * (w * y - x * z), np.sqrt((a * a + b * b) * (c * c + d * d)))
     east = np.where(is_locked, 2 * (a * b + c * d), multiply_add(a, d, b * c))

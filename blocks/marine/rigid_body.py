@@ -59,7 +59,7 @@ def coriolis(relative: Signal, momentum: Signal) -> Signal:
 
 def normalised(quaternion: Signal) -> Signal:
     """One Newton step brings a nearly unit quaternion back to unit length, with no square root."""
-    return quaternion * multiply_add(quaternion @ quaternion, -0.5, 1.5)
+    return quaternion * multiply_add(linear(quaternion, quaternion), -0.5, 1.5)
 
 
 class RigidBody(Block, ABC):
@@ -170,12 +170,9 @@ class RigidBody(Block, ABC):
         flow = linear(water.current, rotation)
         relative = np.hstack([x.velocity - flow, x.rates])
         wet = self._immersion(x.position[2], rotation[2], water.surface)
-        net_force = (
-            np.minimum(2 * wet.share, 1.0) * thrust  # propellers draw air once half of the hull is out
-            + self._restoring(rotation[2], wet)
-            - wet.share * self._drag(relative)
-            - self._coriolis(relative, wet.share)
-        )
+        thrust = np.minimum(2 * wet.share, 1.0) * thrust  # propellers draw air once half of the hull is out
+        resistance = wet.share * self._drag(relative) + self._coriolis(relative, wet.share)
+        net_force = -(resistance - self._restoring(rotation[2], wet) - thrust)  # taking away a zero costs nothing
         if pull is not None:
             net_force = net_force + pull
         if water.acceleration is not None:
@@ -185,7 +182,7 @@ class RigidBody(Block, ABC):
         else:
             acceleration = np.linalg.solve(self._wet_mass_matrix(wet.share), net_force)
         return State(
-            position=rotation @ x.velocity,
+            position=linear(x.velocity, rotation.T),
             quaternion=quaternion_rate(x.quaternion, x.rates),
             velocity=acceleration[:3] + cross(flow, x.rates),  # the current turns in the body frame
             rates=acceleration[3:],

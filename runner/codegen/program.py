@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...common.collector import collector_paused
 from ..errors import Place
 from ..ir.nodes import ALWAYS, Cells, Node, store
 from ..ir.procedures import Procedure, nodes_in
@@ -136,7 +137,8 @@ class Program:
     def _write(self, number: int) -> None:
         if number not in self.deferred_sources and self.unwritten:
             layout, request = self.unwritten
-            self.deferred_sources[number] = _source(layout, [layout.deferred[number]], request)
+            with collector_paused():
+                self.deferred_sources[number] = _source(layout, [layout.deferred[number]], request)
             grown = _footprint(layout, self.footprint.fills, self.footprint.size)
             self.footprint = grown._replace(deferred=frozenset(self.deferred_sources))
 

@@ -11,6 +11,7 @@ import numpy as np
 from ...blocks.networks.graph import Graph
 from ...blocks.networks.network import Network
 from ...common.arrays import element_names
+from ...common.collector import collector_paused
 from ...common.suggest import suggestion
 from ..codegen.lanes import lanes_for
 from ..errors import DiagramError, Place, Problem, UsageError, expect
@@ -19,7 +20,7 @@ from ..model.model import Model
 from ..model.reading.variables import plain_override
 from ..model.settings import check_seed
 from ..running.loaded import LoadedDiagram
-from ..running.planning import Plan, Planner, collector_paused
+from ..running.planning import Plan, Planner
 from ..studies.cases import Cases
 from ..studies.groups import check_cases, groups, variables_of
 from ..studies.settings import StudySettings, plan_cases

@@ -1,10 +1,8 @@
 """Which model serves which overrides, so that changing a number compiles nothing again."""
 
-import gc
 import threading
 from collections import OrderedDict
-from collections.abc import Hashable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Hashable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,6 +13,7 @@ import numpy as np
 
 from ...blocks import Block, PythonBlock
 from ...common.arrays import plain
+from ...common.collector import collector_paused
 from ...common.suggest import suggestion
 from ..codegen.program import Program, Request, compile_system, repays_optimising
 from ..document.data_files import DataFile, paths_in
@@ -29,18 +28,6 @@ from ..model.system import System
 from ..solvers.newton import find_root
 
 _MOST_KEPT = 32
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Building a graph makes many objects and little garbage, and each collection would walk them all."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _with_own_containers(block: Block) -> Block:

@@ -66,6 +66,7 @@ def test_nothing_compiles_once_it_has_begun(clock, diagram_from, monkeypatch):
 
 
 def test_an_interruption_keeps_what_was_recorded(clock, diagram_from):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
     paced = diagram_from(LAG).real_time()
     with pytest.raises(Interrupted) as caught:
         paced.run(lambda simulation: signal.raise_signal(signal.SIGINT) if simulation.time == 1 else None)
