@@ -57,12 +57,13 @@ class Request(NamedTuple):
 
 
 class BlockFacts(NamedTuple):
-    """What a run must know of a block, to say why it ended."""
+    """What a run must know of a block, to say why it ended and to hand out its state."""
 
     place: Place
     is_continuous: bool
     holds_nan: bool
     stop_failure: str | None
+    state_mark: tuple[float, ...] = ()
 
 
 class PythonFacts(NamedTuple):
@@ -242,8 +243,9 @@ def _add_facts(program: Program, model: Model) -> None:
     for instance, each in model.widths.equations.items():
         block = instance.block
         if each.state or each.stop != 0.0:
-            facts = BlockFacts(instance.place, each.slopes is not None, block.holds_nan, block.stop_failure())
-            program.blocks[instance.path] = facts
+            program.blocks[instance.path] = BlockFacts(
+                instance.place, each.slopes is not None, block.holds_nan, block.stop_failure(), block.state_mark
+            )
         if each.stop != 0.0:
             program.stoppers.append(instance.path)
         if each.python_shapes is not None:

@@ -67,10 +67,9 @@ class Simulation:
     def state(self) -> dict[str, np.ndarray]:
         """Each block's state now, by its path, in the form that `initial_state` takes."""
         self._reach_a_tick()
-        cells = self._machine.cells
-        paths = [path for path in self._machine.program.blocks if ("state", path) in cells]
-        marks = {each.path: each.block.state_mark for each in self._plan.model.instances}
-        return {path: np.hstack([cells["state", path][:, 0], marks.get(path, ())]) for path in paths}
+        cells, blocks = self._machine.cells, self._machine.program.blocks
+        paths = [path for path in blocks if ("state", path) in cells]
+        return {path: np.hstack([cells["state", path][:, 0], blocks[path].state_mark]) for path in paths}
 
     def advance(self, seconds: float | None = None, progress: Callable[[float], None] | None = None) -> None:
         """Go on by a whole number of steps; by default, one."""

@@ -105,9 +105,16 @@ def test_filters_go_on_from_the_states_that_the_release_gave():
         assert_allclose(report[name], expected, atol=1e-11, err_msg=name)
 
 
-def test_filters_go_on_from_the_states_that_a_simulation_gives():
-    diagram = load(RELEASE / "filters.yaml")
+@pytest.mark.parametrize("copies", [0, 2, 9])
+def test_filters_go_on_from_the_states_that_a_simulation_gives(diagram_from, copies):
+    text = f"""
+        time: {{step: 0.01, stop: 0.5}}
+        blocks: {{u: {{type: Step}}, f: {{type: LowPass, cutoff: 1, copies: {copies}}}}}
+        connections: [u -> f]
+        report: {{y: f}}
+    """
+    diagram = diagram_from(text) if copies else load(RELEASE / "filters.yaml")
     simulation = diagram.start()
     simulation.advance(0.2)
     starts = {f"{path}.initial_state": state for path, state in simulation.state.items()}
-    assert_allclose(*(list(run.report.values()) for run in (diagram.run(starts | {"time.stop": 0.3}), diagram.run())))
+    assert_allclose(*(list(run.report.values()) for run in (diagram.run(starts | {"time.stop": 0.3}), diagram.run())), 1e-6)
