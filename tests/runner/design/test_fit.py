@@ -243,3 +243,8 @@ def test_the_command_prints_saves_and_plots(case, command, tmp_path):
         [a, covariance[0, 0] ** 0.5], rel=1e-3
     )
     assert "Residuals" in (tmp_path / "fit.svg").read_text() and "a: " in (tmp_path / "best.yaml").read_text()
+
+
+def test_a_notebook_shows_each_value_beside_its_error(case):
+    found = case("{type: Expression, value: a * t}", 3 * TIME).fit({"model": "logged"}, "a")
+    assert "<tr><td>a</td><td>3</td><td>" in found._repr_html_()
