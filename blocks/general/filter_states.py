@@ -1,6 +1,7 @@
 """A filter's state from the numbers of its canonical form, which is how stored diagrams may give it."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -23,7 +24,7 @@ def _sizes(system: LinearSystem) -> list[int]:
     return [np.shape(state)[-1] for state in system.initial_state()]
 
 
-def matrices(system: LinearSystem) -> tuple[np.ndarray, ...]:
+def matrices(system: Any) -> tuple[Signal, Signal, Signal, Signal]:
     """A, B, C and D of one channel, found by feeding it a channel for each state and one for the input."""
     ends = np.cumsum(_sizes(system))
     *x, u = np.split(np.eye(ends[-1] + 1), ends, axis=1)
@@ -44,10 +45,10 @@ def converted(values: Signal, canonical: Cascade, system: LinearSystem, channels
     if len(values) != channels * sum(sizes):
         raise ValueError(f"its state holds {channels * sum(sizes)} numbers, but initial_state gives {len(values)}")
     poles = np.linalg.eigvals(matrices(system)[0]).astype(complex)
-    outwards = -poles.real if system.period is None else (1 - abs(poles)) * np.exp(1j * np.angle(poles))
+    outwards = -np.real(poles) if system.period is None else (1 - abs(poles)) * np.exp(1j * np.angle(poles))
     points = np.hstack([poles + 2 * outwards, poles + 3 * outwards])  # a pole shows best at its mirror image
     ours, theirs = (_free_responses(each, points) for each in (system, canonical))
-    ours, theirs = (np.vstack([each.real, each.imag]) for each in (ours, theirs))
+    ours, theirs = (np.vstack([np.real(each), np.imag(each)]) for each in (ours, theirs))
     scales = np.maximum(np.linalg.norm(ours, axis=0), 1e-300)
     change = np.linalg.lstsq(ours / scales, theirs, rcond=None)[0] / scales[:, None]
     given = np.hstack([part.reshape(channels, -1) for part in np.split(values, channels * np.cumsum(sizes)[:-1])])

@@ -117,4 +117,5 @@ def test_filters_go_on_from_the_states_that_a_simulation_gives(diagram_from, cop
     simulation = diagram.start()
     simulation.advance(0.2)
     starts = {f"{path}.initial_state": state for path, state in simulation.state.items()}
-    assert_allclose(*(list(run.report.values()) for run in (diagram.run(starts | {"time.stop": 0.3}), diagram.run())), 1e-6)
+    resumed, whole = diagram.run(starts | {"time.stop": 0.3}).report, diagram.run().report
+    assert_allclose([*resumed.values()], [*whole.values()], rtol=1e-6)
