@@ -41,8 +41,9 @@ def euler_from_quaternion(quaternion: Signal) -> Signal:
     is_locked = (abs(a) + abs(b)) * (abs(c) + abs(d)) < 1e-12
     roll = np.where(is_locked, 0.0, np.arctan2(b * c - a * d, a * c + b * d))
     pitch = np.arctan2(2 * (w * y - x * z), np.sqrt((a * a + b * b) * (c * c + d * d)))
-    east = np.where(is_locked, 2 * (a * b + c * d), multiply_add(a, d, b * c))
-    north = np.where(is_locked, a * a - b * b + c * c - d * d, multiply_add(a, c, -b * d))
+    r = rotation_matrix(quaternion)
+    east = np.where(is_locked, -r[0, 1], multiply_add(a, d, b * c))
+    north = np.where(is_locked, r[1, 1], multiply_add(a, c, -b * d))
     return np.stack([roll, pitch, np.arctan2(east, north)])
 
 
