@@ -11,7 +11,7 @@ from .linear_systems import LinearSystem
 from .rational import Ratio, Rational
 
 
-class Cascade(Rational):
+class _Cascade(Rational):
     """Some ratios in observable canonical form."""
 
     ratios: Signal
@@ -39,8 +39,9 @@ def _free_responses(system: LinearSystem, points: np.ndarray) -> np.ndarray:
     return np.array([np.linalg.solve(point * np.eye(len(a)) - a.T, c) for point in points])
 
 
-def converted(values: Signal, canonical: Cascade, system: LinearSystem, channels: int) -> Signal:
+def converted(values: Signal, factors: list[Ratio], system: LinearSystem, channels: int) -> Signal:
     """The state of `system` that gives the same output from now on. Both list a section for all channels at a time."""
+    canonical = _Cascade(ratios=factors, period=system.period)
     sizes = _sizes(canonical)
     if len(values) != channels * sum(sizes):
         raise ValueError(f"its state holds {channels * sum(sizes)} numbers, but initial_state gives {len(values)}")

@@ -12,7 +12,7 @@ from ..block import Surroundings
 from ..parameters import Vector
 from ..ports import Signal
 from .filter_sections import Section
-from .filter_states import Cascade, converted, matrices
+from .filter_states import converted, matrices
 from .linear_systems import LinearSystem, check_solvable
 from .rational import Ratio
 
@@ -63,8 +63,8 @@ class _Filter(LinearSystem):
         return [(num[0], den)]
 
     def unmarked_state(self, values: Signal, size: int) -> Signal:
-        canonical = Cascade(ratios=self.canonical_factors(), period=self.period)
-        return converted(values, canonical, self, size // sum(len(section.a) for section in self._sections))
+        channels = size // sum(len(section.a) for section in self._sections)
+        return converted(values, self.canonical_factors(), self, channels)
 
     def _signals(self, x: tuple[Signal, ...], u: Signal) -> list[Signal]:
         """The input of each section, and then the output."""

@@ -3,6 +3,7 @@
 import ctypes
 import os
 import threading
+import weakref
 from functools import cache
 
 import llvmlite.binding as llvm
@@ -29,6 +30,12 @@ def register_lanes() -> int:
     return 8 if "+avx512dq" in _host()[2] and not os.environ.get("SEABLOCKS_CPU") else 4
 
 
+def _close(engine: llvm.ExecutionEngine, context: llvm.ContextRef) -> None:
+    """The context owns what the engine frees. Left in a cycle of garbage, the two would be closed in any order."""
+    engine.close()
+    context.close()
+
+
 class Kernel:
     """Native code for this processor or, if `SEABLOCKS_CPU` names one (such as `x86-64`), for that."""
 
@@ -39,8 +46,9 @@ class Kernel:
                 cpu, features = chosen, ""
             # The graph is already folded, shared and hoisted, so LLVM's passes over the text would only cost time.
             machine = target.create_target_machine(cpu, features, opt=2 if optimise else 0, jit=True)
-            self._context = llvm.create_context()
-            self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(text, self._context), machine)
+            context = llvm.create_context()
+            self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(text, context), machine)
+            weakref.finalize(self, _close, self._engine, context).atexit = False
             self._engine.finalize_object()
         self.setup, self.start, self.tick, self.resume = (
             _Entry(self._engine.get_function_address(name)) for name in ("setup", "start", "tick", "resume")
@@ -48,7 +56,3 @@ class Kernel:
         self.backward = _Entry(self._engine.get_function_address("backward"))
         self.each = _Each(self._engine.get_function_address("each"))
         self.deferred = self._engine.get_function_address("deferred")
-
-    def __del__(self) -> None:
-        if hasattr(self, "_engine"):
-            self._engine.close()  # before its context, which owns what it frees
