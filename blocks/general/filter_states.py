@@ -1,13 +1,12 @@
 """A filter's state from the numbers of its canonical form, which is how stored diagrams may give it."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from ..maths import linear
 from ..ports import Signal
-from .linear_systems import LinearSystem
+from .linear_systems import SectionsInSeries
 from .rational import Ratio, Rational
 
 
@@ -20,11 +19,11 @@ class _Cascade(Rational):
         return self.ratios
 
 
-def _sizes(system: LinearSystem) -> list[int]:
+def _sizes(system: SectionsInSeries) -> list[int]:
     return [np.shape(state)[-1] for state in system.initial_state()]
 
 
-def matrices(system: Any) -> tuple[Signal, Signal, Signal, Signal]:
+def matrices(system: SectionsInSeries) -> tuple[Signal, Signal, Signal, Signal]:
     """A, B, C and D of one channel, found by feeding it a channel for each state and one for the input."""
     ends = np.cumsum(_sizes(system))
     *x, u = np.split(np.eye(ends[-1] + 1), ends, axis=1)
@@ -33,13 +32,13 @@ def matrices(system: Any) -> tuple[Signal, Signal, Signal, Signal]:
     return change[:, :-1], change[:, -1:], output[:-1], output[-1]
 
 
-def _free_responses(system: LinearSystem, points: np.ndarray) -> np.ndarray:
+def _free_responses(system: SectionsInSeries, points: np.ndarray) -> np.ndarray:
     """The transform of the output at some values of s or z, from each state in turn."""
     a, _, c, _ = matrices(system)
     return np.array([np.linalg.solve(point * np.eye(len(a)) - a.T, c) for point in points])
 
 
-def converted(values: Signal, factors: list[Ratio], system: LinearSystem, channels: int) -> Signal:
+def converted(values: Signal, factors: list[Ratio], system: SectionsInSeries, channels: int) -> Signal:
     """The state of `system` that gives the same output from now on. Both list a section for all channels at a time."""
     canonical = _Cascade(ratios=factors, period=system.period)
     sizes = _sizes(canonical)

@@ -13,11 +13,11 @@ from ..parameters import Vector
 from ..ports import Signal
 from .filter_sections import Section
 from .filter_states import converted, matrices
-from .linear_systems import LinearSystem, check_solvable
+from .linear_systems import SectionsInSeries, check_solvable
 from .rational import Ratio
 
 
-class _Filter(LinearSystem):
+class _Filter(SectionsInSeries):
     transparent: ClassVar[bool] = True
     state_mark: ClassVar[tuple[float, ...]] = (2.0,)
     initial_input: Vector = 0.0
@@ -26,10 +26,6 @@ class _Filter(LinearSystem):
     @abstractmethod
     def sections(self) -> list[Section]:
         """Those of the continuous filter, in the order in which the input passes through them."""
-
-    @abstractmethod
-    def corner(self) -> Signal:
-        """The highest frequency that shapes it, in rad/s."""
 
     def connect(self, surroundings: Surroundings) -> Self:
         for section in self._sections if self.period is None else ():
@@ -67,17 +63,7 @@ class _Filter(LinearSystem):
         return converted(values, self.canonical_factors(), self, channels)
 
     def _signals(self, x: tuple[Signal, ...], u: Signal) -> list[Signal]:
-        """The input of each section, and then the output."""
-        signals = [self.input_gain() * u]
-        for section, state in zip(self._sections, x, strict=True):
-            signals.append(section.output(state, signals[-1]))
-        return signals
-
-    def output(self, x: tuple[Signal, ...], u: Signal) -> Signal:
-        return self._signals(x, u)[-1]
-
-    def advance(self, x: tuple[Signal, ...], u: Signal) -> tuple[Signal, ...]:
-        return tuple(map(Section.advance, self._sections, x, self._signals(x, u)))
+        return super()._signals(x, self.input_gain() * u)
 
     def check_below_nyquist(self, name: str, frequency: float) -> None:
         if self.period is not None and frequency >= 0.5 / self.period:
@@ -91,11 +77,9 @@ class Derivative(_Filter):
     filter: PositiveFloat
     """Time constant of the smoothing, in seconds: a few steps or more."""
 
-    def corner(self) -> Signal:
-        return 1 / self.filter
-
     def sections(self) -> list[Section]:
-        return [Section.lag(-self.corner(), self.corner()).at(self.corner())]
+        corner = 1 / self.filter
+        return [Section.lag(-corner, corner).at(corner)]
 
 
 class LeadLag(_Filter):
@@ -108,12 +92,9 @@ class LeadLag(_Filter):
     gain: float = 1.0
     """The gain for a steady input."""
 
-    def corner(self) -> Signal:
-        return 1 / self.lag
-
     def sections(self) -> list[Section]:
         direct = self.gain * self.lead / self.lag
-        return [Section.lag(self.gain - direct, direct).at(self.corner())]
+        return [Section.lag(self.gain - direct, direct).at(1 / self.lag)]
 
 
 class Notch(_Filter):
@@ -129,9 +110,6 @@ class Notch(_Filter):
         self.check_below_nyquist("frequency", self.frequency)
         self.check_below_nyquist("the width, frequency / quality,", self.frequency / self.quality)
         return self
-
-    def corner(self) -> Signal:
-        return 2 * np.pi * self.frequency
 
     def sections(self) -> list[Section]:
         centre, width = self.warped(self.frequency), self.warped(self.frequency / self.quality)
@@ -186,9 +164,6 @@ class _OneEdge(_Designed):
         self.check_below_nyquist("cutoff", self.cutoff)
         return self
 
-    def corner(self) -> Signal:
-        return 2 * np.pi * self.cutoff
-
     def band(self) -> tuple[str, Signal]:
         return "highpass" if self.inverted else "lowpass", self.cutoff
 
@@ -208,9 +183,6 @@ class _TwoEdges(_Designed):
             raise ValueError("low must be below high")
         self.check_below_nyquist("high", self.high)
         return self
-
-    def corner(self) -> Signal:
-        return 2 * np.pi * self.high
 
     def band(self) -> tuple[str, Signal]:
         return "bandstop" if self.inverted else "bandpass", np.hstack([self.low, self.high])

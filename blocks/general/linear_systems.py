@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from pydantic import PositiveFloat, model_validator
@@ -84,6 +84,29 @@ def check_solvable(a: Signal, surroundings: Surroundings) -> None:
 def check_initial_state(initial: Signal, states: int) -> None:
     if np.size(initial) not in (1, states):
         raise ValueError(f"initial must have {states} values, one for each state")
+
+
+class SectionsInSeries(LinearSystem):
+    """Base of those that pass their input through one section after another, each with a state of its own."""
+
+    @cached_property
+    @abstractmethod
+    def _sections(self) -> list[Any]:
+        """Each has `output(x, u)` and `advance(x, u)`."""
+
+    def _signals(self, x: tuple[Signal, ...], u: Signal) -> list[Signal]:
+        """The input of each section, and then the output."""
+        signals = [u]
+        for section, state in zip(self._sections, x, strict=True):
+            signals.append(section.output(state, signals[-1]))
+        return signals
+
+    def output(self, x: tuple[Signal, ...], u: Signal) -> Signal:
+        return self._signals(x, u)[-1]
+
+    def advance(self, x: tuple[Signal, ...], u: Signal) -> tuple[Signal, ...]:
+        inputs = self._signals(x, u)[:-1]
+        return tuple(section.advance(state, fed) for section, state, fed in zip(self._sections, x, inputs, strict=True))
 
 
 class StateSpace(LinearSystem):

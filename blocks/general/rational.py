@@ -12,7 +12,7 @@ from ...common.budget import spend_on_numbers
 from ..maths import linear
 from ..parameters import Vector
 from ..ports import Signal
-from .linear_systems import LinearSystem
+from .linear_systems import SectionsInSeries
 
 Ratio: TypeAlias = tuple[Signal, Signal]
 """A numerator and a denominator, highest power first."""
@@ -54,7 +54,7 @@ class _Section(NamedTuple):
         return shifted - self.feedback * x[..., :1] + linear(np.expand_dims(u, -1), self.gains[None, :])
 
 
-class Rational(LinearSystem):
+class Rational(SectionsInSeries):
     """Base of the blocks that pass their input through one ratio after another."""
 
     @abstractmethod
@@ -67,19 +67,6 @@ class Rational(LinearSystem):
 
     def initial_state(self) -> tuple[Signal, ...]:
         return tuple(np.zeros(max(1, len(section.feedback))) for section in self._sections)
-
-    def _signals(self, x: tuple[Signal, ...], u: Signal) -> list[Signal]:
-        """The input of each section, and then the output."""
-        signals = [u]
-        for section, state in zip(self._sections, x, strict=True):
-            signals.append(section.output(state, signals[-1]))
-        return signals
-
-    def output(self, x: tuple[Signal, ...], u: Signal) -> Signal:
-        return self._signals(x, u)[-1]
-
-    def advance(self, x: tuple[Signal, ...], u: Signal) -> tuple[Signal, ...]:
-        return tuple(map(_Section.advance, self._sections, x, self._signals(x, u)))
 
 
 class TransferFunction(Rational):
