@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ....blocks import Formula
-from ....blocks.formula import parse
+from ....blocks.formula import MOST_CHARACTERS, parse
 from ....blocks.formula_terms import CONSTANTS, MOST_NUMBERS, FormulaError
 from ....common.budget import spend, spend_on_numbers
 from ....common.suggest import suggestion
@@ -203,6 +203,8 @@ class Binding(NamedTuple):
             return Formula("_", {"_": self.raw})
         text = _formula_text(self.raw).replace("$", "")
         spend_on_numbers(len(text))
+        if isinstance(self.raw, list) and len(text) > MOST_CHARACTERS:  # a long list is a value, not an expression
+            return Formula("_", {"_": self.number()})
         names = [name for name in parse(text)[1] if name.partition(".")[0] in self.scope.bindings]
         for name in (name for name in names if "." in name):
             try:

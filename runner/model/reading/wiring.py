@@ -83,13 +83,13 @@ class Part:
         return part._child(last, place), None, indices
 
     def _child(self, name: str, place: Place) -> "Part":
+        if self.broken and (self.copies or name not in self.children):
+            raise AlreadyReported
         if self.copies and name in self.children:
             cause = f"{self.path}.{name} is inside copies, of which only the outputs can be seen"
             raise mistake(place, cause, f"List it under `outputs` in {self.type_name}.")
         if name in self.children:
             return self.children[name]
-        if self.broken:
-            raise AlreadyReported
         inside = f" in {self.path}" if self.path else ""
         raise mistake(place, f"there is no block '{name}'{inside}", suggestion(name, [*self.children, *self.outputs]))
 

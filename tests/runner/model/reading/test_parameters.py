@@ -254,3 +254,21 @@ def test_the_blocks_command_describes_a_subsystem(command, write):
 )
 def test_simulinks_names_lead_to_their_equivalents(refusal, name, words):
     assert words in refusal(f"{TIME}blocks: {{y: {{type: {name}}}}}")
+
+
+def test_a_long_list_may_stand_for_a_formula(diagram_from):
+    first = [number / 7 for number in range(700)]
+    text = f"""
+        time: {{step: 1, stop: 0, solver: euler}}
+        parameters: {{k: 3}}
+        blocks: {{rod: {{type: ODE, equations: {{x': -x}}, initial: {{x: {[*first, "2 * k"]}}}}}}}
+        report: {{x: rod.x}}
+    """
+    assert diagram_from(text).run().report["x"].tolist() == [*first, 6]
+
+
+def test_a_mistake_in_copies_is_not_blamed_on_their_wires(refusal):
+    part = "inputs: [u]\noutputs: {y: g}\nblocks: {g: {type: Gain}}\nconnections: [u -> g]"
+    text = "time: {step: 1, stop: 1}\nblocks: {c: {type: Clock}, s: {type: part.yaml, copies: 2}}\n"
+    (line,) = refusal(text + "connections: [c -> s.u]", {"part.yaml": part}).splitlines()
+    assert "needs the parameter 'gain'" in line
