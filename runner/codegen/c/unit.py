@@ -1,7 +1,10 @@
 """A system with a boundary, as a header and a source file."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Mapping
+from functools import cached_property
+from itertools import groupby
 from string import Template
+from typing import Any
 
 import numpy as np
 
@@ -21,6 +24,9 @@ from .precision import Precision, literal
 from .statements import Functions
 from .text import string
 
+SolverCauses = Mapping[Any, tuple[str, str, str]]
+"""For each way in which the solver gives up: the kind of its suspects, the cause and the fix."""
+
 
 def _checking(boundary: Boundary) -> Procedure:
     """Leaves with a status if the parameters are not such as the trace rests on."""
@@ -39,7 +45,8 @@ def _checking(boundary: Boundary) -> Procedure:
 
 
 class Unit:
-    def __init__(self, system: System, boundary: Boundary, interface: Interface) -> None:
+    def __init__(self, system: System, boundary: Boundary, interface: Interface, solver_causes: SolverCauses) -> None:
+        self._solver_causes = solver_causes
         self.system, self.boundary, self.interface = system, boundary, interface
         self.tick, schedule = scheduled(system, Request({}, {}, is_stepped=True))
         grouping, layout = Grouping(system, [schedule.setup, schedule.start, schedule.tick]), MemoryLayout()
@@ -79,20 +86,51 @@ class Unit:
         for cells in [each for each in self.struct.fields if isinstance(each, Cells) and each not in given]:
             yield from self._filling(cells, first.get(cells) or np.ravel(cells.fill).tolist())
 
-    def _failures(self) -> Iterator[str]:
-        """A discrete state that fails takes continuous ones with it in the same tick, so it is blamed first."""
-        stops = {cells.key: cells for cells in self.struct.fields if isinstance(cells, Cells)}
+    def _is_set(self, key: Hashable, test: str = "!= 0") -> str:
+        """A test of one number in memory, or nothing if the code has no use for that number."""
+        return f"{self.struct.element(self._cells[key], 0).text} {test}" if key in self._cells else ""
+
+    @cached_property
+    def _cells(self) -> dict[Hashable, Cells]:
+        return {cells.key: cells for cells in self.struct.fields if isinstance(cells, Cells)}
+
+    def _stop_failures(self, key: str) -> Iterator[str]:
+        """Those found at a tick have the `key` "stop", and those found between ticks have "solver"."""
         causes = {instance.path: instance.block.stop_failure() for instance in self.system.equations}
+        causes = causes if key == "stop" else {}
         causes |= {loop.name: "the algebraic loop has no solution" for loop in self.system.loops}
         for path, cause in causes.items():
-            if cause and (cells := stops.get(("stop", path))):
-                yield f"if ({self.struct.element(cells, 0).text} != 0) return {string(f'{path}: {cause}')};"
-        yield f"if ({self.struct.element(FAILED, 0).text} == 0) return NULL;"
-        for instance, each in sorted(self.system.equations.items(), key=lambda pair: pair[1].slopes is not None):
-            if each.state and (cells := each.state[0].data[0]) in self.struct.fields:
+            if cause and (test := self._is_set((key, path))):
+                yield f"if ({test}) return {string(f'{path}: {cause}')};"
+
+    def _state_failures(self, is_continuous: bool) -> Iterator[str]:
+        for instance, each in self.system.equations.items():
+            cells = each.state[0].data[0] if each.state and (each.slopes is not None) == is_continuous else None
+            if cells in self.struct.fields:
                 test = f"{'isinf' if instance.block.holds_nan else '!isfinite'}({self.struct.element(cells, 'i').text})"
                 cause = string(f"{instance.path}: its state is no longer finite")
                 yield f"for (long i = 0; i < {cells.size}; i++) if ({test}) return {cause};"
+
+    def _solver_failures(self) -> Iterator[str]:
+        if not (suspects := self.tick.advance.suspects):
+            return
+        for failure, (kind, cause, _) in self._solver_causes.items():
+            # The suspects of one block stand in a row, so the last of them serves for all.
+            last = -1
+            for path, same in groupby(each.path for each in getattr(suspects, kind)):
+                last += len([*same])
+                tests = self._is_set(("solver", "failure"), f"== {int(failure)}")
+                tests += f" && {self._is_set(('solver', 'culprit'), f'<= {last}')}"
+                yield f"if ({tests}) return {string(f'{path}: {cause}')};"
+
+    def _failures(self) -> Iterator[str]:
+        """A discrete state that fails takes continuous ones with it in the same tick, so it is blamed first."""
+        yield from self._stop_failures("stop")
+        yield f"if ({self.struct.element(FAILED, 0).text} == 0) return NULL;"
+        yield from self._state_failures(is_continuous=False)
+        yield from self._stop_failures("solver")
+        yield from self._solver_failures()
+        yield from self._state_failures(is_continuous=True)
 
     def files(self) -> dict[str, str]:
         boundary, interface = self.boundary, self.interface

@@ -7,15 +7,17 @@ from typing import Any
 
 import numpy as np
 
+from ....blocks.formula import parse
+from ....blocks.formula_terms import CONSTANTS, FormulaError
 from ...codegen.c.programs import Vectors
 from ...codegen.program import Request, compile_system
 from ...document.data_files import used_while_running
-from ...document.documents import INDEX_NAME
 from ...errors import Place, UsageError, mistake
 from ...model.boundary import Boundary, with_boundary
 from ...model.model import Model
 from ...model.reading.variables import may_vary, split_index
 from ...model.reading.wiring import Part
+from ..copied_parameters import common_value
 from ..loaded import LoadedDiagram
 from ..machine import Machine
 from ..planning import Plan, Planner
@@ -36,26 +38,42 @@ def _part(model: Model, path: str) -> Part:
     return part
 
 
-def _tunable(plan: Plan, part: Part, overrides: Mapping[str, Any]) -> dict[str, Any]:
-    """A part's numeric parameters, but for those that are computed from its others, and any override inside it."""
-    prefix = f"{part.path}." if part.path else ""
+def _is_computed(raw: Any, model: Model) -> bool:
+    """Whether a value is written in terms of parameters, or of `index`."""
+    if isinstance(raw, list):
+        return any(_is_computed(each, model) for each in raw)
+    try:
+        names = parse(raw.replace("$", ""))[1] if isinstance(raw, str) else ()
+    except FormulaError:
+        return False
+    return any(name not in CONSTANTS or any(name in each.bindings for each in model.scopes.values()) for name in names)
+
+
+def _own_parameters(model: Model, part: Part) -> list[str]:
+    """Those of a block, or a subsystem's numbers that are not computed from its others."""
     if part.instance:
-        names = list(part.instance.given)
-    else:
-        scope = plan.model.scopes[part.path]
-        numbers = {name: each for name, each in scope.bindings.items() if scope.is_number(name)}
-        names = [
-            name
-            for name, each in numbers.items()
-            if type(each.raw) is not bool
-            and (each.scope is not scope or each.is_override or not each.formula().parameters)
-        ]
-    alike = [name for name, value in overrides.items() if not (isinstance(value, str) and INDEX_NAME in value)]
-    wholes = [split_index(name)[0] for name in alike if name.startswith(prefix) and not name.startswith("time.")]
+        return list(part.instance.given)
+    scope = model.scopes[part.path]
+    return [
+        name
+        for name, each in scope.bindings.items()
+        if scope.is_number(name)
+        and type(each.raw) is not bool
+        and (each.scope is not scope or not _is_computed(each.raw, model))
+    ]
+
+
+def _tunable(plan: Plan, part: Part, overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """A part's own parameters, and any number that an override sets inside it."""
+    prefix = f"{part.path}." if part.path else ""
+    inside = [name for name in overrides if name.startswith(prefix) and not name.startswith("time.")]
+    computed = {split_index(name)[0] for name in inside if _is_computed(overrides[name], plan.model)}
+    given = [name for name in inside if split_index(name)[0] not in computed]
     values = {}
-    for name in [*(prefix + each for each in names), *wholes]:
-        with suppress(UsageError):  # an entry of a mapping, or a first state
-            values[name] = plan.parameter(name, overrides)
+    for name in [*(prefix + each for each in _own_parameters(plan.model, part)), *given]:
+        whole = split_index(name)[0]
+        with suppress(UsageError):  # an entry of a mapping, a first state, or what differs among copies
+            values[whole] = common_value(plan, whole, overrides)
     return {name: value for name, value in values.items() if isinstance(value, float | np.ndarray) and may_vary(value)}
 
 

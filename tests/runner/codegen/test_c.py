@@ -265,3 +265,51 @@ def test_the_manuals_vehicle_steers(repository, tmp_path, write, run_c):
     sideways, vertical = (abs(float(word)) for word in printed.split())
     assert status == 0
     assert vertical > 10 * sideways  # the route starts with a dive
+
+
+@pytest.mark.parametrize(
+    ("block", "wanted"),
+    [
+        ("{type: ODE, equations: {x': x^2}, initial: {x: 3}}", "bad: no step is short enough"),
+        (
+            "{type: ODE, equations: {x': v, v': -9}, initial: {x: 1},"
+            " events: [{when: x < t / 9, set: {x: t / 9, v: 1 / 9 - (v - 1 / 9) / 2}}]}",
+            "bad: its events pile up",
+        ),
+    ],
+)
+def test_a_failure_of_the_solver_names_its_block(block, wanted, diagram_from, tmp_path, run_c, write):
+    good = "{type: ODE, equations: {a': -a, b': a}, initial: {a: 1}}"
+    text = f"time: {{step: 1, stop: 9}}\nblocks:\n  before: {good}\n  bad: {block}\n  after: {good}"
+    files = diagram_from(text).export(tmp_path)
+    body = "case_init(&s, 0); for (int i = 0; i < 9 && !case_step(&s, &in, &out); i++) {} puts(case_failure(&s));"
+    head = '#include <stdio.h>\n#include "case.h"\ncase_state s; case_inputs in; case_outputs out;\n'
+    assert run_c(files[1], write("caller.c", f"{head}int main(void) {{ {body} }}\n"), flags=[])[1].startswith(wanted)
+
+
+COPIED = """
+    time: {step: 1, stop: 1}
+    parameters: {k: 2, twice: 4, row: {from: row.csv}}
+    blocks:
+      u: {type: Constant, value: 1}
+      g: {type: Gain, copies: 3, gain: twice}
+      v: {type: Gain, copies: 3, gain: [k + index, 5]}
+      y: {type: Expression, inputs: [g, v], value: "100 * sum(g) + 10 * v[2][0] + v[2][1] + sum(row)"}
+    connections: [u -> g, u -> v, g -> y.g, v -> y.v]
+    report: {y: y}
+"""
+
+
+@pytest.mark.parametrize(
+    ("overrides", "wanted"),
+    [
+        ({"v.gain[1]": 7}, 1200 + 50 + 7),
+        ({"g[0].gain": 7, "g.gain": 1}, 900 + 50 + 5),
+        ({"g.gain": "2 * k"}, 1800 + 50 + 5),
+        ({"twice": "2 * k"}, 1800 + 50 + 5),
+    ],
+)
+def test_overrides_leave_copies_apart_and_follow_a_tuned_parameter(overrides, wanted, diagram_from, tmp_path, called):
+    files = diagram_from(COPIED, {"row.csv": "0.25\n0.5"}).export(tmp_path, parameters=overrides)
+    (found,) = called(files, 'p.k = 3; case_init(&s, &p); case_step(&s, &in, &out); printf("%g", out.y);')
+    assert float(found) == wanted + 0.75
