@@ -32,23 +32,26 @@ def matrices(system: SectionsInSeries) -> tuple[Signal, Signal, Signal, Signal]:
     return change[:, :-1], change[:, -1:], output[:-1], output[-1]
 
 
-def _free_responses(system: SectionsInSeries, points: np.ndarray) -> np.ndarray:
-    """The transform of the output at some values of s or z, from each state in turn."""
-    a, _, c, _ = matrices(system)
-    return np.array([np.linalg.solve(point * np.eye(len(a)) - a.T, c) for point in points])
+def _free_responses(a: Signal, c: Signal, points: np.ndarray) -> np.ndarray:
+    """The transform of the output at some values of s or z, from each state in turn: real parts, then imaginary."""
+    responses = np.array([np.linalg.solve(point * np.eye(len(a)) - a.T, c) for point in points])
+    return np.vstack([np.real(responses), np.imag(responses)])
 
 
 def converted(values: Signal, factors: list[Ratio], system: SectionsInSeries, channels: int) -> Signal:
-    """The state of `system` that gives the same output from now on. Both list a section for all channels at a time."""
+    """The state of `system` that gives the same output from now on. Both list a section for all channels at a time.
+
+    Numbers that do not fit the canonical form are returned as they are.
+    """
     canonical = _Cascade(ratios=factors, period=system.period)
     sizes = _sizes(canonical)
     if len(values) != channels * sum(sizes):
-        raise ValueError(f"its state holds {channels * sum(sizes)} numbers, but initial_state gives {len(values)}")
-    poles = np.linalg.eigvals(matrices(system)[0]).astype(complex)
+        return values
+    (a, _, c, _), (canonical_a, _, canonical_c, _) = matrices(system), matrices(canonical)
+    poles = np.linalg.eigvals(a).astype(complex)
     outwards = -np.real(poles) if system.period is None else (1 - abs(poles)) * np.exp(1j * np.angle(poles))
     points = np.hstack([poles + 2 * outwards, poles + 3 * outwards])  # a pole shows best at its mirror image
-    ours, theirs = (_free_responses(each, points) for each in (system, canonical))
-    ours, theirs = (np.vstack([np.real(each), np.imag(each)]) for each in (ours, theirs))
+    ours, theirs = _free_responses(a, c, points), _free_responses(canonical_a, canonical_c, points)
     scales = np.maximum(np.linalg.norm(ours, axis=0), 1e-300)
     change = np.linalg.lstsq(ours / scales, theirs, rcond=None)[0] / scales[:, None]
     given = np.hstack([part.reshape(channels, -1) for part in np.split(values, channels * np.cumsum(sizes)[:-1])])

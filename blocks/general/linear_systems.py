@@ -17,17 +17,21 @@ from .routing import squeezed
 _ORDERS = {"euler": 1, "heun": 2, "rk4": 4}
 
 
-class LinearSystem(Block, ABC):
-    """Base of the blocks whose one equation gives dx/dt or, with a period, the next x."""
+class ContinuousOrSampled(Block):
+    """Base of the blocks that are discrete only if they are given a period."""
 
     period: PositiveFloat | None = None
-    """Seconds between samples. Left out, the system is continuous."""
-
-    @abstractmethod
-    def advance(self, x: Signal, u: Signal) -> Signal: ...
+    """Seconds between samples. Left out, the block is continuous."""
 
     def sampling(self) -> Sampling | None:
         return None if self.period is None else Sampling(self.period)
+
+
+class LinearSystem(ContinuousOrSampled, ABC):
+    """Base of the blocks whose one equation gives dx/dt or, with a period, the next x."""
+
+    @abstractmethod
+    def advance(self, x: Signal, u: Signal) -> Signal: ...
 
     def has(self, method: str) -> bool:
         return method != ("update" if self.period is None else "derivative") and super().has(method)

@@ -5,18 +5,17 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from pydantic import PositiveFloat, model_validator
+from pydantic import model_validator
 
-from ..block import Sampling
 from ..parameters import Matrix
 from ..ports import Port, Signal
-from .linear_systems import discretized, state_matrices
+from .linear_systems import ContinuousOrSampled, discretized, state_matrices
 from .nonlinear import Limited
 from .routing import squeezed
 from .weights import check_weight, square
 
 
-class LQR(Limited):
+class LQR(Limited, ContinuousOrSampled):
     """out = clip(K (setpoint - state)), where K minimises the integral of x'Qx + u'Ru for dx/dt = A x + B u.
 
     With a period it minimises their sum over the samples, for next x = A x + B u. Unconnected, `setpoint` is zero.
@@ -30,8 +29,6 @@ class LQR(Limited):
     """Cost of the state: a matrix, its diagonal, or one number for all of that."""
     R: Matrix = 1.0
     """Cost of the input, written like Q."""
-    period: PositiveFloat | None = None
-    """Seconds between samples. Left out, the controller is continuous."""
     discretize: bool = False
     """With a period: A and B are those of dx/dt, and are converted for an input that is held."""
 
@@ -63,9 +60,6 @@ class LQR(Limited):
             return np.linalg.solve(r + b.T @ cost @ b, b.T @ cost @ a)
         except np.linalg.LinAlgError:
             raise ValueError("no gain stabilises A: B must reach every unstable mode, and Q must weigh it") from None
-
-    def sampling(self) -> Sampling | None:
-        return None if self.period is None else Sampling(self.period)
 
     def input_ports(self) -> Mapping[str, Port]:
         states = len(self._plant[0])
