@@ -138,7 +138,7 @@ class Block(BaseModel):
         return getattr(self, "initial", 0.0)
 
     def unmarked_state(self, values: Signal, size: int) -> Signal:
-        """The `size` numbers of its state, from those of the key `initial_state`."""
+        """The `size` numbers of its state, from those of the key `initial_state`. Any other count is refused."""
         return values
 
     def initial_output(self) -> Signal:

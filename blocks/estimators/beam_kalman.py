@@ -49,6 +49,10 @@ class BeamKalman(BeamReader):
     def initial_state(self) -> State:
         return State(np.zeros(3), pack(np.diag(self.spread**2)), 0.0)
 
+    def unmarked_state(self, values: Signal, size: int) -> Signal:
+        """One that was taken during a run goes on from t = 0."""
+        return np.hstack([values[:-1], np.minimum(values[-1], 0.0)])
+
     def update(self, x: State, t: Signal, beams: Stream) -> State:
         kept = np.exp((x.time - t) / self.correlation_time)
         covariance = kept[:, None] * unpack(x.covariance) * kept + np.diag((1 - kept**2) * self.spread**2)

@@ -14,6 +14,7 @@ from ..streams import Stream
 from . import aiding
 from .aiding import Measurement
 from .ins_settings import INSSettings
+from .ins_state import SHORT_FORM, State, flat, read_short_form, with_clock_at_zero
 from .kalman import Belief, pack, sigmas, unpack
 from .monitor import Monitor
 from .strapdown import (
@@ -43,16 +44,6 @@ _Heading = Annotated[Stream | None, Port(1, "rad")]
 _Velocity = Annotated[Stream | None, Port(3, "m/s", BODY_AXES)]
 _Fix = Annotated[Stream | None, Port(3, "m", WORLD_AXES)]
 _ZERO3 = np.zeros(3)
-
-
-class State(NamedTuple):
-    solution: Solution
-    covariance: Signal
-    accel: Signal  # the latest readings, which stand in for a missing one
-    gyro: Signal
-    time: Signal
-    monitors: dict[str, Monitor]  # by input
-    trail: Trail | tuple[()]
 
 
 class Navigation(NamedTuple):
@@ -118,16 +109,28 @@ class INS(INSSettings):
         quaternion = quaternion_from_euler(self.initial_attitude)
         rotation = rotation_matrix(quaternion)
         motion = [self.initial_position_sigma, self.initial_velocity_sigma, self.initial_attitude_sigma]
-        sensors = [self.accel_bias_sigma, self.gyro_bias_sigma, self.scale_factor_sigma, self.alignment_sigma]
+        variances = np.hstack([*motion, self.accel_bias_sigma, self.gyro_bias_sigma, self.scale_factor_sigma]) ** 2
         position = self.initial_position + rotation @ self.imu_position
         solution = Solution(position, self.initial_velocity, quaternion, _ZERO3, _ZERO3, np.zeros(4))
-        as_seen = np.zeros_like(rotation, shape=(ERRORS, ERRORS)) + np.eye(ERRORS)
-        as_seen[VELOCITY, CALIBRATION] = miscalibration(self.initial_velocity)
-        covariance = self._packed(linear(as_seen * np.hstack([*motion, *sensors]) ** 2, as_seen.T))
         at_rest = -self.gravity * rotation[2], linear(self._earth.rotation, rotation)
+        return self._starting(solution, np.diag(variances), *at_rest, -1.0)
+
+    def _starting(self, solution: Solution, covariance: Signal, accel: Signal, gyro: Signal, time: Signal) -> State:
+        """A state with no record of its sensors, given the covariance of the true errors but for the misalignment."""
+        apart = np.zeros((len(covariance), 3))
+        covariance = np.vstack([np.hstack([covariance, apart]), np.hstack([apart.T, np.diag(self.alignment_sigma**2)])])
+        as_seen = np.zeros_like(solution.velocity, shape=(ERRORS, ERRORS)) + np.eye(ERRORS)
+        as_seen[VELOCITY, CALIBRATION] = miscalibration(solution.velocity)
+        covariance = self._packed(linear(linear(as_seen, covariance), as_seen.T))
         monitors = {port: Monitor.fresh(len(names)) for port, names in self._measured.items()}
         trail = Trail.at_start(self._antenna(solution), self.fix_latency) if self.fix_latency > 0 else ()
-        return State(solution, covariance, *at_rest, 0.0, monitors, trail)
+        return State(solution, covariance, accel, gyro, time, monitors, trail)
+
+    def unmarked_state(self, values: Signal, size: int) -> Signal:
+        if len(values) == SHORT_FORM:
+            state = self._starting(*read_short_form(values))
+            return flat(state._replace(time=np.minimum(state.time, 0.0)))
+        return with_clock_at_zero(values, self.initial_state()) if len(values) == size else values
 
     def update(
         self,
@@ -142,7 +145,7 @@ class INS(INSSettings):
         fix: _Fix = None,
     ) -> State:
         accel, gyro = np.where(np.isfinite(accel), accel, x.accel), np.where(np.isfinite(gyro), gyro, x.gyro)
-        solution, covariance = self._predict(x, accel, gyro, t - x.time)
+        solution, covariance = self._predict(x, accel, gyro, np.where(x.time >= 0, t - x.time, 0.0))
 
         measurements: dict[str, Measurement] = {}
         if beams is not None:

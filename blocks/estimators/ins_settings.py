@@ -11,9 +11,7 @@ from ..marine.imu import IMU
 from ..marine.sensors import USBL, Compass, DepthSensor
 from ..parameters import NonNegative3, Positive, Positive3, Vector3
 from .kalman import SMALLEST_BEAM_NOISE, with_defaults
-from .strapdown import (
-    normal_gravity,
-)
+from .strapdown import normal_gravity
 
 _ZERO3 = np.zeros(3)
 

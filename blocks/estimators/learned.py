@@ -19,6 +19,8 @@ from .pings import complete_ping, pool_imu
 from .weights_file import Weights, find_weights, variant_name
 
 _IMU_PORTS = {"accel": Port(3, "m/s²"), "gyro": Port(3, "rad/s")}
+_WITHOUT_FALLBACK, _WITH_FALLBACK = 109, 313
+"""The lengths of a shipped VelocityNet's state. The fallback's part comes last, and a stored state may lack it."""
 
 
 class State(NamedTuple):
@@ -155,6 +157,17 @@ class VelocityNet(LearnedEstimator):
     @property
     def uses_imu(self) -> bool:
         return self.imu
+
+    def unmarked_state(self, values: Signal, size: int) -> Signal:
+        """A fallback with no memory is shown one ping of the state's velocity, or it would coast from rest."""
+        if (len(values), size) != (_WITHOUT_FALLBACK, _WITH_FALLBACK):
+            return values
+        values = np.array(values, dtype=float)
+        state = np.pad(values, (0, size - len(values)))
+        if values.any():
+            beams, no_imu = self._trained_geometry.directions @ values[:3], np.full(6 * self.trained.imu_bins, np.nan)
+            state[3:] = self.trained.graph(beams, 1.0, no_imu, state[3:])[1]
+        return np.hstack([values, state[len(values) :]])
 
     def _can_take(self, directions: Signal) -> bool:
         """It sees only the least-squares velocity, so any beams will do that give it the same noise."""

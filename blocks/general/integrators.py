@@ -113,6 +113,10 @@ class MovingAverage(Discrete):
     def initial_state(self) -> Window:
         return Window()
 
+    def unmarked_state(self, values: Signal, size: int) -> Signal:
+        """One that was taken during a run starts afresh, as the samples in its total are no longer the input's past."""
+        return np.where(values[-1] > 0, 0.0, values)
+
     def update(self, x: Window, u: Stream, t: float, dt: float) -> Window:
         # After a pause in an enabled subsystem, the input's past is no longer what was added up.
         x = Window(*(np.where(t - x.time < 1.5 * dt, part, 0.0) for part in x))
