@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..ir.nodes import PER_RUN, Cells, Node, Value
-from ..ir.operations import EFFECTS, PLACES
+from ..ir.nodes import PER_RUN, Cells, Node, Packed, Value
+from ..ir.operations import EFFECTS, IN_CELLS, PLACES
 from ..ir.procedures import Branch, Loop, Procedure, Statement, Sweep, nodes_in, with_callees
 
 MOST_IN_PIECE = 2500
@@ -24,6 +24,11 @@ class Operand(NamedTuple):
     is_table: bool = False
     to_copy: tuple[Value, ...] = ()
     """What must first be stored there."""
+
+
+def is_broadcast(node: Node, own_lanes: int) -> bool:
+    """Whether a node is in cells that hold one float for all of a procedure's own lanes."""
+    return own_lanes > 1 and node.op in IN_CELLS and not isinstance(node.data[0], Packed)
 
 
 def _parts(statement: Statement) -> Iterator[tuple[Statement, int]]:
@@ -52,8 +57,13 @@ def _pieces(body: list[Statement]) -> list[list[Statement]]:
 
 @dataclass
 class MemoryLayout:
+    alignment: int = 1
+    """The lanes of any procedure that has its own."""
     slots: dict[Cells | Node, int] = field(default_factory=dict)
-    """For a node: of an array that it gives, or of its value if that is needed in another piece or past its branch."""
+    """For a node: of an array that it gives, or of its value if that is needed in another piece or past its branch.
+
+    Those of such a procedure's nodes, and of `Packed` cells, are counted in its vectors.
+    """
     size: int = 0
     tables: dict[bytes, int] = field(default_factory=dict)
     table_size: int = 0
@@ -62,21 +72,30 @@ class MemoryLayout:
     python: list[tuple[str, str]] = field(default_factory=list)
     """The block and method behind each number that the kernel passes to Python."""
     deferred: list[Procedure] = field(default_factory=list)
+    _lanes: int = 1
+    """Of the procedure that is being placed."""
 
-    def reserve(self, size: int) -> int:
-        self.size += size
-        return self.size - size
+    def reserve(self, size: int, lanes: int = 1) -> int:
+        start = -(-self.size // lanes)
+        self.size = (start + size) * lanes
+        return start
 
     def slot(self, owner: Cells | Node, size: int = 1) -> int:
         if owner not in self.slots:
-            self.slots[owner] = self.reserve(owner.size if isinstance(owner, Cells) else size)
+            if isinstance(owner, Node):
+                self.slots[owner] = self.reserve(size, self._lanes)
+            elif isinstance(owner, Packed):
+                self.slots[owner] = self.slot(owner.floats) // owner.lanes
+            else:
+                lanes = 1 if owner.size % self.alignment else self.alignment
+                self.slots[owner] = self.reserve(owner.size // lanes, lanes) * lanes
         return self.slots[owner]
 
     def slot_of(self, node: Node) -> int:
         """Where a node's value can be loaded from, or where an effect stores."""
         if node.op == "item":
             return self.slots[node.args[0]] + node.data
-        return self.slot(node.data[0]) + node.data[1] if node.op in _IN_CELLS else self.slots[node]
+        return self.slot(node.data[0]) + node.data[1] if node.op in IN_CELLS else self.slots[node]
 
     def _table(self, content: bytes) -> int:
         if content not in self.tables:
@@ -92,10 +111,10 @@ class MemoryLayout:
         wanted = [each for each in wanted if each in procedures or not each.is_deferred]
         for procedure in wanted:
             if procedure not in self.pieces:
-                self.pieces[procedure] = _pieces(procedure.body)
+                self.pieces[procedure], self._lanes = _pieces(procedure.body), procedure.lanes
                 for piece in self.pieces[procedure]:
                     self._place(piece, set())
-        self.reserve(PADDING)
+        self.reserve(PADDING, self.alignment)
         return wanted
 
     def _use(self, values: Iterable[Value], visible: set[Node]) -> None:
@@ -154,10 +173,11 @@ class MemoryLayout:
         """A table, or memory that already holds the items in a row, or else a place for a copy."""
         if table is not None:
             return Operand(self._table(table), is_table=True)
-        slots = [self.slot_of(item) if type(item) is Node and item.op in PLACES else -1 for item in items]
+        slots = [self.slot_of(item) if self._is_in_memory(item) else -1 for item in items]
         if slots[0] >= 0 and slots == list(range(slots[0], slots[0] + len(slots))):
             return Operand(slots[0])
-        return Operand(self.reserve(len(items)), to_copy=items)
+        return Operand(self.reserve(len(items), self._lanes), to_copy=items)
 
-
-_IN_CELLS = frozenset({"load", "after", "read", "store", "write"})
+    def _is_in_memory(self, value: Value) -> bool:
+        """With all the lanes of the present procedure."""
+        return type(value) is Node and value.op in PLACES and not is_broadcast(value, self._lanes)

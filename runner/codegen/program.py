@@ -22,9 +22,10 @@ from ..model.status import ALIVE, FAILED
 from ..model.system import System
 from ..solvers import advance_of
 from .layout import PADDING, MemoryLayout
-from .llvm.native import Kernel
+from .llvm.native import Kernel, register_lanes
 from .llvm.statements import module_text
 from .recording import LAST_TICK, Column, RecordBuffer, describe
+from .rows import Rows
 from .schedule import Schedule, schedule
 from .sweeps import is_of_each_copy, swept_schedule
 from .tick import Tick, tick_of
@@ -121,6 +122,8 @@ class Program:
     buffers: list[RecordBuffer]
     watched: dict[str, Column]
     calls: list[tuple[str, str]]
+    interleaved: dict[Hashable, np.ndarray] = field(default_factory=dict)
+    """For the cells in which copies' solvers lie side by side: the offsets that list them one copy after another."""
     blocks: dict[str, BlockFacts] = field(default_factory=dict)
     stoppers: list[str] = field(default_factory=list)
     python: dict[str, PythonFacts] = field(default_factory=dict)
@@ -167,12 +170,17 @@ class Program:
         return state | {"deferred_kernels": {}, "unwritten": None}
 
 
+def _copy_lanes(model: Model, request: Request) -> int:
+    """Copies take the lanes that the runs of a study do not."""
+    return register_lanes() if model.overrides.index and request.lanes == 1 else 1
+
+
 def scheduled(system: System, request: Request) -> tuple[Tick, Schedule]:
     """All that a back end prints."""
     last = inf if request.is_stepped else system.model.time.last
     tick = tick_of(system, advance_of(system, request.substeps), request.recorded, request.watched, last)
     if index := system.model.overrides.index:
-        return swept_schedule(system, tick, _first_stores(tick), index.count)
+        return swept_schedule(system, tick, _first_stores(tick), index.count, _copy_lanes(system.model, request))
     return tick, schedule_of(tick)
 
 
@@ -190,10 +198,10 @@ def compile_system(system: System, request: Request) -> Program:
 
 
 def compile_scheduled(system: System, request: Request, tick: Tick, procedures: Iterable[Procedure]) -> Program:
-    model, layout = system.model, MemoryLayout()
-    for cells, _ in tick.initial:
-        layout.slot(cells)
-    first_values = [0.0 if type(value) is Node else value for _, values in tick.initial for value in values]
+    model, layout, first_values = system.model, MemoryLayout(_copy_lanes(system.model, request)), list[float]()
+    for cells, values in tick.initial:
+        first_values += [0.0] * (layout.slot(cells) - len(first_values))
+        first_values += [0.0 if type(value) is Node else value for value in values]
     for cells in (SEED, RUN, ALIVE, FAILED, LAST_TICK, *model.overrides.cells.values(), *tick.advance.kept):
         layout.slot(cells)
     source = _source(layout, list(procedures), request)
@@ -217,21 +225,26 @@ def compile_scheduled(system: System, request: Request, tick: Tick, procedures: 
     if suspects := tick.advance.suspects:
         program.suspects = {k: [Suspect(each.path, each.place) for each in v] for k, v in suspects._asdict().items()}
     if model.overrides.index:
-        _name_each_copy(program, model.overrides.index.count)
+        _name_each_copy(program, layout, model.overrides.index.count)
     return program
 
 
-def _name_each_copy(program: Program, count: int) -> None:
+def _name_each_copy(program: Program, layout: MemoryLayout, count: int) -> None:
     """So that a run sees the same blocks, and the same memory, as if the copies were not in a loop."""
 
     def paths(path: str) -> list[str]:
         return [numbered(path, copy) for copy in range(count if EACH in path else 1)]
 
-    for key in [each for each in program.cells if isinstance(each, tuple) and is_of_each_copy(each)]:
-        start, stop, _ = program.cells.pop(key).indices(program.footprint.size)
-        size = (stop - start) // count
-        for at, path in zip(range(start, stop, size), paths(key[1]), strict=True):
-            program.cells[key[0], path, *key[2:]] = slice(at, at + size)
+    for rows, start in layout.slots.items():
+        if not isinstance(rows, Rows) or not isinstance(key := rows.key, tuple):
+            continue
+        if is_of_each_copy(key):
+            del program.cells[key]
+            program.cells |= {(key[0], path, *key[2:]): rows.row(k, start) for k, path in enumerate(paths(key[1]))}
+        elif rows.lanes == 1:
+            program.cells[key] = slice(start, start + count * rows.width)
+        else:
+            program.interleaved[key] = rows.order(count)
     program.blocks = {path: facts for each, facts in program.blocks.items() for path in paths(each)}
     program.stoppers = [path for each in program.stoppers for path in paths(each)]
     if program.suspects and (solvers := program.cells["solver", "failure"]).stop - solvers.start > 1:

@@ -1,63 +1,74 @@
-"""Statements that were written for one copy, made to work on the memory of whichever copy the loop is at."""
+"""Statements that were written for one copy, made to work on whichever copy, or lanes of copies, the loop is at."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
 
-from ..ir.nodes import PER_RUN, VARIES, Cells, Node, Value, Variable
-from ..ir.operations import EFFECTS
-from ..ir.procedures import Branch, Loop, Procedure, Statement, Sweep
+from ..ir.nodes import ALWAYS, PER_RUN, VARIES, Cells, Node, Packed, Value, store
+from ..ir.operations import EFFECTS, IN_CELLS
+from ..ir.procedures import Branch, Loop, Procedure, Statement, Sweep, nodes_in, with_callees
+from ..ir.simplify import apply
 from ..model.reading.variables import Index
+from .rows import CopyMemory
 
 COPY = Cells(None, flags=VARIES)
-"""The number of the copy that the loop is at."""
+"""The number of the copy that the loop is at or, in lanes, of the group of copies."""
 
 
-@dataclass
-class CopyMemory:
-    """Cells that each copy has for itself become one row for each copy."""
+class Relocation:
+    """Into procedures that take one copy at a time or, with `lanes`, that many."""
 
-    count: int
-    own: set[Cells] = field(default_factory=set)
-    shared: set[Cells] = field(default_factory=set)
-    """Cells in neither set are a procedure's workspace. Each copy has its own of those that differ between runs."""
-    _rows: dict[Cells, Cells] = field(default_factory=dict)
-    _procedures: dict[Procedure, Procedure] = field(default_factory=dict)
-
-    def is_own(self, cells: Cells) -> bool:
-        is_workspace = cells not in self.shared and not isinstance(cells, Variable)
-        return cells in self.own or (is_workspace and bool(cells.flags & PER_RUN))
-
-    def rows(self, cells: Cells) -> Cells:
-        if cells not in self._rows:
-            fill = np.tile(np.ravel(cells.fill), self.count) if np.ndim(cells.fill) else cells.fill
-            self._rows[cells] = Cells(cells.key, cells.size * self.count, fill, cells.flags)
-        return self._rows[cells]
-
-    def relocated(self, statements: Iterable[Statement]) -> list[Statement]:
-        mover = _Mover(self)
-        body = mover.statements(statements)
-        return [*mover.starts.values(), *body]
+    def __init__(self, memory: CopyMemory, lanes: int = 1) -> None:
+        self.memory, self.lanes = memory, lanes
+        self.lane = Packed.of(Cells(None, lanes, np.arange(lanes)), lanes)
+        self._procedures: dict[Procedure, Procedure] = {}
 
     def procedure(self, old: Procedure) -> Procedure:
         if old not in self._procedures:
-            self._procedures[old] = Procedure(old.name, lambda: self.relocated(old.body), old.is_deferred)
+            self._procedures[old] = Procedure(old.name, partial(self._body, old), old.is_deferred, self.lanes)
+            if self.lanes > 1:
+                nodes = (node for each in with_callees([old]) for node in nodes_in(each.body))
+                used = (each for node in nodes for each in (node, *node.args) if type(each) is Node)
+                self.memory.in_lanes |= {each.data[0] for each in used if each.op in IN_CELLS}
         return self._procedures[old]
+
+    def _body(self, old: Procedure) -> list[Statement]:
+        mover = _Mover(self)
+        body = mover.statements(old.body)
+        return [*mover.common.values(), *body]
 
 
 class _Mover:
-    def __init__(self, memory: CopyMemory) -> None:
-        self.memory, self.copy = memory, COPY.load()
-        self.starts: dict[int, Node] = {}
-        """Where the copy's row starts, by the length of a row."""
+    def __init__(self, relocation: Relocation) -> None:
+        self.relocation, self.memory, self.is_in_lanes = relocation, relocation.memory, relocation.lanes > 1
+        self.counter = COPY.load()
+        self.common: dict[tuple, Node] = {}
+        """The arithmetic on the counter, which comes first."""
         self._moved: dict[Node, Node] = {}
+        self._lane = relocation.lane.load()
 
-    def _start(self, cells: Cells) -> Node:
-        if cells.size not in self.starts:
-            self.starts[cells.size] = Node("mul", (self.copy, float(cells.size)))
-        return self.starts[cells.size]
+    def _computed(self, op: str, *args: Value) -> Value:
+        value = apply(op, *args)
+        return value if value in args else self.common.setdefault((op, args), value)
+
+    def _place(self) -> Value:
+        """Among all the copies, and the lanes to spare."""
+        first = self._computed("mul", self.counter, float(self.relocation.lanes))
+        return self._computed("add", first, self._lane) if self.is_in_lanes else first
+
+    def _number(self) -> Value:
+        has_spare_lanes = self.memory.padded > self.memory.count
+        return self._computed("min", self._place(), self.memory.count - 1.0) if has_spare_lanes else self._place()
+
+    def _row(self, cells: Cells) -> tuple[Cells, Value, int]:
+        """The cells that hold the copy's row, where that starts, and the distance between its numbers."""
+        rows, computed = self.memory.rows(cells), self._computed
+        if self.is_in_lanes or rows.lanes == 1:
+            start = computed("mul", self.counter, float(rows.width))
+            return self.memory.packed(cells) if self.is_in_lanes else rows, start, 1
+        group = computed("floor", computed("mul", self.counter, 1 / rows.lanes))
+        return rows, computed("fma", group, rows.lanes * (rows.width - 1.0), self.counter), rows.lanes
 
     def statements(self, statements: Iterable[Statement]) -> list[Statement]:
         body: list[Statement] = []
@@ -66,8 +77,9 @@ class _Mover:
         value = partial(self._value, body, reads)
         for each in statements:
             if isinstance(each, Node):
-                self._moved[each] = self._node(each, tuple(map(value, each.args)), body, sums)
-                body.append(self._moved[each])
+                node = self._moved[each] = self._node(each, tuple(map(value, each.args)), body, sums)
+                is_flag = self.is_in_lanes and node.op == "store" and node.data[0] in self.memory.flags
+                body += self._raised_by_any(node) if is_flag else [node]
             elif isinstance(each, Branch):
                 conditions = tuple(map(value, each.conditions))
                 body.append(Branch(conditions, self.statements(each.body)))
@@ -81,6 +93,10 @@ class _Mover:
                 reads.clear()
         return body
 
+    def _raised_by_any(self, raising: Node) -> list[Statement]:
+        is_raised = Node("and", (raising.args[1], self._computed("lt", self._place(), float(self.memory.count))))
+        return [is_raised, Branch((is_raised,), [store(ALWAYS, *raising.data, 1.0)])]
+
     def _value(self, body: list[Statement], reads: dict[tuple, Node], value: Value) -> Value:
         """A place in the copy's own memory is read just before it is used."""
         if type(value) is not Node:
@@ -90,26 +106,38 @@ class _Mover:
         if value.op not in ("load", "after"):
             return self._moved.get(value, value)
         cells, index = value.data
+        if cells is COPY:
+            return self._number()
         if isinstance(cells, Index):
-            body.append(Node("table", (self.copy,), (cells.key, cells.size, index), value.flags))
+            body.append(Node("table", (self._number(),), (cells.key, cells.size, index), value.flags))
             return body[-1]
+        if cells in self.memory.passed and self.is_in_lanes:
+            return self.memory.packed(cells).load(index)
         if self.memory.is_own(cells) and value.data not in reads:
-            reads[value.data] = Node("read", (self._start(cells),), (self.memory.rows(cells), index), value.flags)
+            rows, start, stride = self._row(cells)
+            reads[value.data] = Node("read", (start,), (rows, index * stride), value.flags | rows.flags & PER_RUN)
             body.append(reads[value.data])
         return reads.get(value.data, value)
 
     def _node(self, node: Node, args: tuple[Value, ...], body: list[Statement], sums: dict[tuple, Node]) -> Node:
-        memory, op, data = self.memory, node.op, node.data
+        memory, op, data, flags = self.memory, node.op, node.data, node.flags
         if op == "run":
-            data = memory.procedure(data)
+            data = self.relocation.procedure(data)
         elif op == "call":
-            memory.shared |= {data.arguments, data.results}
-            data = data._replace(procedure=memory.procedure(data.procedure))
-        elif op == "store" and memory.is_own(data[0]):
-            op, args, data = "write", (*args, self._start(data[0])), (memory.rows(data[0]), data[1])
-        elif op in ("read", "write") and memory.is_own(data[0]):
-            if (key := (args[-1], data[0].size)) not in sums:
-                sums[key] = Node("add", (args[-1], self._start(data[0])))
-                body.append(sums[key])
-            args, data = (*args[:-1], sums[key]), (memory.rows(data[0]), data[1])
-        return Node(op, args, data, node.flags)
+            memory.passed |= {data.arguments, data.results}
+            data = data._replace(procedure=self.relocation.procedure(data.procedure))
+            if self.is_in_lanes:
+                data = data._replace(arguments=memory.packed(data.arguments), results=memory.packed(data.results))
+        elif op == "store" and data[0] in memory.passed and self.is_in_lanes:
+            data = memory.packed(data[0]), data[1]
+        elif op in ("store", "read", "write") and memory.is_own(data[0]):
+            rows, start, stride = self._row(data[0])
+            if op == "store":
+                op, args = "write", (*args, start)
+            else:
+                if (key := (args[-1], start, stride)) not in sums:
+                    sums[key] = apply("fma", args[-1], float(stride), start)
+                    body.append(sums[key])
+                args = *args[:-1], sums[key]
+            data, flags = (rows, data[1] * stride), flags | rows.flags & PER_RUN * (op == "read")
+        return Node(op, args, data, flags)

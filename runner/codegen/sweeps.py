@@ -1,7 +1,7 @@
 """A tick in which one copy stands for many, split into what runs once and sweeps over the copies.
 
-The copies' outputs are gathered by a sweep that runs only when they are needed. Another sweep takes each copy's step,
-and a last one lets the solver finish the steps that are in doubt.
+The copies' outputs are gathered by a sweep that runs only when they are needed. Another sweep takes their steps, in
+SIMD lanes, and a last one lets the solver finish the steps that are in doubt.
 """
 
 from collections.abc import Iterable, Iterator
@@ -11,7 +11,7 @@ from itertools import groupby
 import numpy as np
 
 from ..ir.nodes import ALWAYS, PER_RUN, VARIES, Cells, Node, Value, ancestors, read, store, symbol, write
-from ..ir.operations import EFFECTS, PLACES
+from ..ir.operations import EFFECTS, IN_CELLS, PLACES
 from ..ir.procedures import Branch, Loop, Procedure, Routine, Statement, Sweep
 from ..ir.simplify import apply, rebuild
 from ..model.looping import is_looped
@@ -21,11 +21,11 @@ from ..model.reading.copies import EACH, Dealt, Gathered
 from ..model.reading.variables import Index
 from ..model.status import ALIVE, FAILED, HALTED
 from ..model.system import System
-from .relocation import COPY, CopyMemory
+from .relocation import COPY, Relocation
+from .rows import CopyMemory
 from .schedule import Schedule, Work, ends_of, in_order, work_of
 from .tick import Tick
 
-_IN_CELLS = frozenset({"load", "after", "read", "store", "write"})
 _MOST_UNROLLED = 16
 
 
@@ -41,8 +41,8 @@ def _raised(flag: Cells, value: Value) -> Node:
 class _Body:
     """What one sweep does for a copy. Whatever it needs from outside the loop is handed to it in memory."""
 
-    def __init__(self, split: "_Split", is_setup: bool = False) -> None:
-        self.split, self.is_setup = split, is_setup
+    def __init__(self, split: "_Split", turns: int, relocation: Relocation, is_setup: bool = False) -> None:
+        self.split, self.turns, self.relocation, self.is_setup = split, turns, relocation, is_setup
         self.arguments, self.given = Cells(None, 0), list[Value]()
         self._inside: dict[Node, Value] = {}
         self._dealt: dict[Node, tuple[int, Node]] = {}
@@ -85,10 +85,9 @@ class _Body:
         return [self._inside.get(value, value) for value in values]
 
     def procedure(self, name: str, statements: list[Statement]) -> Procedure:
-        memory, counter = self.split.memory, symbol(flags=VARIES)
-        one = Procedure(name, lambda: memory.relocated(statements))
+        one, counter = self.relocation.procedure(Procedure(name, statements.copy)), symbol(flags=VARIES)
         turn: list[Statement] = [store(ALWAYS, COPY, 0, counter), Node("run", (ALWAYS,), one, VARIES)]
-        return Procedure(name, lambda: [Sweep(counter, 0.0, float(memory.count), turn)])
+        return Procedure(name, lambda: [Sweep(counter, 0.0, float(self.turns), turn)])
 
     def run(self, name: str, statements: list[Statement], *before: Node) -> list[Node]:
         """The stores of its arguments, and then the sweep."""
@@ -109,16 +108,16 @@ def _plainly(effects: list[Node]) -> list[Statement]:
 
 
 class _Split:
-    def __init__(self, system: System, tick: Tick, nodes: list[Node], work: Work, count: int) -> None:
+    def __init__(self, system: System, tick: Tick, nodes: list[Node], work: Work, memory: CopyMemory) -> None:
         self.nodes, self.work, self.advance = nodes, work, tick.advance
-        self.memory = memory = CopyMemory(count, shared={ALIVE, FAILED, RUN})
+        self.memory, self.one_by_one = memory, Relocation(memory)
         stepped = [instance for instance, each in system.equations.items() if each.slopes is not None or each.histories]
         self.is_solver_looped = self.advance.finish is not None and any(map(is_looped, stepped))
         if self.is_solver_looped:
             memory.own |= {*self.advance.kept, *(each.data[0] for each in work.handed if each.data[0].flags & PER_RUN)}
         if any(is_looped(instance) for instance, _ in system.events):
             memory.own.add(system.conditions[0].data[0])
-        used = {node.data[0] for node in nodes if node.op in _IN_CELLS} | {cells for cells, _ in tick.initial}
+        used = {node.data[0] for node in nodes if node.op in IN_CELLS} | {cells for cells, _ in tick.initial}
         memory.own |= {cells for cells in used if is_of_each_copy(cells.key)}
         self.per_copy: set[Node] = set()
         self.levels: dict[Node, int] = {}
@@ -137,7 +136,7 @@ class _Split:
         for node in self.nodes:
             is_gathering = type(node.data) is Gathered
             levels[node] = max([0, *(levels[arg] for arg in node.args if type(arg) is Node)]) + is_gathering
-            cells = node.data[0] if node.op in _IN_CELLS else None
+            cells = node.data[0] if node.op in IN_CELLS else None
             is_source = cells in own or type(cells) is Index or type(node.data) is Dealt
             if is_source or not (is_gathering or per_copy.isdisjoint(node.args)):
                 per_copy.add(node)
@@ -153,7 +152,7 @@ class _Split:
         return self._kept[node].load()
 
     def _gather(self, gatherings: list[Node]) -> dict[Node, tuple[Node, Cells]]:
-        body, writes = _Body(self), []
+        body, writes = _Body(self, self.memory.count, self.one_by_one), []
         stacks = {each: Cells(None, len(each.args) * self.memory.count) for each in gatherings}
         self.memory.shared.update(stacks.values())
         for gathering, cells in stacks.items():
@@ -184,6 +183,7 @@ class _Split:
     def _flag(self) -> Cells:
         """One that any copy can raise."""
         self.memory.shared.add(flag := Cells(None))
+        self.memory.flags.add(flag)
         return flag
 
     def _pause(self) -> Value:
@@ -191,7 +191,7 @@ class _Split:
         pause, stops = self.work.ends[0].args[1], self._inner(self.work.effects)
         if not stops:
             return self.outside.get(pause, pause)
-        body, flag = _Body(self), self._flag()
+        body, flag = _Body(self, self.memory.count, self.one_by_one), self._flag()
         work = Work(body.take(stops), [_raised(flag, *body.take([pause]))], [], [], [], ends_of())
         return after(body.run("stop", _statements(work), store(ALWAYS, flag, 0, 0.0))[-1], flag, 0)
 
@@ -203,9 +203,11 @@ class _Split:
         def one_copy() -> list[Statement]:
             # The other copies must finish too, for the runs that have not failed.
             halts = [each for each in whole.body if type(each) is Node and each.op == "exit" and each.data == HALTED]
-            return memory.relocated(each for each in whole.body if not any(each is halt for halt in halts))
+            return [each for each in whole.body if not any(each is halt for halt in halts)]
 
-        run = Node("run", (ALWAYS,), Procedure(whole.name, one_copy, whole.is_deferred), VARIES)
+        run = Node(
+            "run", (ALWAYS,), self.one_by_one.procedure(Procedure(whole.name, one_copy, whole.is_deferred)), VARIES
+        )
         place = Node("copy", (cursor.load(),))
         goes_on, flag = Node("lt", (place, float(memory.count))), read(memory.rows(is_unfinished), place, 0)
         turn: list[Statement] = [store(ALWAYS, COPY, 0, place), flag, Branch((flag,), [run])]
@@ -215,7 +217,8 @@ class _Split:
 
     def _step(self, pause: Value) -> tuple[list[Node], list[Node], Procedure | None]:
         """The commits that it takes outside the loop, the tick's ends, and what finishes a step."""
-        work, body, halt = self.work, _Body(self), self._flag()
+        work, memory, halt = self.work, self.memory, self._flag()
+        body = _Body(self, memory.padded // memory.lanes, Relocation(memory, memory.lanes))
         unlisted = self.per_copy.difference(*work)
         held = body.take(node for node in self.nodes if node in unlisted and node.op in EFFECTS)
         (failure,) = (each for each in work.commits if each.data[0] is FAILED)
@@ -236,7 +239,7 @@ class _Split:
 
     def _once(self, name: str, effects: list[Node]) -> list[Node]:
         """Stores of values that depend only on parameters, for all copies and then for each."""
-        body = _Body(self, is_setup=name == "setup")
+        body = _Body(self, self.memory.padded, self.one_by_one, is_setup=name == "setup")
         inner = body.take(self._inner(effects))
         if body.is_setup:
             inner += [store(ALWAYS, cells, 0, *body.take([node])) for node, cells in self._kept.items()]
@@ -298,10 +301,15 @@ def _with_stretches_as_loops(branch: Statement) -> Iterator[Statement]:
     yield branch._replace(body=plain)
 
 
-def swept_schedule(system: System, tick: Tick, first_stores: list[Node], count: int) -> tuple[Tick, Schedule]:
-    """The tick comes back with a row for each copy in its memory."""
-    split = _Split(system, tick, *work_of(tick, first_stores), count)
-    found, memory = split.schedule(), split.memory
-    initial = [(memory.rows(c), values * count) if c in memory.own else (c, values) for c, values in tick.initial]
+def swept_schedule(
+    system: System, tick: Tick, first_stores: list[Node], count: int, lanes: int
+) -> tuple[Tick, Schedule]:
+    """The tick comes back with a row for each copy in its memory. A step takes `lanes` copies at once."""
+    memory = CopyMemory(count, lanes, shared={ALIVE, FAILED, RUN}, flags={FAILED})
+    found = _Split(system, tick, *work_of(tick, first_stores), memory).schedule()
+    initial = [
+        (rows := memory.rows(cells), rows.repeated(values)) if cells in memory.own else (cells, values)
+        for cells, values in tick.initial
+    ]
     kept = [memory.rows(cells) if cells in memory.own else cells for cells in tick.advance.kept]
     return replace(tick, initial=initial, advance=replace(tick.advance, kept=kept)), found

@@ -74,6 +74,18 @@ class Variable(Cells):
     """Tests on which the traced code branched. The trace holds only for values that give the same answers."""
 
 
+@dataclass(eq=False, slots=True)
+class Packed(Cells):
+    """Some cells as a procedure with lanes of its own sees them: each slot is that many neighbouring floats."""
+
+    floats: Any = None
+    lanes: int = 1
+
+    @classmethod
+    def of(cls, floats: Cells, lanes: int) -> "Packed":
+        return cls(None, floats.size // lanes, 0.0, floats.flags | PER_RUN, floats, lanes)
+
+
 class Assumption(NamedTuple):
     test: Node
     answer: bool

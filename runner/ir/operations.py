@@ -172,3 +172,5 @@ TRUTHS = frozenset(name for name, each in OPERATIONS.items() if each.type is Typ
 EFFECTS = frozenset(name for name, each in OPERATIONS.items() if each.type is Type.EFFECT)
 PLACES = frozenset({"load", "after", "item"})
 """Nodes that are only a place in memory, and are read where they are used."""
+IN_CELLS = frozenset({"load", "after", "read", "store", "write"})
+"""Nodes whose data are some cells and an offset in them."""

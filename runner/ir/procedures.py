@@ -45,6 +45,8 @@ class Procedure:
     build: Callable[[], list[Statement]]
     is_deferred: bool = False
     """Whether it is compiled only once a run needs it. Till then, a call of it returns to Python."""
+    lanes: int = 1
+    """Above 1, the program has one lane and this has its own, on `Packed` cells. It reads others as shared by all."""
 
     @cached_property
     def body(self) -> list[Statement]:

@@ -110,12 +110,13 @@ class Machine:
     def switch_to(self, program: Program, variables: Mapping[str, Any], python: Mapping[str, Block]) -> None:
         """Go on in another compilation of the same diagram, with the same state."""
         self.recorder.collect(self.cells)
-        earlier = self.cells
+        earlier = {key: each[self.program.interleaved.get(key, ...)] for key, each in self.cells.items()}
         self._install(program)
         fill(self.memory, self._footprint)
         for key in earlier.keys() & self.cells.keys() - {("solver", "weights")}:  # those rest on the tolerance
-            if self.cells[key].shape == earlier[key].shape:  # a variable may have been given another width
-                self.cells[key][...] = earlier[key]
+            order = program.interleaved.get(key, ...)
+            if self.cells[key][order].shape == earlier[key].shape:  # a variable may have been given another width
+                self.cells[key][order] = earlier[key]
         self.python.attach(program, self.cells, python)
         self.set_variables(variables)
         self._is_fresh = False

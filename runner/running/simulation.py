@@ -30,7 +30,11 @@ def stepped_program(plan: Plan, record: Record) -> Program:
 
 def _past(program: Program) -> dict:
     cells = program.cells.items()
-    return {key: place.stop - place.start for key, place in cells if isinstance(key, tuple) and key[0] in _CARRIED_OVER}
+    return {
+        key: (place.stop - place.start) // (place.step or 1)
+        for key, place in cells
+        if isinstance(key, tuple) and key[0] in _CARRIED_OVER
+    }
 
 
 class Simulation:

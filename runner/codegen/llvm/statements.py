@@ -7,7 +7,7 @@ from ...ir.nodes import PER_RUN, Node, Value
 from ...ir.operations import Type
 from ...ir.procedures import Branch, Loop, Procedure, Statement, Sweep
 from ...model.status import MISSING, PYTHON_FAILED
-from ..layout import MemoryLayout, Operand
+from ..layout import MemoryLayout, Operand, is_broadcast
 from .instructions import Code, Module
 from .loops import map_function, matmul_function
 
@@ -24,9 +24,11 @@ def _is_per_run(value: Value) -> bool:
 
 
 class _Function(Code):
-    def __init__(self, module: Module, lanes: int, layout: MemoryLayout, names: Mapping[Procedure, str]) -> None:
-        super().__init__(module, lanes)
-        self.layout, self.names = layout, names
+    def __init__(
+        self, module: Module, lanes: int, own_lanes: int, layout: MemoryLayout, names: Mapping[Procedure, str]
+    ) -> None:
+        super().__init__(module, lanes * own_lanes)
+        self.own_lanes, self.layout, self.names = own_lanes, layout, names
         self._accesses = 0
         self._addresses: dict[tuple, list[str]] = {}
         self._counters: dict[Value, str] = {}
@@ -53,8 +55,11 @@ class _Function(Code):
     def fetch(self, node: Node) -> str:
         if node in self._counters:
             return self.from_lanes([self.emit(f"sitofp i64 {self._counters[node]} to double")] * self.lanes)
-        is_saved = node in self.layout.slots
-        return self.load(self.address(self.layout.slots[node] if is_saved else self.layout.slot_of(node)))
+        if node in self.layout.slots:
+            return self.load(self.address(self.layout.slots[node]))
+        if is_broadcast(node, self.own_lanes):
+            return self._floats(["%memory"], self.layout.slot_of(node))
+        return self.load(self.address(self.layout.slot_of(node)))
 
     @contextmanager
     def _scope(self, kept: list[Statement] | None = None) -> Iterator[None]:
@@ -126,11 +131,15 @@ class _Function(Code):
     def _past(self, row: str, offset: int) -> str:
         return self.emit(f"getelementptr double, ptr {row}, i64 {offset}")
 
+    def _floats(self, rows: list[str], offset: int) -> str:
+        """From memory that has no lanes."""
+        names = [self.emit(f"load double, ptr {self._past(row, offset)}") for row in rows]
+        return self.from_lanes(names * (self.lanes // len(names)))
+
     def on_table(self, node: Node) -> None:
         content, width, column = node.data
-        rows, offset = self._rows(node.args[0], "%tables", width), self.layout.tables[content] + column
-        names = [self.emit(f"load double, ptr {self._past(row, offset)}") for row in rows]
-        self.numbers[node] = self.from_lanes(names * (self.lanes // len(names)))
+        rows = self._rows(node.args[0], "%tables", width)
+        self.numbers[node] = self._floats(rows, self.layout.tables[content] + column)
 
     def _gathered(self, slot: int, rows: list[str]) -> str:
         if len(rows) == 1:
@@ -139,10 +148,16 @@ class _Function(Code):
         return self.from_lanes([self.emit(f"load double, ptr {place}") for place in places])
 
     def on_read(self, node: Node) -> None:
-        self.numbers[node] = self._gathered(self.layout.slot_of(node), self._rows(node.args[0], "%memory", self.lanes))
+        if is_broadcast(node, self.own_lanes):
+            self.numbers[node] = self._floats(self._rows(node.args[0], "%memory", 1), self.layout.slot_of(node))
+        else:
+            rows = self._rows(node.args[0], "%memory", self.lanes)
+            self.numbers[node] = self._gathered(self.layout.slot_of(node), rows)
 
     def on_store(self, node: Node) -> None:
         slot, number = self.layout.slot_of(node), self.number(node.args[1])
+        if is_broadcast(node, self.own_lanes):
+            return self.lines.append(f"store double {self.lane(number, 0)}, ptr {self._past('%memory', slot)}")
         rows = self._rows(node.args[2], "%memory", self.lanes) if node.op == "write" else ["%memory"]
         if self.lanes > 1 and _is_per_run(node.args[0]):
             number = self.choose(self.flag(node.args[0]), number, self._gathered(slot, rows))
@@ -259,9 +274,9 @@ def module_text(
     for procedure, name in names.items():
         pieces = layout.pieces[procedure]
         effort = " noinline optnone" if procedure in entries and procedure.name in _RUN_ONCE else ""
-        whole = _Function(module, lanes, layout, names)
+        whole = _Function(module, lanes, procedure.lanes, layout, names)
         for index, piece in enumerate(pieces):
-            code = _Function(module, lanes, layout, names) if len(pieces) > 1 else whole
+            code = _Function(module, lanes, procedure.lanes, layout, names) if len(pieces) > 1 else whole
             code.statements(piece)
             if code is not whole:
                 code.lines.append("ret i32 0")

@@ -68,6 +68,16 @@ DIAGRAMS = {
         ],
         ["rates -> lags"],
     ),
+    "tables, matrices and delays that differ": (
+        [
+            "waves: {type: Sine, copies: 11, frequency: 1 + index / 3}",
+            "lookup: {type: Lookup, copies: 11, breakpoints: [-1, 0, 0.2, 1], values: [3, 1, 4, 1]}",
+            f"spread: {{type: Gain, copies: 11, gain: {np.arange(1.0, 31).tolist()}}}",
+            f"mix: {{type: Gain, copies: 11, gain: {np.cos(np.arange(900)).reshape(30, 30).tolist()}}}",
+            "late: {type: Delay, copies: 11, by: 0.25}",
+        ],
+        ["waves -> lookup", "lookup -> spread", "spread -> mix", "mix -> late"],
+    ),
     "events": (["balls: {type: ball.yaml, copies: 9, start: gain / 4 + index / 8}"], []),
     "sampled copies beside a continuous state": (
         [
@@ -132,7 +142,7 @@ def test_a_loop_gives_what_the_copies_give_one_by_one(both_ways, name, solver, m
 @pytest.mark.parametrize(("name", "signal"), [("events", "balls.height"), ("a stop in one copy", "ramps")])
 def test_each_run_of_a_study_is_as_it_is_alone(diagram_from, name, signal):
     diagram = diagram_from(text_of(*DIAGRAMS[name], more=f"report: {{last: '{signal}[5]'}}"), FILES)
-    gains = [1.0, 2.0, 3.5, 5.0, 7.0]
+    gains = [1.0, 2.0, 3.5, 5.0, 7.0, 1.5, 2.5, 4.0, 6.0]
     table = diagram.batch(vary={"gain": gains}, workers=1).table
     assert list(table["last"]) == [diagram.run({"gain": gain}).report["last"] for gain in gains]
 
@@ -152,6 +162,29 @@ def test_a_failure_names_its_copy(diagram_from, solver):
     assert is_looped(diagram)
     with pytest.raises(DiagramError, match=r"runaway\[6\]: "):
         diagram.run()
+
+
+def test_a_lane_to_spare_fails_no_run(diagram_from):
+    """It starts as the last copy does, but takes only unchecked steps, at which this lag blows up."""
+    diagram = diagram_from(text_of(["lags: {type: ODE, copies: 9, equations: {x': 1e6 * (index - x)}}"], []))
+    assert is_looped(diagram)
+    np.testing.assert_allclose(diagram.run()["lags.x"].values[-1], np.arange(9), rtol=1e-6)
+
+
+def test_copies_in_lanes_have_the_bits_of_copies_in_a_study(diagram_from):
+    """There the runs take the lanes, and the copies go one by one. A slider that recompiles changes nothing either."""
+    friction = "{x': v, v': (1 + index / 4) * sin(gain * t) - 1.5 * sign(v)}"
+    blocks = [f"crates: {{type: ODE, copies: 9, equations: {friction}}}"]
+    diagram = diagram_from(text_of(blocks, [], more="report: {x: crates.x}"))
+    rows = diagram.batch(vary={"gain": list(range(2, 10))}, workers=1).table[[f"x[{k}]" for k in range(9)]].to_numpy()
+    simulation = diagram.start()
+    simulation.advance(1)
+    simulation.set("gain", 2)
+    simulation.advance(1)
+    assert is_looped(diagram)
+    assert rows[0].tolist() == diagram.run({"gain": 2}).report["x"].tolist()
+    np.testing.assert_allclose(simulation["crates.x"], rows[0], rtol=0, atol=1e-7)
+    assert abs(rows[0, 0]) < 1e-5 < 0.1 < rows[0, -1]
 
 
 def test_a_stepped_run_goes_into_and_out_of_the_loop(both_ways):
