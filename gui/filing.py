@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QWidget
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from ..runner import UsageError
 from ..runner.document.editing import ConflictError, Draft
 from ..runner.scope_layout import ScopeLayout, needed_files, write_layout, write_tuned
+from ..runner.scope_layout.entries import mapping_of, write_entry
 from .editor.workspace import Workspace
 from .widgets import ask
 
@@ -54,7 +56,7 @@ class Filing:
             start = Path.cwd() / draft.file.stem if draft.needs_name else draft.file.with_suffix("")
             if (path := ask_where(self._parent, "Save the diagram", start, (".yaml",))) is None:
                 return False
-        self._write_scope()
+        unwritten = self._write_scope()
         try:
             if path:
                 path = draft.save_as(path, self._needed())
@@ -66,6 +68,9 @@ class Filing:
             workspace.open(Draft(path))
         remember(workspace.draft.file)
         workspace.remarked.emit(f"Saved {', '.join(map(str, files))}" if files else "There is nothing new to save")
+        if unwritten:
+            values = ", ".join(f"{name} = {value}" for name, value in unwritten.items())
+            raise UsageError(f"All is saved but {values}. Change that where its mapping is written, or press Reset.")
         return True
 
     def may_leave(self) -> bool:
@@ -85,22 +90,29 @@ class Filing:
             focused.clearFocus()
             focused.setFocus()
 
-    def _write_scope(self) -> None:
+    def _write_scope(self) -> dict[str, Any]:
+        """Gives the tuned entries for which the diagram's file has no place. They stay tuned."""
         workspace, session = self._workspace, self._workspace.session
-        if session.diagram is None or workspace.sketch is None:
-            return
+        diagram, sketch = session.diagram, workspace.sketch
+        if diagram is None or sketch is None:
+            return {}
+        mappings = {name: mapping_of(diagram, name) for name in session.tuned}
         # While the draft has a mistake, the run is that of an earlier one, whose blocks may have gone.
-        tuned = {name: value for name, value in session.tuned.items() if workspace.sketch.has_owner(name)}
-        before, layout = workspace.draft.texts, self._arranged()
+        tuned = {name: value for name, value in session.tuned.items() if sketch.has_owner(mappings[name] or name)}
+        before, layout, unwritten = workspace.draft.texts, self._arranged(), {}
         with workspace.draft.editing("keep the tuned values and the layout") as open_file:
-            if tuned:
-                write_tuned(open_file, workspace.sketch.file_at, session.diagram, tuned)
+            if others := {name: value for name, value in tuned.items() if not mappings[name]}:
+                write_tuned(open_file, sketch.file_at, diagram, others)
+            for name in filter(mappings.get, tuned):
+                if not write_entry(open_file(workspace.draft.file), diagram, name, tuned):
+                    unwritten[name] = tuned[name]
             if not workspace.problems or workspace.problems is session.layout.problems:
                 write_layout(open_file(workspace.draft.file), layout, session.layout)
         if tuned or workspace.draft.texts is not before:
-            workspace.release(tuned)
-            workspace.reread(list(session.tuned))
-            session.tuned = {}
+            workspace.release(tuned.keys() - unwritten.keys())
+            workspace.reread(session.tuned.keys() - unwritten.keys())
+            session.tuned = dict(unwritten)
+        return unwritten
 
     def _needed(self) -> list[Path]:
         draft, sketch = self._workspace.draft, self._workspace.sketch

@@ -20,6 +20,7 @@ from .editor.inspector import Inspector
 from .editor.palette import Palette
 from .editor.workspace import Workspace
 from .filing import Filing
+from .notices import Notices
 from .scope.data.recording import Recording
 from .scope.panels.parameters import Parameters
 from .scope.panels.runs import Runs
@@ -38,7 +39,6 @@ from .welcome import Welcome
 from .widgets import column, label, tell
 
 _MILLISECONDS_A_FRAME = 16
-_MOST_MISTAKES = 5
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 
 
@@ -73,7 +73,7 @@ class Window(QMainWindow):
         self._asks_on_closing = True
         self.measurements, self.report = Measurements(view, lambda: self.stack.names), Report(view)
         self.spectrum = Spectrum(view, lambda: self.stack.active.names if self.stack.active else [])
-        self.mistake, self.dropped, self.status = label("", "mistake"), label("", "warning"), label("", "note")
+        self.notices, self.status = Notices(self, workspace), label("", "note")
         self.tabs = QTabWidget()
         self._arrange()
         self.commands = Commands(self)
@@ -143,10 +143,6 @@ class Window(QMainWindow):
         self.tabs.tabBar().setDrawBase(False)
         self.tabs.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.tabs.setMinimumHeight(self.tabs.tabBar().sizeHint().height())
-        self.mistake.setWordWrap(True)
-        self.mistake.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.mistake.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
-        self.mistake.hide()
         self.lists = QTabWidget()
         self.lists.addTab(self.signals, "Signals")
         self.lists.addTab(self.blocks, "Blocks")
@@ -159,7 +155,7 @@ class Window(QMainWindow):
         self._left.setStretchFactor(1, 0)
         self._side = _split(_DOWN, (self.vehicle, 1), (self.track, 1))
         self._side.hide()
-        plots = column(self.mistake, self.stack)
+        plots = column(self.notices.mistake, self.stack)
         plots.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         plots.setMinimumHeight(60)
         self.stack.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -175,7 +171,7 @@ class Window(QMainWindow):
         self.status.setContentsMargins(6, 0, 0, 0)
         self.status.setMinimumWidth(1)
         self.statusBar().addWidget(self.status, 1)
-        self.statusBar().addPermanentWidget(self.dropped)
+        self.statusBar().addPermanentWidget(self.notices.dropped)
         self.statusBar().setSizeGripEnabled(False)
 
     def _connect(self) -> None:
@@ -259,7 +255,7 @@ class Window(QMainWindow):
             if panel.isVisible():
                 panel.refresh()
         self.commands.refresh()
-        self._show_notices()
+        self.notices.refresh(self.diagram.is_editing)
 
     def close_without_asking(self) -> None:
         self._asks_on_closing = False
@@ -274,30 +270,6 @@ class Window(QMainWindow):
         self.session.close()
         self._collector.timer.stop()
         gc.enable()
-
-    def _show_notices(self) -> None:
-        session, run = self.session, self.session.current
-        draft, is_empty = self.workspace.draft, self.workspace.draft.is_new and not self.workspace.level.elements
-        clashes = [
-            f"{file.name} was changed by another program, on lines that are edited here." for file in draft.conflicts
-        ]
-        lines = "\n".join(
-            filter(None, (*clashes, session.file_mistake * (not is_empty), session.run_mistake))
-        ).splitlines()
-        most = 2 if self.diagram.is_editing and len(lines) > 3 else _MOST_MISTAKES
-        more = [f"… and {len(lines) - most} more lines"] * (len(lines) > most)
-        self.mistake.setText("\n".join([line[:400] for line in lines[:most]] + more))
-        self._show_title()
-        self.mistake.setVisible(bool(lines))
-        dropped = f"Samples before {run.start:.6g} s were dropped: a run keeps {run.most_bytes / 1e6:g} MB of them  "
-        self.dropped.setText(dropped if run.start else "")
-
-    def _show_title(self) -> None:
-        about, is_diagram = self.session.current.provenance, self.workspace.sketch is not None
-        name = self.workspace.draft.file.name if is_diagram else about.diagram or self.session.current.name
-        title = " - ".join(filter(None, (about.title, name if is_diagram or not about.title else "", "seablocks")))
-        self.setWindowTitle("[*]" + title.replace("[*]", "[*][*]"))
-        self.setWindowModified(is_diagram and self.workspace.has_unsaved_work)
 
     def _apply_layout(self, before: ScopeLayout) -> None:
         """What the user has arranged stays through a reload, unless the file now asks for something else."""

@@ -3,13 +3,11 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
-from textwrap import shorten
 from typing import Any, NamedTuple
 
 import numpy as np
-from PySide6.QtWidgets import QMenu, QWidget
 
-from ...runner import DiagramError, Problem, UsageError, parse_value
+from ...runner import Problem, UsageError, parse_value
 from ...runner.document.editing import (
     COPIES_KEY,
     COPY_KEYS,
@@ -17,21 +15,17 @@ from ...runner.document.editing import (
     Edits,
     Element,
     Link,
-    Section,
-    Verbatim,
     check_name,
     describe,
-    entry_line,
     free_name,
-    inline,
     is_declaration,
     parameter_keys,
 )
-from ...runner.scope_layout import write_slider
-from ..widgets import number_text
 from .fields import Field
-from .gestures import MOST_OFFERED, subscripts
+from .gestures import subscripts
 from .palette import summary_of
+from .sliders import Sliders
+from .values import typed_value, value_text
 from .workspace import Workspace
 
 _described = cache(describe)
@@ -46,24 +40,6 @@ class Page(NamedTuple):
     footer: str = ""
 
 
-def typed_value(text: str, is_text: bool = False) -> Any:
-    """As the file would read it or, if that is not YAML, as the text itself. None for nothing."""
-    if not text or (is_text and text[0] not in "\"'"):
-        return text or None
-    try:
-        value = parse_value(text)
-    except DiagramError:
-        return text
-    return Section(value) if isinstance(value, dict) and "\n" in text else Verbatim(value, " " + text)
-
-
-def _text(value: Any, is_tall: bool = False) -> str:
-    if is_tall and isinstance(value, dict):
-        return "\n".join(entry_line(key, item, "") for key, item in value.items())
-    is_itself = isinstance(value, str) and getattr(typed_value(value), "value", value) == value
-    return "" if value is None else value if is_itself else inline(value, False)
-
-
 def _declared(parameter: Any) -> str:
     """What a parameter says of itself: its description, unit and bounds."""
     facts = parameter if is_declaration(parameter) else {}
@@ -73,7 +49,7 @@ def _declared(parameter: Any) -> str:
 
 class Pages:
     def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
+        self._workspace, self._sliders = workspace, Sliders(workspace)
 
     def present(self) -> Page:
         workspace = self._workspace
@@ -101,7 +77,7 @@ class Pages:
             workspace.release([workspace.level.path_of(".".join(names))])
             workspace.edit(partial(change, text=text))
 
-        text = value if is_text and isinstance(value, str) else _text(value, looks.get("is_tall", False))
+        text = value if is_text and isinstance(value, str) else value_text(value, looks.get("is_tall", False))
         return Field(name or keys[-1], text, commit, **looks)
 
     def _block(self, element: Element) -> Page:
@@ -129,10 +105,12 @@ class Pages:
         keys, path = ("blocks", element.name), self._workspace.level.path_of(element.name)
         for name, written in element.defaults.items():
             is_required = is_declaration(written) and "default" not in written
-            usual = "required" if is_required else _text(written["default"] if is_declaration(written) else written)
+            usual = (
+                "required" if is_required else value_text(written["default"] if is_declaration(written) else written)
+            )
             is_wanting = is_required and name not in element.values
             field = self._entry((*keys, name), usual=usual, note=_declared(written), is_wanting=is_wanting)
-            yield from self._sliding(field, f"{path}.{name}")
+            yield from self._sliders.fields(field, f"{path}.{name}")
         if element.kind is None:
             return
         presets = element.kind.presets
@@ -147,71 +125,13 @@ class Pages:
             field = self._entry(
                 (*keys, name),
                 is_text=takes in ("text", "file") or (bool(choices) and not any(map(str.isdigit, choices))),
-                usual=_text(np.asarray(preset[name]).tolist()) if name in preset else usual,
+                usual=value_text(np.asarray(preset[name]).tolist()) if name in preset else usual,
                 note=meaning.replace("`", ""),
                 choices=choices or ["true", "false"] * (takes == "true or false"),
                 is_tall=takes == "mapping",
                 is_wanting=usual == "required" and name not in element.values and name not in preset,
             )
-            yield from self._sliding(field, f"{path}.{name}", getattr(element.block, name, None))
-
-    def _sliding(self, field: Field, name: str, value: Any = None) -> Iterator[Field]:
-        """A field with its computed value and its slider's button if it is numeric, and then its sliders' ranges."""
-        workspace, diagram = self._workspace, self._workspace.session.diagram
-        if value is None and diagram:
-            try:
-                value = diagram.planner.plan(diagram.overrides(None)).parameter(name, diagram.overrides(None))
-            except UsageError:
-                value = None
-        if not isinstance(value, float | int | np.ndarray) or isinstance(value, bool):
-            yield field
-            return
-        sliders = {
-            each: reach for each, reach in workspace.session.layout.sliders.items() if each.partition("[")[0] == name
-        }
-        is_formula = bool(re.search(r"[a-df-zA-DF-Z*/]", field.text))
-        note = f"= {shorten(number_text(value, 6), 60, placeholder='…')}   {field.note}" if is_formula else field.note
-        slide = partial(self._choose_slider, name, np.asarray(value))
-        yield field._replace(note=note, slide=slide, has_slider=bool(sliders))
-        for each, reach in sliders.items():
-            text = _text([*reach[:2], *filter(None, reach[2:])])
-            yield Field(
-                f"    slider {each.removeprefix(name)}".rstrip(),
-                text,
-                partial(self._set_range, each),
-                "[lowest, highest]",
-            )
-
-    def _choose_slider(self, name: str, value: np.ndarray, button: QWidget) -> None:
-        if not value.ndim:
-            return self._toggle_slider(name, float(value))
-        menu = QMenu(button)
-        for index in list(np.ndindex(value.shape))[: 2 * MOST_OFFERED]:
-            element = name + "".join(f"[{each}]" for each in index)
-            action = menu.addAction(
-                f"{element} = {value[index]:g}", partial(self._toggle_slider, element, float(value[index]))
-            )
-            action.setCheckable(True)
-            action.setChecked(element in self._workspace.session.layout.sliders)
-        menu.popup(button.mapToGlobal(button.rect().bottomLeft()))
-
-    def _toggle_slider(self, name: str, value: float) -> None:
-        if name not in self._workspace.session.layout.sliders and not np.isfinite(value):
-            return self._workspace.remarked.emit(f"Give {name} a finite value first.")
-        self._write_slider(name, None if name in self._workspace.session.layout.sliders else value)
-
-    def _set_range(self, name: str, text: str) -> None:
-        self._write_slider(name, 1.0 if text else None, typed_value(text))
-
-    def _write_slider(self, name: str, value: float | None, reach: Any = None) -> None:
-        def change(edits: Edits) -> None:
-            with edits.draft.editing(f"slider {name}") as open_file:
-                text = open_file(edits.draft.file)
-                write_slider(text, self._workspace.session.layout.sliders, name, value)
-                if reach:
-                    text.set(("scope", "sliders", name), reach)
-
-        self._workspace.edit(change)
+            yield from self._sliders.fields(field, f"{path}.{name}", getattr(element.block, name, None))
 
     def _rename(self, old: str, new: str) -> None:
         workspace = self._workspace
@@ -258,22 +178,15 @@ class Pages:
         for name, written in level.tree.get("parameters", {}).items():
             is_mapping = isinstance(written, dict) and not is_declaration(written)
             field = self._entry(parameter_keys(name, written), name, note=_declared(written), is_tall=is_mapping)
-            rows += self._sliding(field, level.path_of(name))
+            rows += self._sliders.fields(field, level.path_of(name))
         rows.append(Field("new parameter", "", partial(self._add, "parameters", typed_value), "name: value"))
         if not level.path:
             rows += ["Report", *(self._entry(("report", name), is_text=True) for name in level.tree.get("report", ()))]
             note = "A report has these signals' values at the end."
             rows.append(Field("new entry", "", partial(self._add, "report", str), "name: signal", note))
             recorded = ", ".join(map(str, level.tree.get("record", ())))
-            rows.append(
-                Field(
-                    "record",
-                    recorded,
-                    self._record,
-                    "everything",
-                    "The signals that a run from the command line keeps.",
-                )
-            )
+            note = "The signals that a run from the command line keeps."
+            rows.append(Field("record", recorded, self._record, "everything", note))
         return Page(
             level.file.name, "", workspace.problems if level.elements or not workspace.draft.is_new else [], rows
         )

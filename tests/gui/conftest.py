@@ -65,7 +65,7 @@ class User:
 
     def open_wrong(self, file):
         self._window().open_diagram(Draft(file), speed=math.inf)
-        self.until(self.window.mistake.isVisible)
+        self.until(self.window.notices.mistake.isVisible)
 
     def open_welcome(self):
         self._window().open_welcome()

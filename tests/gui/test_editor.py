@@ -213,7 +213,7 @@ def test_a_wrong_diagram_opens_and_runs_once_it_is_mended(user, ramp):
     assert "Did you mean 'Integrator'?" in user.window.inspector.mistakes.text()
     hand.fill(type="Integrator")
     user.until(lambda: user.session.is_over)
-    assert user.session.current.report["last"] == pytest.approx(20) and not user.window.mistake.isVisible()
+    assert user.session.current.report["last"] == pytest.approx(20) and not user.window.notices.mistake.isVisible()
 
 
 def test_an_edit_in_a_text_editor_is_merged_or_else_left_alone(user, hand, ramp, monkeypatch):
@@ -221,7 +221,7 @@ def test_an_edit_in_a_text_editor_is_merged_or_else_left_alone(user, hand, ramp,
     ramp.write_text(ramp.read_text().replace("stop: 10", "stop: 5"))
     user.until(lambda: user.session.current.report.get("last") == pytest.approx(15))
     ramp.write_text(theirs := ramp.read_text().replace("slope: 2", "slope: 4"))
-    user.until(lambda: "changed by another program" in user.window.mistake.text())
+    user.until(lambda: "changed by another program" in user.window.notices.mistake.text())
     asked = answering(monkeypatch, "Take its version")
     user.press(Key.Key_S, CTRL)
     assert len(asked) == 1 and ramp.read_text() == theirs == hand.text

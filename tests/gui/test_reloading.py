@@ -22,13 +22,13 @@ def test_saving_runs_again_with_the_previous_run_behind_and_a_mistake_leaves_the
 
     good = user.session.current
     edit(ramp, "type: Integrator", "type: <b>Integrater")
-    user.until(window.mistake.isVisible)
-    assert "ramp.yaml:5: y: there is no block type '<b>Integrater'" in window.mistake.text()
-    assert window.mistake.textFormat() == Qt.TextFormat.PlainText
+    user.until(window.notices.mistake.isVisible)
+    assert "ramp.yaml:5: y: there is no block type '<b>Integrater'" in window.notices.mistake.text()
+    assert window.notices.mistake.textFormat() == Qt.TextFormat.PlainText
     assert user.session.current is good
     with user.awaiting_new_run():
         edit(ramp, "<b>Integrater", "Integrator, initial: 1")
-    assert not window.mistake.isVisible()
+    assert not window.notices.mistake.isVisible()
     assert user.session.current.report["last"] == pytest.approx(31)
 
 
@@ -49,7 +49,7 @@ def test_a_subsystem_is_followed_and_a_tuned_value_lasts_until_the_file_changes_
 def test_a_mistake_in_the_scope_section_is_shown_and_the_rest_is_used(user, ramp):
     edit(ramp, "[[y], [held]]", "[[y], [hled]]")
     window = user.open(ramp)
-    assert "ramp.yaml:11: there is no block 'hled'. Did you mean 'held'?" in window.mistake.text()
+    assert "ramp.yaml:11: there is no block 'hled'. Did you mean 'held'?" in window.notices.mistake.text()
     assert window.stack.contents() == [["y"]]
 
 

@@ -27,7 +27,7 @@ def test_the_survey_gives_the_same_bits_with_the_scope_open(user):
     user.session.set_speed(math.inf)
     user.until(lambda: user.session.is_over)
     assert_same(user.session.current.result(), load("rov_survey").run(record="all"))
-    assert not window.mistake.isVisible()
+    assert not window.notices.mistake.isVisible()
     assert window.vehicle.isVisible() and window.track.isVisible()
 
 
@@ -95,8 +95,8 @@ def test_a_structural_value_runs_again_up_to_the_same_time_and_a_wrong_one_is_re
     assert user.session.current.line("held").time == pytest.approx([0, 0.02, 0.04, 0.06])
     good = user.session.current
     user.type_into(field, "0.015")
-    user.until(window.mistake.isVisible)
-    assert "ramp.yaml:6" in window.mistake.text()
+    user.until(window.notices.mistake.isVisible)
+    assert "ramp.yaml:6" in window.notices.mistake.text()
     assert user.session.current is good and field.text() == "0.02"
 
 
@@ -127,7 +127,7 @@ def test_a_run_with_no_end_scrolls_stays_within_its_memory_and_says_so(user, ram
     )
     user.until(lambda: run.end > 5000 and sizes)
     assert max(sizes) <= 1e6
-    assert "were dropped: a run keeps 1 MB" in window.dropped.text()
+    assert "were dropped: a run keeps 1 MB" in window.notices.dropped.text()
     time, values = user.drawn("y")
     assert user.view.span[1] == run.end and time[-1] == pytest.approx(run.end - 0.01)
     np.testing.assert_allclose(values, 2 * time, rtol=1e-6)
@@ -150,8 +150,8 @@ def test_a_run_that_fails_shows_why_and_what_it_recorded(user, write):
         connections: [x -> growth, growth -> x]
     """
     window = user.open(write("unstable.yaml", text))
-    user.until(window.mistake.isVisible)
-    assert "unstable.yaml:3: x: its state became" in window.mistake.text()
+    user.until(window.notices.mistake.isVisible)
+    assert "unstable.yaml:3: x: its state became" in window.notices.mistake.text()
     user.until(lambda: window.transport.clock.text().startswith("Failed at 66."))  # exp(10 t) passes 1e290
     assert user.canvas().limits[1] > 1e280
 
@@ -164,8 +164,8 @@ def test_no_slider_moves_under_the_mouse_and_a_refused_value_is_not_left_standin
     with user.awaiting_new_run():
         row.slider.setValue(200)
     row.slider.setValue(0)
-    user.until(window.mistake.isVisible)
+    user.until(window.notices.mistake.isVisible)
     assert window.runs.isVisible() and row.slider.mapTo(window, QPoint()) == place
     row.slider.setSliderDown(False)
-    assert "The plots show every = 0.2." in window.mistake.text()
+    assert "The plots show every = 0.2." in window.notices.mistake.text()
     assert (row.field.text(), row.slider.value()) == ("0.2", 200)

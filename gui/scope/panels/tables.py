@@ -93,15 +93,8 @@ class Measurements(Table):
                 yield line, (title, session.current.end)
             for run in session.compared if not view.shows_difference else ():
                 if (other := run.line(name)) is not None:
-                    yield (
-                        other,
-                        (
-                            f"    in {run.name.partition(':')[0]}"
-                            if line is not None
-                            else f"{other.label} in {run.name}",
-                            run.end,
-                        ),
-                    )
+                    title = f"{other.label} in {run.name}" if line is None else f"    in {run.name.partition(':')[0]}"
+                    yield other, (title, run.end)
 
 
 class Report(Table):
