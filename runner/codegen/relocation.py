@@ -95,7 +95,7 @@ class _Mover:
 
     def _raised_by_any(self, raising: Node) -> list[Statement]:
         is_raised = Node("and", (raising.args[1], self._computed("lt", self._place(), float(self.memory.count))))
-        return [is_raised, Branch((is_raised,), [store(ALWAYS, *raising.data, 1.0)])]
+        return [is_raised, Branch((is_raised,), [store(ALWAYS, raising.data[0], 0, 1.0)])]
 
     def _value(self, body: list[Statement], reads: dict[tuple, Node], value: Value) -> Value:
         """A place in the copy's own memory is read just before it is used."""

@@ -45,7 +45,7 @@ class Machine:
     def _install(self, program: Program) -> None:
         self.program, self.kernel = program, program.kernel
         self._footprint = program.footprint
-        self.memory = new_memory(self._footprint, program.lanes)
+        self.memory = new_memory(self._footprint.size, program.lanes)
         self.cells = {key: self.memory[place] for key, place in program.cells.items()}
         self._outside = outside_functions(program, self._footprint, self.python.address if program.calls else None)
         self._pointers = self.memory.ctypes.data, self._footprint.tables.ctypes.data, self._outside.ctypes.data

@@ -11,8 +11,8 @@ _ALIGNMENT = 128
 _MOST_OUTSIDE = 8
 
 
-def new_memory(footprint: Footprint, lanes: int, *stacked: int) -> np.ndarray:
-    shape = (*stacked, footprint.size, lanes)
+def new_memory(slots: int, lanes: int, *stacked: int) -> np.ndarray:
+    shape = (*stacked, slots, lanes)
     spare = np.zeros(prod(shape) + _ALIGNMENT // 8)
     start = -spare.ctypes.data % _ALIGNMENT // 8
     return spare[start : start + prod(shape)].reshape(shape)

@@ -61,7 +61,8 @@ class _Auto:
         self._observer = observer
         self.flow = flow = Flow(hybrid)
         self.hybrid = hybrid
-        self.is_taken, self.is_pending, self.is_fresh = Scalar(dtype=bool), Scalar(dtype=bool), Scalar(dtype=bool)
+        self.is_taken, self.is_fresh = Scalar(dtype=bool), Scalar(dtype=bool)
+        self.is_pending = flow.keep("pending", dtype=bool)
         self.is_needed = flow.keep("needed", dtype=bool)
         """Whether the next tick must come here too, since the model is stiff, sliding or at rest."""
         self.control = StepControl(flow, substeps)

@@ -11,6 +11,7 @@ import numpy as np
 from ..codegen.program import Program
 from ..errors import DiagramError
 from ..results import Trace
+from ..running.compaction import repays_compaction
 from ..running.machine import Machine
 from ..running.short_runs import RunStack, stack_size
 from .shipping import PythonRecipe
@@ -48,7 +49,7 @@ class Cancelled(Exception):
 
 
 class _Work:
-    """Each method takes the position, in the chunk, of its first run."""
+    """Runs are named by their position in the chunk."""
 
     def __init__(self, job: Job, chunk: Chunk, cancel: Event | None) -> None:
         self.job, self.chunk, self.cancel = job, chunk, cancel
@@ -75,27 +76,33 @@ class _Work:
         except DiagramError as error:
             self.outcome.failures[self.rows[first]] = str(error)
         else:
-            self._finish(first)
+            self._finish(np.arange(first, min(end, len(self.rows))))
 
-    def run_stack(self, first: int, count: int) -> None:
+    def run_stack(self, first: int, count: int, is_compacting: bool) -> None:
         chosen = slice(first, first + count * self.lanes)
         variables = {name: values[chosen] for name, values in self.chunk.variables.items()}
         stack = RunStack(self.job.program, self.job.seed, self.chunk.runs[chosen], variables)
+        if is_compacting:
+            stack.advance_compacting(self.check_cancelled)
+        else:
+            stack.advance()
+        cut_short, places = stack.finish(), first + stack.order.astype(int)
         for name, values in self.outcome.report.items():
-            values[chosen] = stack.watched(name)
-        for index in stack.unfinished:
-            self.machine.take_over(stack.memories[index], stack.statuses[index])
-            self._finish(first + index * self.lanes)
+            values[places.ravel()] = stack.watched(name)
+        for index, memory, status in cut_short:
+            self.machine.take_over(memory, status)
+            self._finish(places[index])
 
-    def _finish(self, first: int) -> None:
+    def _finish(self, places: np.ndarray) -> None:
+        """The machine's lanes hold the runs at these positions."""
         machine, outcome, program = self.machine, self.outcome, self.job.program
         machine.advance(program.time.last, self.check_cancelled)
         if machine.interrupted:
             raise Cancelled
         machine.finish()
         for name, values in outcome.report.items():
-            values[first : first + self.lanes] = machine.watched(name)[: len(self.rows) - first]
-        for lane, row in enumerate(self.rows[first : first + self.lanes]):
+            values[places] = machine.watched(name)[: len(places)]
+        for lane, row in enumerate(self.chunk.rows[places].tolist()):
             tick, failure = machine.endings[lane]
             if failure:
                 outcome.failures[row] = failure.cause
@@ -104,18 +111,22 @@ class _Work:
 
 
 def do_chunk(job: Job, chunk: Chunk, cancel: Event | None = None) -> Outcome:
-    began, work, first, together = time.perf_counter(), _Work(job, chunk, cancel), 0, 1
+    began, work, program = time.perf_counter(), _Work(job, chunk, cancel), job.program
+    first, together, is_compacting = 0, 1, False
     while first < len(chunk.rows):
         work.check_cancelled()
         count = min(together, (len(chunk.rows) - first) // work.lanes)
         if count > 1:
-            work.run_stack(first, count)
+            work.run_stack(first, count, is_compacting)
         else:
             count, started = 1, time.perf_counter()
             work.run_lanes(first)
             # Runs that ended early show the pace of a tick, and the next ones may go on to the end.
-            whole = (time.perf_counter() - started) * (job.program.time.last + 1) / (work.machine.tick + 1)
-            together = stack_size(job.program, whole)
+            a_tick = (time.perf_counter() - started) / (work.machine.tick + 1)
+            together = min(stack_size(program, a_tick), (len(chunk.rows) - first) // work.lanes)
+            is_compacting = together > 1 and repays_compaction(program, work.machine.memory, a_tick, together)
+            if not is_compacting:
+                together = stack_size(program, a_tick * (program.time.last + 1))
         first += count * work.lanes
     work.outcome.seconds = time.perf_counter() - began
     return work.outcome

@@ -10,7 +10,9 @@ import llvmlite.binding as llvm
 
 PythonCallback = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_int32, ctypes.c_void_p)
 _Entry = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64)
-_Each = ctypes.CFUNCTYPE(None, _Entry, *[ctypes.c_void_p] * 3, *[ctypes.c_int64] * 3, ctypes.c_void_p)
+_Each = ctypes.CFUNCTYPE(
+    ctypes.c_int32, _Entry, *[ctypes.c_void_p] * 3, *[ctypes.c_int64] * 3, ctypes.c_void_p, ctypes.c_double
+)
 _compiling = threading.Lock()
 
 

@@ -4,7 +4,6 @@ import pytest
 from seablocks.runner.codegen.layout import PADDING, MemoryLayout
 from seablocks.runner.codegen.llvm.native import Kernel
 from seablocks.runner.codegen.llvm.statements import module_text
-from seablocks.runner.codegen.program import Footprint
 from seablocks.runner.ir.interpreter import Exit, Interpreter
 from seablocks.runner.ir.nodes import Cells
 from seablocks.runner.running.memory import new_memory
@@ -27,7 +26,7 @@ def compiled(procedure, given, wanted, lanes, optimise):
     tables = np.frombuffer(b"".join([*layout.tables, bytes(8 * PADDING)]))
 
     def run(rows):
-        memory = new_memory(Footprint(layout.size, [], tables), lanes)
+        memory = new_memory(layout.size, lanes)
         for cells, slot in layout.slots.items():
             if isinstance(cells, Cells):
                 memory[slot : slot + cells.size] = np.reshape(cells.fill, (-1, 1))
