@@ -1,17 +1,18 @@
-"""Run the README's examples, and use each extra but torch's, on the lowest versions that pyproject.toml allows."""
+"""Install the last commit from its git URL, on the lowest versions that pyproject.toml allows.
 
-import os
+Then run the README's examples, and use each extra but torch's.
+"""
+
 import re
-import shlex
-import subprocess
 import sys
 import tomllib
-import venv
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-REPOSITORY = Path(__file__).resolve().parent.parent
-LEFT_OUT = ("train", "all", "dev")
+from scratch import GIT_URL, REPOSITORY, Scratch
+
+PROJECT = tomllib.loads((REPOSITORY / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+EXTRAS = {name: each for name, each in PROJECT["optional-dependencies"].items() if name not in ("train", "all", "dev")}
 FENCE = re.compile(r'^```(\w*)(?: title="(.+?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
 COMMANDS = (
     "--help",
@@ -45,45 +46,66 @@ assert builder.build().batch(2, workers=2).table["y"].tolist() == [10, 10]
 with distributed.Client(processes=False, n_workers=1, dashboard_address=None) as client:
     assert builder.build().batch(2, client=client).table["y"].tolist() == [10, 10]
 """
+FMU_OUT_AND_IN = """
+import sys
+from seablocks.runner import Builder, load
+
+hold = load("hold.yaml", {"time.stop": 2})
+hold.export("hold.fmu", platforms=[{"win32": "windows", "darwin": "macos"}.get(sys.platform, "linux")])
+builder = Builder(step=0.01, stop=2.01, python=["hold.fmu"])
+builder.report(depth=builder.add("hold", "FMU", file="hold.fmu").final_depth)
+assert abs(builder.build().run().report["depth"] / hold.run().report["final_depth"] - 1) < 0.05
+"""
+VEHICLE_LOGS = """
+import struct
+from pathlib import Path
+from pymavlink.dialects.v20 import common
+from rosbags.rosbag1 import Writer
+from rosbags.typesys import Stores, get_typestore
+from seablocks.blocks.logs import read_log
+
+message = common.MAVLink_attitude_message(0, 0, 0, 1.5, 0, 0, 0)
+Path("dive.tlog").write_bytes(struct.pack(">Q", 17 * 10**14) + message.pack(common.MAVLink(None, 1)))
+
+parts = {b"F": b"pose:uint64_t timestamp;float yaw;", b"A": bytes(3) + b"pose", b"D": struct.pack("<HQf", 0, 1, 1.5)}
+body = b"".join(struct.pack("<H", len(content)) + kind + content for kind, content in parts.items())
+Path("dive.ulg").write_bytes(b"ULog\\x01\\x12\\x35\\x01" + bytes(8) + body)
+
+store, kind = get_typestore(Stores.ROS1_NOETIC), "std_msgs/msg/Float64"
+with Writer("dive.bag") as bag:
+    topic = bag.add_connection("/yaw", kind, typestore=store)
+    bag.write(topic, 17 * 10**17, store.serialize_ros1(store.types[kind](1.5), kind))
+
+for file, column in (("dive.tlog", "yaw"), ("dive.ulg", "yaw"), ("dive.bag", "data")):
+    assert read_log(file, None, [column]).values.tolist() == [[1.5]], file
+"""
 
 
 def lowest() -> list[str]:
-    project = tomllib.loads((REPOSITORY / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    extras = [each for name, some in project["optional-dependencies"].items() if name not in LEFT_OUT for each in some]
-    if unbounded := [each for each in project["dependencies"] + extras if ">=" not in each]:
+    """As constraints, which install nothing by themselves, and so take no extras."""
+    needed = PROJECT["dependencies"] + [each for some in EXTRAS.values() for each in some]
+    if unbounded := [each for each in needed if ">=" not in each]:
         sys.exit(f"These have no lower bound: {unbounded}")
-    return [each.replace(">=", "==") for each in project["dependencies"] + extras]
+    return [re.sub(r"(\[.*\])?>=", "==", each) for each in needed]
 
 
-def check(folder: Path) -> None:
-    scripts = folder / "env" / ("Scripts" if os.name == "nt" else "bin")
-
-    def run(program: str, *words: object) -> None:
-        arguments = [scripts / program, *map(str, words)]
-        done = subprocess.run(arguments, cwd=work, capture_output=True, text=True, timeout=900)
-        if done.returncode:
-            sys.exit(f"{program} {words} gave status {done.returncode}:\n{done.stdout}{done.stderr}")
-        print(f"ok: {program} {shlex.join(map(str, words))[:100]}", flush=True)
-
-    venv.create(folder / "env", with_pip=True)
-    with TemporaryDirectory() as name:
-        work = Path(name)
-        url = "git+" + REPOSITORY.as_uri().replace("file://", "file://localhost")
-        run("python", "-m", "pip", "install", "--no-compile", *lowest(), url)
-        for language, title, text in FENCE.findall((REPOSITORY / "README.md").read_text(encoding="utf-8")):
-            if title or language == "python":
-                (work / (title or "example.py")).write_text(text, encoding="utf-8")
-            if language == "python" and not title:
-                run("python", "example.py")
-            for line in re.findall(r"^seablocks (.*)", text, re.MULTILINE) if language == "sh" else ():
-                words = shlex.split(line, comments=True)
-                run("seablocks", *words, *["--screenshot", "scope.png"] * (words[0] == "scope"))
-        for line in COMMANDS:
-            run("seablocks", *line.split())
-        (work / "beyond.py").write_text(BEYOND_THE_README, encoding="utf-8")
-        run("python", "beyond.py")
+def check(scratch: Scratch) -> None:
+    scratch.write("lowest.txt", "\n".join(lowest()))
+    scratch.install("-c", "lowest.txt", f"seablocks[{','.join(EXTRAS)}] @ {GIT_URL}")
+    for language, title, text in FENCE.findall((REPOSITORY / "README.md").read_text(encoding="utf-8")):
+        if title or language == "python":
+            scratch.write(title or "example.py", text)
+        if language == "python" and not title:
+            scratch.expect("python example.py")
+        for line in re.findall(r"^seablocks [^#\n]*", text, re.MULTILINE) if language == "sh" else ():
+            scratch.expect(line + " --screenshot scope.png" * line.startswith("seablocks scope"))
+    for line in COMMANDS:
+        scratch.expect(f"seablocks {line}")
+    for name, text in {"beyond.py": BEYOND_THE_README, "fmu.py": FMU_OUT_AND_IN, "logs.py": VEHICLE_LOGS}.items():
+        scratch.write(name, text)
+        scratch.expect(f"python {name}")
 
 
 if __name__ == "__main__":
     with TemporaryDirectory() as name:
-        check(Path(name))
+        check(Scratch(Path(name)))
