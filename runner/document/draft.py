@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import DiagramError, Place, UsageError, mistake
+from ..errors import DiagramError, Place, Problem, UsageError, mistake
 from ..files import YAML_SUFFIXES, check_output_path, make_folder, writing
 from ..locating import BUNDLED
 from .documents import Files
@@ -122,7 +122,10 @@ class Draft:
             try:
                 text = _on_disk(file)
             except DiagramError:
-                self.conflicts.add(file) if file in self.unsaved else self.revert(file)
+                if file in self.unsaved:
+                    self.conflicts.add(file)
+                else:
+                    self.revert(file)
                 continue
             if text is None and file in self.unsaved:
                 self._saved[file] = None
@@ -140,9 +143,7 @@ class Draft:
         self.refresh()
         if self.conflicts:
             cause = "another program has changed lines that are edited here too, so nothing was saved"
-            raise ConflictError(
-                mistake(Place(min(self.conflicts)), cause, "Save a copy, or take its version.").problems
-            )
+            raise ConflictError([Problem(Place(min(self.conflicts)), cause, "Save a copy, or take its version.")])
         files = sorted(self.unsaved, key=lambda file: file == self.file)  # A subsystem is there before it is used.
         for file in files:
             if file.is_relative_to(BUNDLED):
@@ -188,7 +189,10 @@ class Draft:
     def _write(self, file: Path, target: Path) -> None:
         text = self._texts.get(file)
         with writing(target, (target.suffix.lower(),)) as temporary:
-            shutil.copyfile(file, temporary) if text is None else temporary.write_bytes(text.encode())
+            if text is None:
+                shutil.copyfile(file, temporary)
+            else:
+                temporary.write_bytes(text.encode())
 
     def _travel(self, source: list[Step], target: list[Step]) -> None:
         if source:

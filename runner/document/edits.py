@@ -145,7 +145,10 @@ class Edits:
         """Any entry of the file, such as ("blocks", "pid", "kp") or ("time", "stop"). None takes it out."""
         with self.draft.editing(f"set {'.'.join(map(str, keys[-2:]))}") as open_file:
             text = open_file(self.level.file)
-            text.remove(keys[:-1], keys[-1:]) if value is None else text.set(keys, value)
+            if value is None:
+                text.remove(keys[:-1], keys[-1:])
+            else:
+                text.set(keys, value)
 
     def connect(self, link: Link, replacing: Collection[Link] = ()) -> None:
         """It also takes the place of any wire that drove its input."""
@@ -164,8 +167,10 @@ class Edits:
         """Forget the positions, so that the level is laid out anew."""
         with self.draft.editing("tidy") as open_file:
             text = open_file(self.level.file)
-            is_alone = list(text.get("scope", default={})) == ["positions"]
-            text.remove((), ["scope"]) if is_alone else text.remove(("scope",), ["positions"])
+            if list(text.get("scope", default={})) == ["positions"]:
+                text.remove((), ["scope"])
+            else:
+                text.remove(("scope",), ["positions"])
 
     def copy(self, names: Collection[str], positions: Mapping[str, Position]) -> str:
         """Some blocks as a small diagram, for the clipboard."""

@@ -6,6 +6,7 @@ Here each edit is read back, and is refused unless the file then says exactly wh
 
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import reduce
 from operator import getitem
 from pathlib import Path
@@ -14,18 +15,17 @@ from typing import Any, NamedTuple
 import yaml
 
 from ..errors import DiagramError, Place, mistake
-from .spelling import Lines, Section, Verbatim, after_colon, entry_line, inline, is_same, meant
-from .syntax import Alias, Entry, RepeatedKeyError, Span, spans
+from .spelling import Lines, Section, Verbatim, inline, is_same, meant
+from .splices import ParsedText, Splice
+from .syntax import Alias, Entry, RepeatedKeyError, Span
 from .yaml_tree import parse
 
 Keys = tuple[Any, ...]
 """The way from the top of a file to a value: a key for each mapping and an index for each list."""
-_Splice = tuple[int, int, str]
 
 _SECTION_ORDER = ("format", "title", "description", "time", "seed", "python", "inputs", "outputs", "parameters")
 _SECTION_ORDER += ("blocks", "connections", "record", "report", "scope")
 _SET_APART = ("blocks", "connections", "scope")
-_COMMA = re.compile(r"(?:\s|#.*)*,")
 
 
 class _Change(NamedTuple):
@@ -40,18 +40,17 @@ class YamlText:
 
     def __init__(self, text: str, file: Path) -> None:
         self.file, self._mark = file, "\ufeff" * text.startswith("\ufeff")
-        self._text, problems = text.removeprefix("\ufeff"), []
-        self._newline = "\r\n" if "\r\n" in text else "\n"
-        parse(self._text, file, problems)
+        text, problems = text.removeprefix("\ufeff"), []
+        parse(text, file, problems)
         if problems:
             raise DiagramError(problems)
-        self._top = spans(self._text) or Span("mapping", len(self._text), len(self._text))
-        if self._top.kind != "mapping":
+        self._parsed = ParsedText(text, "\r\n" if "\r\n" in text else "\n")
+        if self._parsed.top.kind != "mapping":
             raise mistake(Place(file, 1), "the file is not a YAML mapping")
 
     @property
     def text(self) -> str:
-        return self._mark + self._text
+        return self._mark + self._parsed.text
 
     def get(self, *keys: Any, default: Any = None) -> Any:
         """A value, with aliases written out. A list or mapping as `default` also stands in for any other kind."""
@@ -72,10 +71,10 @@ class YamlText:
             return Verbatim(value, " " + inline(value, False))
         entry = parent.entries[keys[-1]]
         if parent.style:
-            return Verbatim(value, " " + self._text[entry.value.start : entry.value.end])
-        text = self._text[entry.key_end : self._line_end(entry.value.end)].replace("\r\n", "\n")
+            return Verbatim(value, " " + self._parsed.text[entry.value.start : entry.value.end])
+        text = self._parsed.text[entry.key_end : self._parsed.line_end(entry.value.end)].replace("\r\n", "\n")
         text = text.partition(":")[2] if parent.kind == "mapping" else text
-        return Verbatim(value, re.sub(rf"\n {{0,{self._column(entry.start)}}}", "\n", text))
+        return Verbatim(value, re.sub(rf"\n {{0,{self._parsed.column(entry.start)}}}", "\n", text))
 
     def set(self, keys: Keys, value: Any) -> None:
         self.update(keys[:-1], {keys[-1]: value})
@@ -99,7 +98,9 @@ class YamlText:
 
         reshaped = [each for each in changes if self._can_merge(each.entry, each.value)]
         if replaced:
-            self._apply([self._replacing(each.parent, each.entry, each.value) for each in replaced], (), replace_all)
+            self._apply(
+                [self._parsed.replacing(each.parent, each.entry, each.value) for each in replaced], (), replace_all
+            )
         for each in reshaped:
             self._merge(each.keys, each.value)
         fresh = {key: value for key, value in values.items() if key not in span.entries}
@@ -135,21 +136,15 @@ class YamlText:
             if isinstance(keys[-1], int):
                 splices = [(colon, span.end, brackets)]
             else:
-                colon = self._text.index(":", colon) + 1
-                splices = [(colon, colon, brackets), *(self._whole_lines(span.entries[name]) for name in names)]
+                colon = self._parsed.text.index(":", colon) + 1
+                splices = [(colon, colon, brackets), *(self._parsed.whole_lines(span.entries[name]) for name in names)]
             empty = type(whole)() if brackets else None
             return self._apply(splices, keys[:-1], lambda old: old.__setitem__(keys[-1], empty))
-        splices = self._cutting(span, names) if span.style else [self._whole_lines(span.entries[n]) for n in names]
-        first, *others = span.entries
-        if (
-            not span.style
-            and first in names
-            and self._text[self._line_start(span.start) : span.start].strip().endswith("-")
-        ):
-            # It shares its line with the dash of the list around it, so the first that stays moves up there.
-            start, end = span.entries[first].start, next(span.entries[n].start for n in others if n not in names)
-            splices = [(start, end, ""), *(each for each in splices if each[0] >= end)]
-        self._apply(splices, keys, lambda old: [old.pop(name) for name in sorted(names, reverse=True)])
+        self._apply(
+            self._parsed.removing(span, names),
+            keys,
+            lambda old: [old.pop(name) for name in sorted(names, reverse=True)],
+        )
 
     def rename(self, keys: Keys, names: Mapping[str, str]) -> None:
         """Give some of a mapping's keys new names."""
@@ -173,18 +168,18 @@ class YamlText:
         while True:
             way = [self._nearest(keys[:depth])[0] for depth in range(1, len(keys) + 1)]
             inside = () if self._nearest(keys)[1] else way[-1].walk()
-            shared = {each.value for each in self._top.walk() if each.kind == "alias"}
+            shared = {each.value for each in self._parsed.top.walk() if each.kind == "alias"}
             if (anchored := next((each for each in (*way, *inside) if each in shared), None)) is None:
                 return
-            alias = next(each for each in self._top.walk() if each.kind == "alias" and each.value is anchored)
-            start = self._text.index(mark := f"&{anchored.anchor}", anchored.start)
+            alias = next(each for each in self._parsed.top.walk() if each.kind == "alias" and each.value is anchored)
+            start = self._parsed.text.index(mark := f"&{anchored.anchor}", anchored.start)
             end = start + len(mark)
-            unmarked = (start, end + 1, "") if self._text[end] == " " else (start - 1, end, "")
+            unmarked = (start, end + 1, "") if self._parsed.text[end] == " " else (start - 1, end, "")
             self._splice([unmarked, (alias.start, alias.end, f"{mark} {inline(alias.meaning(), True)}")])
 
     def _nearest(self, keys: Keys) -> tuple[Span, Keys]:
         """The last value on the way that is written out in its own place, and the keys that are left."""
-        span = self._top
+        span = self._parsed.top
         for depth, key in enumerate(keys):
             if key not in span.entries:
                 return span, keys[depth:]
@@ -230,7 +225,7 @@ class YamlText:
             return False
         new = value.value if isinstance(value, Verbatim) else value
         if entry.value.kind == "list":
-            is_typed_anew = isinstance(value, Verbatim) and "\n" not in self._text[entry.start : entry.value.end]
+            is_typed_anew = isinstance(value, Verbatim) and "\n" not in self._parsed.text[entry.start : entry.value.end]
             return isinstance(new, list | tuple) and bool(new) and not is_typed_anew
         kept = [key for key in entry.value.entries if isinstance(new, Mapping) and key in new]
         return bool(kept) and kept == list(new)[: len(kept)]
@@ -247,19 +242,6 @@ class YamlText:
         self.update(keys, dict(enumerate(new[: len(old)])))
         self.append(keys, new[len(old) :])
 
-    def _replacing(self, parent: Span, entry: Entry, value: Any) -> _Splice:
-        old, in_flow = entry.value, bool(parent.style)
-        anchor = f"&{old.anchor} " * bool(old.anchor)
-        is_tall = (old.is_collection and not old.style) or old.start == old.end or isinstance(value, Section | Lines)
-        if not is_tall:
-            return old.start, old.end, anchor + inline(value, in_flow, old.style)
-        colon = ":" * (parent.kind == "mapping")
-        if in_flow or anchor or not isinstance(value, Section | Lines):
-            return entry.key_end, max(old.end, entry.key_end), f"{colon} {anchor}{inline(value, in_flow)}"
-        beside = self._text[old.end : self._line_end(old.end)]
-        lines = after_colon(value, " " * self._column(entry.start), self._step)
-        return entry.key_end, self._line_end(old.end), colon + (beside + lines if value else lines + beside)
-
     def _insert(self, keys: Keys, values: Mapping[Any, Any]) -> None:
         span = self._nearest(keys)[0]
         is_mapping, order = span.kind == "mapping", list(span.entries)
@@ -268,30 +250,8 @@ class YamlText:
             earlier = _SECTION_ORDER[: _SECTION_ORDER.index(name)]
             first = 0 if name == "title" and not span.style else count
             count = max((number + 1 for number, key in enumerate(order) if key in earlier), default=first)
-        before = span.entries[order[count - 1]] if order else None
-        if span.style and not order and keys in (("blocks",), ("connections",)) and not self._top.style:
+        if span.style and not order and keys in (("blocks",), ("connections",)) and not self._parsed.top.style:
             return self.set(keys, Section(values) if is_mapping else Lines(values.values()))
-        if span.style:
-            items = [f"{inline(key, True)}: " * is_mapping + inline(value, True) for key, value in values.items()]
-            has_lines = before and not self._text[self._line_start(before.start) : before.start].strip()
-            gap = ",\n" + " " * self._column(before.start) if before and has_lines else ", "
-            at, text = (before.value.end, gap + gap.join(items)) if before else (span.end - 1, ", ".join(items))
-            comma = _COMMA.match(self._text, at) if before and has_lines else None
-            if before and has_lines and "\n" in self._text[at : span.end]:  # A comment stays beside its own entry.
-                end = self._line_end(comma.end() if comma else at)
-                at, text, splices = end, text[1:] + "," * bool(comma), [] if comma else [(at, at, ",")]
-            else:
-                splices = []
-        else:
-            margin, splices = " " * (self._column(before.start) if before else 0), []
-            at = self._line_end(before.value.end) if before else len(self._text)
-            lines = [entry_line(key if is_mapping else None, each, margin, self._step) for key, each in values.items()]
-            is_apart = before and not keys and next(iter(values)) in _SET_APART
-            text = "\n" * bool(is_apart) + "".join(f"\n{margin}{line}" for line in lines)
-            if before and not count:
-                at, text = span.entries[order[0]].start, f"{lines[0]}\n{margin}"
-            elif not before and self._text[-1:] in ("", "\n"):
-                text = text[1:] + "\n"
 
         def inserted(old: Any) -> None:
             if is_mapping:
@@ -300,82 +260,35 @@ class YamlText:
             else:
                 old.extend(map(meant, values.values()))
 
-        self._apply([*splices, (at, at, text)], keys, inserted)
-
-    def _cutting(self, span: Span, names: Collection[Any]) -> list[_Splice]:
-        """Entries inside brackets, each with one of the commas beside it."""
-        entries, splices = list(span.entries.items()), []
-        last_kept = max((number for number, (key, _) in enumerate(entries) if key not in names), default=-1)
-        for number, (key, entry) in enumerate(entries):
-            comma = _COMMA.match(self._text, entry.value.end)
-            end = comma.end() if comma else entry.value.end
-            has_line = not self._text[self._line_start(entry.start) : entry.start].strip()
-            if key not in names:
-                continue
-            if has_line and re.fullmatch(r"\s*(#.*)?", self._text[end : self._line_end(end)]):
-                splices.append(self._whole_lines(entry))
-            elif number < last_kept or number == 0:
-                splices.append((entry.start, end + (self._text[end] == " " and number < last_kept), ""))
-            else:
-                start = entries[number - 1][1].value.end
-                splices.append((entry.start if "#" in self._text[start : entry.start] else start, entry.value.end, ""))
-        return splices
-
-    def _whole_lines(self, entry: Entry) -> _Splice:
-        start = self._line_start(entry.start)
-        before = len(self._text[max(start - 2, 0) : start]) if self._text[:start].endswith("\r\n") else min(start, 1)
-        return start - before, self._line_end(entry.value.end) + (start == 0) * len(self._newline), ""
+        is_apart = not keys and next(iter(values)) in _SET_APART
+        self._apply(self._parsed.inserting(span, count, values, is_apart), keys, inserted)
 
     def _hand_over(self, going: list[Span], keeps_own: bool) -> bool:
         """Move one anchor that is about to go to the first alias that stays. Tells whether there was such a one."""
         inside = {each for span in going for each in span.walk()}
         anchors = {each for each in inside if each.anchor and not (keeps_own and each in going)}
-        for alias in self._top.walk() if anchors else ():
+        for alias in self._parsed.top.walk() if anchors else ():
             if alias.kind == "alias" and alias.value in anchors and alias not in inside:
-                before = self._top.meaning()
+                before = self._parsed.top.meaning()
                 self._splice([(alias.start, alias.end, f"&{alias.value.anchor} {inline(alias.meaning(), True)}")])
-                assert is_same(before, self._top.meaning())
+                assert is_same(before, self._parsed.top.meaning())
                 return True
         return False
 
-    def _apply(self, splices: list[_Splice], keys: Keys, change: Callable[[Any], object]) -> None:
+    def _apply(self, splices: list[Splice], keys: Keys, change: Callable[[Any], object]) -> None:
         """`change` does to the collection at `keys` what the splices are meant to do to its text."""
-        expected, before = self._top.written(), (self._text, self._top)
+        expected = self._parsed.top.written()
         change(reduce(getitem, keys, expected))
-        try:
-            self._splice(splices)
-            if is_same(self._top.written(), expected):
+        with suppress(yaml.YAMLError, RepeatedKeyError, KeyError):
+            edited = self._parsed.spliced(splices)
+            if is_same(edited.top.written(), expected):
+                self._parsed = edited
                 return
-        except (yaml.YAMLError, RepeatedKeyError, KeyError):
-            pass
-        self._text, self._top = before
         cause = "this edit cannot be made without changing more of the file"
         raise mistake(self._place(splices[0][0]), cause, "Make it in a text editor.")
 
-    def _splice(self, splices: list[_Splice]) -> None:
-        pieces, reached = [], 0
-        for start, end, new in sorted(splices, key=lambda splice: splice[:2]):
-            pieces += [self._text[reached:start], new.replace("\n", self._newline)]
-            reached = max(reached, end)
-        text = "".join([*pieces, self._text[reached:]])
-        self._text, self._top = text, spans(text) or Span("mapping", len(text), len(text))
-
-    @property
-    def _step(self) -> str:
-        """The file's own indentation."""
-        inner = (each.value for each in self._top.entries.values() if each.value.kind == "mapping")
-        starts = [next(iter(each.entries.values())).start for each in inner if each.entries and not each.style]
-        return " " * (self._column(starts[0]) - self._column(self._top.start) if starts else 2)
-
-    def _line_start(self, position: int) -> int:
-        return self._text.rfind("\n", 0, position) + 1
-
-    def _line_end(self, position: int) -> int:
-        end = self._text.find("\n", position)
-        return len(self._text) if end < 0 else end - (self._text[end - 1] == "\r")
-
-    def _column(self, position: int) -> int:
-        return position - self._line_start(position)
+    def _splice(self, splices: list[Splice]) -> None:
+        self._parsed = self._parsed.spliced(splices)
 
     def _place(self, position: int) -> Place:
-        return Place(self.file, self._text.count("\n", 0, position) + 1)
+        return Place(self.file, self._parsed.text.count("\n", 0, position) + 1)

@@ -6,9 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 import yaml
 
-from .yaml_tree import scalar
-
-_Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+from .yaml_tree import Loader, scalar
 
 
 class Alias(NamedTuple):
@@ -72,7 +70,7 @@ class RepeatedKeyError(ValueError):
 
 def spans(text: str) -> Span | None:
     """The document in some text that `yaml_tree.parse` takes."""
-    events, anchors = iter(yaml.parse(text, _Loader)), {}
+    events, anchors = iter(yaml.parse(text, Loader)), {}
 
     def read(event: Any) -> Span:
         start, end = event.start_mark.index, event.end_mark.index

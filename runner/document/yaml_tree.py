@@ -19,7 +19,7 @@ MOST_DEPTH = 50
 MOST_VALUES = 3_000_000
 """Counted with every alias written out."""
 
-_Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _WORDS = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL")),
     **dict.fromkeys(("true", "True", "TRUE"), True),
@@ -188,7 +188,7 @@ def parse(text: str, file: Path, problems: list[Problem]) -> Any:
     """The one document in some text. Repeated keys are added to `problems`, and anything worse is raised."""
     builder = _Builder(file, problems)
     try:
-        for event in yaml.parse(text, _Loader):
+        for event in yaml.parse(text, Loader):
             builder.take(event)
     except yaml.MarkedYAMLError as error:
         lines = text.split("\n")

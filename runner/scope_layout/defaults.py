@@ -37,7 +37,7 @@ def diagram_layout(diagram: Diagram) -> ScopeLayout:
         "plots": names.plots(),
         "vehicle": vehicle,
         "track": _track_of(vehicle),
-        "sliders": {name: _range(value) for name, value in values.items() if _can_slide(value)},
+        "sliders": {name: slider_around(value) for name, value in values.items() if _can_slide(value)},
         "speed": next((each for each in _SPEEDS if stop <= each * _SECONDS_TO_WATCH or math.isinf(stop)), math.inf),
     } | given
     values = {name: names.number(name, Place(diagram.file)) for name in chosen["sliders"]} | values
@@ -109,7 +109,7 @@ def _can_slide(value: Any) -> bool:
     return type(value) in (int, float) and abs(value) < 1e99
 
 
-def _range(value: float) -> Slider:
+def slider_around(value: float) -> Slider:
     """From zero to a round number that is at least twice the value."""
     if abs(value) < 1e-99:
         return Slider(-1.0, 1.0)

@@ -12,7 +12,7 @@ from ..document.edits import Opener, free_name, parameter_keys
 from ..document.spelling import Lines
 from ..document.splicing import Keys, YamlText
 from ..model.reading.variables import split_index
-from .defaults import _range
+from .defaults import slider_around
 from .layout import ScopeLayout, Slider
 
 
@@ -36,7 +36,7 @@ def write_slider(text: YamlText, shown: Mapping[str, Slider], name: str, value: 
     if value is None:
         text.remove(("scope", "sliders"), [name])
     else:
-        text.set(("scope", "sliders", name), list(_range(value)[:2]))
+        text.set(("scope", "sliders", name), list(slider_around(value)[:2]))
 
 
 def write_tuned(open_file: Opener, file_at: Callable[[str], Path], diagram: Diagram, tuned: Mapping[str, Any]) -> None:
