@@ -1,4 +1,4 @@
-title: VelocityNet and an untuned Kalman filter, on a vehicle and in a sea that no weights were trained on
+title: VelocityNet and an untuned Kalman filter, on a vehicle and a sea new to the weights
 description: >
   The report is each one's RMSE in m/s. `turn` turns the DVL about the vertical without telling the estimators.
   For the `rov` weights, set them on both networks, and `dvl.preset=a50`.

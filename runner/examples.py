@@ -14,13 +14,9 @@ from .locating import BUNDLED, bundled
 
 TEACHING = BUNDLED / "examples"
 _LESSONS = (
-    *(
-        f"{name}.yaml"
-        for name in ("mass_spring_damper", "van_der_pol", "dc_motor", "cart_pole", "subsystem", "own_block")
-    ),
-    *("bouncing_ball.yaml", "buck_converter.yaml", "clutch.yaml"),
-    *("supervisor.yaml", "platoon.yaml", "quadrotor.yaml"),
-    *("studies/study.yaml", "script.py"),
+    *("mass_spring_damper.yaml", "van_der_pol.yaml", "dc_motor.yaml", "cart_pole.yaml", "subsystem.yaml"),
+    *("own_block.yaml", "bouncing_ball.yaml", "buck_converter.yaml", "clutch.yaml", "supervisor.yaml"),
+    *("platoon.yaml", "quadrotor.yaml", "studies/study.yaml", "script.py"),
 )
 _FILE_NAME = re.compile(r"[\w$.{}-][\w$./{}-]*\.[a-z]+")
 _PARAMETER = re.compile(r"\$\{\w+\}|\$\w+")

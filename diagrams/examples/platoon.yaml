@@ -1,12 +1,12 @@
 # Try: seablocks run platoon.yaml --set headway=0.5 --plot platoon.png
 title: Platoon
-description: Copies of one car, each following the last. With a headway under twice the lag, a dip in speed grows.
+description: Copies of one car, each following the last.
 
 time: {step: 0.05, stop: 90}
 
 parameters:
   count: 20
-  headway: 1.2
+  headway: 1.2  # s; under twice the lag, a dip in speed grows from car to car
   spacing: 5 + 25 * headway
 
 blocks:

@@ -1,7 +1,7 @@
 # Try: seablocks run quadrotor.yaml --plot quadrotor.png
 #      seablocks run quadrotor.yaml --set gps.std=2
 title: Quadrotor with an EKF
-description: A quadrotor flies a circle on what an extended Kalman filter makes of its IMU, GPS and compass.
+description: A quadrotor flies a circle by an extended Kalman filter of its IMU, GPS and compass.
 
 time: {step: 0.005, stop: 40}
 parameters:

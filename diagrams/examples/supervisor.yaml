@@ -1,7 +1,7 @@
 # Try: seablocks run supervisor.yaml --plot supervisor.png
 #      seablocks run supervisor.yaml --set heater_power=0
 title: Batch supervisor
-description: A state machine fills a vessel, heats it, lets it soak and drains it, and trips if the heater fails.
+description: A state machine fills, heats and drains a vessel, and trips if the heater fails.
 
 time: {step: 0.1, stop: 600}
 parameters:

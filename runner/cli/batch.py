@@ -1,14 +1,14 @@
 """`seablocks batch`."""
 
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..results import PLOT_SUFFIXES, check_output_path
+from ..files import PLOT_SUFFIXES, check_suffix
+from ..locating import locate
 from ..studies.study import StudyInterrupted
 from .common import (
     FAILED,
@@ -18,16 +18,37 @@ from .common import (
     SettingsFile,
     Workers,
     app,
+    check_outputs,
     print_notes,
     progress_bar,
+    say,
     settings_from,
 )
 
-StudyName = Annotated[Path, typer.Argument(metavar="STUDY", help="A YAML file with diagram, runs, seed and vary.")]
+if TYPE_CHECKING:
+    from ..studies.study_file import StudyFile
+
+StudyName = Annotated[
+    str,
+    typer.Argument(metavar="STUDY", help="A YAML file with diagram, runs and vary, or the name of a bundled study."),
+]
 Folder = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="DIR", help="Keep the runs here, or resume them from here.")
 ]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")]
+
+
+def open_study(name: str, parameters: dict[str, Any], plot: Path | None, folder: Path | None) -> "StudyFile":
+    """Read a study, and refuse a plot that could not be saved after its runs."""
+    from ..studies.study_file import read_study
+
+    study = read_study(locate(name, what="study"), parameters)
+    if plot and folder and plot.parent.absolute() == folder.absolute() and not folder.exists():
+        check_suffix(plot, PLOT_SUFFIXES)  # The study will make its folder.
+    else:
+        check_outputs(study.diagram, (plot, PLOT_SUFFIXES))
+    print_notes(study.diagram)
+    return study
 
 
 @contextmanager
@@ -39,7 +60,7 @@ def resumable(folder: Path | None) -> Iterator[None]:
         kept = (
             f"They are in {folder}; the same command goes on from there." if folder else "With -o they would be kept."
         )
-        print(f"Interrupted after {len(interruption.study.table):,} runs. {kept}", file=sys.stderr)
+        say(f"Interrupted after {len(interruption.study.table):,} runs. {kept}")
         raise typer.Exit(INTERRUPTED) from None
 
 
@@ -53,14 +74,13 @@ def batch(
     start: SettingsFile = None,
     plot: PlotFile = None,
 ) -> None:
-    """Run a diagram many times, and summarise the runs. The status is 1 if a requirement is not met."""
-    from ..studies.batch import run_study
-    from ..studies.study_file import read_study
+    """Run a study: a parameter sweep or Monte Carlo runs.
 
-    if plot and plot.parent != folder:
-        check_output_path(plot, PLOT_SUFFIXES)
-    diagram, design, worst = read_study(study, settings_from(start, settings).overrides)
-    print_notes(diagram)
+    It prints a summary. The status is 1 if a requirement is not met.
+    """
+    from ..studies.batch import run_study
+
+    diagram, design, worst = open_study(study, settings_from(start, settings).overrides, plot, folder)
     with resumable(folder), progress_bar(design.runs, "runs") as progress:
         result = run_study(diagram, design, folder, workers, scheduler, progress)
     print(result.summary(worst))

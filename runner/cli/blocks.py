@@ -25,7 +25,7 @@ def blocks(
     python: PythonFiles = None,
     markdown: Annotated[bool, typer.Option("--markdown", help="Print the whole built-in library as a page.")] = False,
 ) -> None:
-    """List the block types, or show one's equation, ports and parameters."""
+    """List the block types, or describe one."""
     from ..document.documents import SECTIONS, Document, read_sections
     from ..document.reference import pages
     from ..document.reference.catalog import describe, describe_subsystem

@@ -20,7 +20,7 @@ def _rows(outline: Outline) -> Iterator[tuple[str, str, str, str]]:
 
 @app.command()
 def check(diagram: DiagramName, settings: Settings = None) -> None:
-    """List every mistake in a diagram or, if there is none, each block's rate and widths."""
+    """List a diagram's mistakes, or else its rates and widths."""
     from ..scope_layout import diagram_layout
 
     loaded = load(diagram, parse_settings(settings))

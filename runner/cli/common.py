@@ -21,7 +21,13 @@ from ..running.loaded import LoadedDiagram
 FAILED, INTERRUPTED = 1, 130
 _QUIET_SECONDS = 0.7
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 
 DiagramName = Annotated[str, typer.Argument(metavar="DIAGRAM", help="A YAML file, or the name of a bundled diagram.")]
 Settings = Annotated[
@@ -29,7 +35,7 @@ Settings = Annotated[
     typer.Option("--set", metavar="NAME=VALUE", help="Set a parameter, block.parameter or time.stop. May be repeated."),
 ]
 SettingsFile = Annotated[
-    Path | None, typer.Option("--from", metavar="FILE", help="Start from what `trim -o` or `tune -o` wrote.")
+    Path | None, typer.Option("--from", metavar="FILE", help="Start from what trim, tune or fit wrote with -o.")
 ]
 Seed = Annotated[int | None, typer.Option(help="Seed of the noise, in place of the file's.")]
 Workers = Annotated[int | None, typer.Option(help="How many cores to use; by default, all.")]
@@ -46,7 +52,10 @@ def _print_version(wanted: bool) -> None:
 def _root(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
-    """Simulate block diagrams that are written in YAML."""
+    """Simulate block diagrams that are written in YAML.
+
+    To begin: `seablocks new mine`, then `seablocks run mine.yaml` or `seablocks scope mine.yaml`.
+    """
 
 
 def parse_settings(settings: list[str] | None, option: str = "--set") -> dict[str, Any]:
@@ -107,7 +116,7 @@ def progress_bar(total: float, label: str) -> Iterator[Callable[..., None]]:
         now = time.monotonic()
         if not sys.stderr.isatty():
             if now > next_line:
-                print(f"{label}: {done:.6g} of {total:.6g}", file=sys.stderr, flush=True)
+                say(f"{label}: {done:.6g}" + f" of {total:.6g}" * bool(np.isfinite(total)))
                 next_line = now + (now - began) / 2
         elif shown is not None:
             shown.update(shown.task_ids[0], completed=done, total=total if np.isfinite(total) else None)

@@ -23,7 +23,7 @@ def draw(
     dark: Annotated[bool, typer.Option("--dark", help="Draw on a dark background.")] = False,
     settings: Settings = None,
 ) -> None:
-    """Save a picture of a diagram's blocks and wires, with any mistakes marked."""
+    """Save a picture of a diagram, with any mistakes marked."""
     from .. import drawing
     from ..drawing.saving import save_picture
 

@@ -1,7 +1,6 @@
 """`seablocks examples` and `new`."""
 
 import shlex
-import textwrap
 from pathlib import Path
 from typing import Annotated
 
@@ -9,9 +8,8 @@ import typer
 
 from .. import examples as library
 from ..errors import UsageError
+from ..locating import bundled_studies
 from .common import app
-
-_WIDEST_SUMMARY = 92
 
 
 def _print_copies(files: list[Path]) -> None:
@@ -24,14 +22,15 @@ def examples(
     name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="The example to copy.")] = None,
     folder: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to copy it to.")] = Path(),
 ) -> None:
-    """List the bundled examples, or copy one with the files that it needs."""
+    """List the bundled examples, or copy one with its files."""
     if name is not None:
         _print_copies(library.copy_example(name, folder.expanduser()))
         return
     known = library.examples()
     for each, file in known.items():
-        print(f"{each:<{max(map(len, known))}}  {textwrap.shorten(library.summary(file), _WIDEST_SUMMARY)}")
-    print("\nCopy one with `seablocks examples NAME`. A diagram also runs as it is, with `seablocks run NAME`.")
+        print(f"{each:<{max(map(len, known))}}  {library.summary(file)}")
+    print(f"\nStudies, for `seablocks batch NAME`: {', '.join(bundled_studies())}.")
+    print("Copy an example with `seablocks examples NAME`. A diagram also runs as it is, with `seablocks run NAME`.")
 
 
 @app.command()

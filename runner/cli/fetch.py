@@ -14,7 +14,10 @@ def fetch(
     name: Annotated[str, typer.Argument(metavar="DATA", help="The data set: snapir.")],
     url: Annotated[str, typer.Option(help="A mirror to download from.")] = SNAPIR_URL,
 ) -> None:
-    """Download a data set into $SEABLOCKS_DATA, or else your cache folder."""
+    """Download a data set.
+
+    It goes into $SEABLOCKS_DATA, or else your cache folder.
+    """
     if name != "snapir":
         raise UsageError(f"There is no data set '{name}'. Choose from: snapir.")
     try:

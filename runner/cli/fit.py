@@ -45,7 +45,7 @@ def fit(
     output: AnswerFile = None,
     plot: PlotFile = None,
 ) -> None:
-    """Fit parameters to logged signals by least squares, with their standard errors."""
+    """Fit parameters to logs, with their standard errors."""
     from ..design.fitting.fit import fit as search
 
     signals, start = {}, {}

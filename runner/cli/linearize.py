@@ -39,7 +39,7 @@ def linearize(
     file: Annotated[Path | None, typer.Option("-o", metavar="FILE", help="Write the matrices: .npz or .mat.")] = None,
     plot: PlotFile = None,
 ) -> None:
-    """Give a linear model between signals, with its poles, or a loop's margins."""
+    """Give a linear model and its poles, or a loop's margins."""
     from ..design.linear_model import MODEL_SUFFIXES
 
     saved = settings_from(start, settings)

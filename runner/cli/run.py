@@ -1,6 +1,5 @@
 """`seablocks run`."""
 
-import sys
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -23,6 +22,7 @@ from .common import (
     print_notes,
     print_values,
     progress_bar,
+    say,
     settings_from,
 )
 
@@ -62,12 +62,12 @@ def run(
             result = start_run(progress=progress)
     except Interrupted as interruption:
         result, status = interruption.result, INTERRUPTED
-        print(f"Interrupted at t = {result.end_time:.9g} s.", file=sys.stderr)
+        say(f"Interrupted at t = {result.end_time:.9g} s.")
     except SimulationError as error:
         result, status = error.result, FAILED
-        print(error, file=sys.stderr)
+        say(str(error))
     if paced:
-        print(paced, file=sys.stderr)
+        say(str(paced))
     if status != FAILED:
         _print_report(result)
     if effort:

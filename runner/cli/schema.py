@@ -16,9 +16,9 @@ def schema(
     output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write a .json file.")] = None,
     python: PythonFiles = None,
 ) -> None:
-    """Print the JSON Schema of diagrams, for completion and checking in an editor.
+    """Print the JSON Schema of diagrams, for a text editor.
 
-    To use it, start a diagram with the line `# yaml-language-server: $schema=FILE`.
+    For completion and checking, start a diagram with the line `# yaml-language-server: $schema=FILE`.
     """
     from ..document.reference.known_types import all_types
     from ..document.reference.schema import diagram_schema

@@ -78,7 +78,7 @@ def scope(
         Path | None, typer.Option(metavar="FILE", help="Run to the end, save the window and exit. Needs no display.")
     ] = None,
 ) -> None:
-    """Draw, watch, tune and compare diagrams and runs in a window."""
+    """Draw, watch, tune and compare diagrams in a window."""
     require_extra("scope", "The scope")
     parameters, pixels, quoted = settings_from(start, settings).overrides, _size(size), shlex.quote(name or "DIAGRAM")
     diagram = _diagram_file(name, parameters, seed, must_run=bool(screenshot))

@@ -5,19 +5,8 @@ from typing import Annotated
 import typer
 
 from ..errors import UsageError
-from ..files import PLOT_SUFFIXES
-from .batch import Folder, Scheduler, StudyName, resumable
-from .common import (
-    PlotFile,
-    Settings,
-    SettingsFile,
-    Workers,
-    app,
-    check_outputs,
-    print_notes,
-    progress_bar,
-    settings_from,
-)
+from .batch import Folder, Scheduler, StudyName, open_study, resumable
+from .common import PlotFile, Settings, SettingsFile, Workers, app, progress_bar, settings_from
 
 
 @app.command()
@@ -34,14 +23,11 @@ def sensitivity(
     start: SettingsFile = None,
     plot: PlotFile = None,
 ) -> None:
-    """Find which of a study's varied parameters drive a reported value, as Sobol indices."""
+    """Rank a study's varied parameters by their Sobol indices."""
     from ..studies.sensitivity import USUAL_RUNS, plot_sensitivity
     from ..studies.sensitivity import sensitivity as analyse
-    from ..studies.study_file import read_study
 
-    diagram, design, worst = read_study(study, settings_from(start, settings).overrides)
-    check_outputs(diagram, (plot if plot and plot.parent != folder else None, PLOT_SUFFIXES))
-    print_notes(diagram)
+    diagram, design, worst = open_study(study, settings_from(start, settings).overrides, plot, folder)
     columns = diagram.model.report_columns
     name = of or (worst or "").removeprefix("-") or (columns[0] if len(columns) == 1 else None)
     if name is None:

@@ -22,8 +22,9 @@ def train(
         int, typer.Option(min=0, help="Also score it on held-out data, training this many more times.")
     ] = 0,
 ) -> None:
-    """Train a velocity network, and write weights for BeamsNet, SNMNN or VelocityNet.
+    """Train a velocity network or a controller.
 
+    A recipe gives weights for BeamsNet, SNMNN or VelocityNet.
     The recipe `controllers` tunes and trains all the ROV controllers, and writes into a folder: by default controllers.
     The recipe `network_controller` trains the controller TrainedNetwork through the vehicle.
     """

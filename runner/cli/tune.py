@@ -24,7 +24,7 @@ def tune(
     workers: Workers = None,
     output: AnswerFile = None,
 ) -> None:
-    """Find the parameters that make a reported value least, or that fit a model to a log."""
+    """Find the parameters that make a reported value least."""
     from ..design.tune import tune as search
     from ..studies.settings import StudySettings
     from ..studies.study_file import read_study

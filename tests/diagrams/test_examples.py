@@ -119,3 +119,19 @@ def test_a_part_is_shared_unless_it_has_been_changed(tmp_path):
     with pytest.raises(UsageError, match="Nothing was written"):
         copy_example("own_block", tmp_path, "third")
     assert not (tmp_path / "third.yaml").exists()
+
+
+def test_a_bundled_study_runs_by_its_name_and_plots_into_its_new_folder(call, tmp_path):
+    line = "seablocks batch ins_outage --set time.stop=0.5 --workers 1 -o runs --plot runs/spread"
+    status, printed = call(line + ".txt")
+    assert (status, "must end in" in printed, (tmp_path / "runs").exists()) == (2, True, False)
+    status, printed = call("seablocks batch study --set time.stop=0.01 --workers 1 -o runs --plot runs/spread.svg")
+    assert (status, "600 runs, 0 failed" in printed, (tmp_path / "runs/spread.svg").exists()) == (0, True, True)
+    assert "Did you mean 'rov_mission'" in call("seablocks sensitivity rov_misson")[1]
+
+
+def test_the_help_gives_each_command_a_whole_line(call, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    status, printed = call("seablocks -h")
+    assert status == 0 and "  linearize  " in printed
+    assert [line for line in printed.partition("Commands:")[2].splitlines() if line.endswith("...")] == []
