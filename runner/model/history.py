@@ -17,7 +17,7 @@ _FEWEST_SPARE, _MOST_SPARE_NUMBERS, _SPARE_A_TICK = 4096, 2_000_000, 4096
 class Timeline:
     """A ring of rows, each starting with a time in ticks. Each run fills it at its own pace."""
 
-    def __init__(self, key: tuple, rows: int, width: int, first_time: float) -> None:
+    def __init__(self, key: tuple, rows: int, width: int, first_time: Any) -> None:
         self.rows, self.width = rows, width
         self.ring = Array(rows * width, key=("history", *key, rows))
         self.count = Scalar(key=("history", *key, "count"))
@@ -53,13 +53,13 @@ class Timeline:
 
 
 class History:
-    """`longest` is the greatest delay, in ticks."""
+    """`longest` is the greatest delay, in ticks. It may differ between the rows of a study, up to `room`."""
 
-    def __init__(self, name: str, source: list[Value], longest: float) -> None:
+    def __init__(self, name: str, source: list[Value], longest: Any, room: float) -> None:
         self.source, self.longest, self.is_read_at_ticks = source, longest, False
-        self.key = name, longest
+        self.key = name, room
         width = 2 + POINTS * len(source)
-        rows = int(longest) + max(_FEWEST_SPARE, int(min(_SPARE_A_TICK * longest, _MOST_SPARE_NUMBERS / width)))
+        rows = int(room) + max(_FEWEST_SPARE, int(min(_SPARE_A_TICK * room, _MOST_SPARE_NUMBERS / width)))
         self.pieces = Timeline((*self.key, "pieces"), rows, width, -longest - 2)
         """A row has a step's start and length, then each number's forward differences."""
         self.jumps = Timeline((*self.key, "jumps"), rows, 1, -longest - 2)

@@ -133,7 +133,7 @@ def build_model(files: Files, file: Path, overrides: Overrides, may_loop: bool =
     except (NoLoop, Structural) as error:
         if isinstance(error, Structural) and EACH not in error.names:
             raise
-        return build_model(files, file, Overrides(overrides.values, overrides.variable))
+        return build_model(files, file, overrides.afresh())
     except (OverBudget, MemoryError) as error:
         if reader.problems:  # looking for the likely fixes of thousands of mistakes is work too
             raise DiagramError(reader.problems) from None
@@ -175,7 +175,7 @@ def _checked_model(document: Document, reader: Flattener, overrides: Overrides) 
 
 def _connect(instance: Instance, model: Model) -> None:
     if not instance.faulty:
-        with instance.blamed():
+        with instance.blamed(), instance.precomputing():
             connected = instance.block.connect(Neighbourhood(instance, model.rates, model.notes, model.time.stop))
             if isinstance(connected, PythonBlock):  # it is made again from `given`, for each run and on each worker
                 before, fields = vars(instance.block), type(connected).model_fields

@@ -13,6 +13,7 @@ from .clocks import CONSTANT, CONTINUOUS, EVERY_TICK, Listed, Rate, first_ticks_
 from .graphs import groups_in_order, is_circle
 from .reading.gates import trigger_of
 from .reading.instances import Instance, Tap
+from .reading.variables import differs_by_row
 from .recordings import first_moments, fusing
 
 
@@ -150,7 +151,10 @@ class Rates:
             if rate.period is None:
                 raise ValueError("its input has uneven samples, so with an offset it needs a period")
             return periodic(rate.period, self._ticks(instance, "offset", sampling.offset))
-        lag = float(instance.block.output_delay())
+        lag = instance.block.output_delay()
+        if differs_by_row(lag) and rate.sampled == EVERY_TICK:  # then every delay gives the same clock
+            return rate.later(1) if lag else rate
+        lag = float(lag)
         if np.isnan(lag):  # a delay that varies can move a held input's jumps to any tick
             main = instance.sources.get(instance.block.main_input() or "")
             return CONTINUOUS if main and self.of(main).continuous else EVERY_TICK

@@ -9,17 +9,21 @@ import numpy as np
 
 from ...blocks import Stream
 from ...blocks.block import TICK_TOLERANCE
+from ...blocks.precomputed import precomputed
 from ...common.budget import spend
 from ..ir.nodes import ALWAYS, PER_RUN, VARIES, Cells, Node, Value, read, store, write
 from ..ir.simplify import apply
-from ..ir.tracing import Traced, elements
+from ..ir.tracing import Traced, assume_answer, elements
 from ..ir.tracing.arrays import elementwise
 from ..ir.tracing.types import TRUTH
 from .clocks import Rate, to_ticks
 from .history import History
 from .memory import MOST_REMEMBERED, STAGE, TICK, Counters, now
+from .reading.variables import differs_by_row, traced_at
 
 MOST_IN_WINDOW = 100_000
+_LEAST_SHARED_TICKS, _SHARED_GROWTH = 512, 8
+"""The rows of a study share a delay line of that length, or a power of that many times as long."""
 
 
 class Past(NamedTuple):
@@ -53,6 +57,24 @@ def _scalar(value: Value) -> Any:
 def _row_start(sample: Any, rows: int, width: int) -> Value:
     """Where a sample's row begins in a ring."""
     return ((sample - rows * np.floor(sample / rows)) * width).items[0]
+
+
+def _check_delay(seconds: float, step: float, is_whole: float) -> None:
+    if is_whole:
+        to_ticks(seconds, step, "the delay of a held signal", least=1)
+    if seconds / step < 1 - TICK_TOLERANCE:
+        raise ValueError(f"its delay is shorter than the step; use a step of {seconds:g} s or less")
+
+
+def _room_for(ticks: Any) -> float:
+    """The length of a delay line, for a delay that may differ between the rows of a study."""
+    if type(ticks) is not Traced:
+        return ticks
+    room, needed = float(_LEAST_SHARED_TICKS), traced_at(ticks)
+    while room < needed:
+        room *= _SHARED_GROWTH
+    assume_answer(ticks <= room)
+    return room
 
 
 @dataclass
@@ -111,21 +133,22 @@ class TracedStream(Stream):
         return Traced(older + newest, (count, *self.value.shape))
 
     def delayed(self, seconds: Any, initial: Any = 0.0, longest: float | None = None) -> Any:
-        if longest is None:
-            seconds = longest = float(seconds)
+        is_fixed = longest is None
+        if is_fixed:
+            seconds = bound = seconds if differs_by_row(seconds) else float(seconds)
             if seconds == 0:
                 return self.value + np.zeros(np.shape(initial))
-            if not self.rate.continuous:
-                to_ticks(seconds, self.step, "the delay of a held signal", least=1)
-        most = float(longest) / self.step
-        if most < 1 - TICK_TOLERANCE:
-            raise ValueError(f"its delay is shorter than the step; use a step of {float(longest):g} s or less")
-        rows = ceil(min(most, MOST_REMEMBERED)) + 2
+        else:
+            bound = float(longest)
+        precomputed(_check_delay, bound, self.step, is_fixed and not self.rate.continuous)
+        most = np.maximum(bound / self.step, 1.0) if type(bound) is Traced else max(bound / self.step, 1.0)
+        room = _room_for(most)
+        rows = ceil(min(room, MOST_REMEMBERED)) + 2
         ring = self._ring("delay", rows, 1, ALWAYS, TICK)
         wanted = Traced(*elements(seconds)) / self.step
         if wanted.size != 1:
             raise ValueError("its delay must be a single number")
-        lag = np.fmin(np.fmax(wanted.reshape(()), 1.0), max(most, 1.0))
+        lag = np.fmin(np.fmax(wanted.reshape(()), 1.0), most)
         lag = np.where(abs(lag - np.rint(lag)) < TICK_TOLERANCE, np.rint(lag), lag)
         tick = _scalar(TICK)
         if self.rate.continuous:
@@ -137,7 +160,10 @@ class TracedStream(Stream):
             past = self._at(ring, rows, tick - np.ceil(lag))
         past = np.where(tick >= lag, past, initial)
         if self.histories is not None:
-            past = self._from_history(past, lag, max(most, 1.0), initial)
+            is_whole = lag == np.rint(lag) if type(bound) is Traced or type(lag.items[0]) is float else False
+            if type(bound) is Traced:  # rows that will be refused go with the many that are not whole
+                is_whole &= wanted >= 1 - TICK_TOLERANCE
+            past = self._from_history(past, lag, is_whole, self._history(most, room), initial)
         past = np.where(np.isnan(wanted), np.nan, past)
 
         def labelled(value: Value, *facts: Value) -> Value:
@@ -145,15 +171,19 @@ class TracedStream(Stream):
 
         return elementwise(labelled, past, self.value, lag * self.step + 0.0 * wanted.reshape(()), initial)
 
-    def _from_history(self, from_ticks: Any, lag: Any, longest: float, initial: Any) -> Any:
-        """The samples at ticks serve where they are exact, which spares a history if no state feels the delay."""
+    def _history(self, longest: Any, room: float) -> History:
         assert self.histories is not None
-        history = next((each for each in self.histories if each.key == (self.name, longest)), None)
-        if history is None:
-            self.histories.append(history := History(self.name, self.value.items, longest))
-            self.counters.remember(("history", *history.key), history.size)
+        for each in self.histories if type(longest) is not Traced else ():
+            if each.key == (self.name, room) and type(each.longest) is not Traced:
+                return each
+        self.histories.append(history := History(self.name, self.value.items, longest, room))
+        self.counters.remember(("history", *history.key), history.size)
+        return history
+
+    def _from_history(self, from_ticks: Any, lag: Any, is_whole: Any, history: History, initial: Any) -> Any:
+        """The samples at ticks serve where they are exact, which spares a history if no state feels the delay."""
         between = history.at(_scalar(now()) - lag, initial, self.value.shape)
-        if self.rate.continuous and not (type(lag.items[0]) is float and lag.items[0].is_integer()):
+        if self.rate.continuous and not assume_answer(is_whole):
             history.is_read_at_ticks = True
             return between
         return elementwise(lambda *forms: Node("edge", forms, None, VARIES), from_ticks, between)

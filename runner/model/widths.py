@@ -149,7 +149,8 @@ class Widths:
         use = is_own(instance.block) and (type(instance.block), instance.variables, *map(np.shape, inputs.values()))
         tracer.is_on_trial = bool(use) and use not in self._tried
         try:
-            tracer.trace()
+            with instance.precomputing():
+                tracer.trace()
         except Exception as error:
             outputs = tracer.equations.outputs
             if tracer.equations.state and _is_about_widths(error):

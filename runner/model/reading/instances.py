@@ -1,13 +1,15 @@
 """One block of a diagram: its parameters read and checked."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
+from functools import cached_property
 from inspect import isabstract
 from typing import Any, NamedTuple
 
 from ....blocks import Block, Playback, Port, PythonBlock
 from ....blocks.ports import METHODS
+from ....blocks.precomputed import precomputing
 from ...document.documents import Files
 from ...errors import DiagramError, Place, Problem, mistake
 from ...ir.tracing import Untraceable
@@ -15,6 +17,7 @@ from .constraints import assume_checks
 from .failures import Fault, InvalidParameters, describe_failure, validate
 from .kinds import field_kinds
 from .named_files import with_loaded_files
+from .precomputed import Precomputations
 from .scopes import Binding, NotANumber
 from .variables import (
     Overrides,
@@ -77,6 +80,14 @@ class Instance:
     """Its number among each of the copies that it is in, outermost first."""
     faulty: bool = False
     """Whether a mistake that has been reported keeps its equations from being checked."""
+
+    @cached_property
+    def precomputations(self) -> Precomputations:
+        return Precomputations(self.path)
+
+    def precomputing(self) -> AbstractContextManager[None]:
+        """Collect what the block's code asks to have computed for each row of a study."""
+        return precomputing(self.precomputations) if self.variables else nullcontext()
 
     def problem(self, cause: str, fix: str = "", key: str = "") -> Problem:
         place = self.places.get(key) or self.wire_places.get(key) or self.place

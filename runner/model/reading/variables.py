@@ -46,6 +46,12 @@ class Index(Variable):
         return len(self.rows)
 
 
+class RowVariable(Variable):
+    """A column of a study. Its plan is only run, so blocks may use it in ways that have no slope and no export."""
+
+    __slots__ = ()
+
+
 def for_each_copy(formula: Formula) -> Traced | None:
     """A formula of `index` and plain numbers, computed as each copy would compute it. That can index a list."""
     varying = {name: value for name, value in formula.parameters.items() if traced_values(value)}
@@ -115,6 +121,18 @@ def variable_names(values: Iterable[Value]) -> set[str]:
     return {variable.name for variable in variables_in(values)}
 
 
+def differs_by_row(value: Any) -> bool:
+    """Whether a value is computed from a study's columns, and from no signal or index of a copy."""
+    nodes = traced_values(value)
+    kinds = set(map(type, variables_in(nodes)))
+    return RowVariable in kinds and Index not in kinds and is_parametric(nodes)
+
+
+def traced_at(value: Traced) -> Any:
+    """A value at those of the variables for which the diagram is being traced."""
+    return concrete(value, {each.name: each.value for each in variables_in(value.items)})
+
+
 def must_not_vary(value: Any) -> None:
     if names := variable_names(traced_values(value)):
         raise Structural(names)
@@ -172,6 +190,8 @@ class Overrides:
 
     values: Mapping[str, Any]
     variable: frozenset[str] = frozenset()
+    by_row: frozenset[str] = frozenset()
+    """Those that differ between the rows of a study."""
     used: set[str] = field(default_factory=set)
     cells: dict[str, Variable] = field(default_factory=dict)
     index: Index | None = None
@@ -183,6 +203,10 @@ class Overrides:
     def __post_init__(self) -> None:
         for name in self.values:
             self._by_owner.setdefault(name.rpartition(".")[0], []).append(name)
+
+    def afresh(self) -> "Overrides":
+        """The same, for another reading of the diagram."""
+        return Overrides(self.values, self.variable, self.by_row)
 
     def take(self, owner: str) -> dict[tuple[str, tuple[int, ...]], Any]:
         """The overrides of one block or subsystem, by key and index."""
@@ -201,7 +225,8 @@ class Overrides:
         if name not in self.variable:
             return value
         if name not in self.cells:  # each copy of a block asks for it
-            self.cells[name] = Variable(("variable", name), np.size(value), flags=PER_RUN, name=name, value=value)
+            kind = RowVariable if name in self.by_row else Variable
+            self.cells[name] = kind(("variable", name), np.size(value), flags=PER_RUN, name=name, value=value)
         return Traced(self.cells[name].loads(), np.shape(value))
 
     def hold_for(self, variables: Mapping[str, Any]) -> bool:
