@@ -11,6 +11,7 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 from ..block import Surroundings
 from ..parameters import Vector
 from ..ports import Signal
+from ..precomputed import precomputed
 from .filter_sections import Section
 from .filter_states import converted, matrices
 from .linear_systems import SectionsInSeries, check_solvable
@@ -29,7 +30,11 @@ class _Filter(SectionsInSeries):
 
     def connect(self, surroundings: Surroundings) -> Self:
         for section in self._sections if self.period is None else ():
-            check_solvable(section.rates[:, None] * section.a, surroundings)
+            a = section.rates[:, None] * section.a
+            if len(a) <= 2 or surroundings.solver == "auto":
+                check_solvable(a, surroundings)
+            else:  # that takes eigenvalues
+                precomputed(lambda a: check_solvable(a, surroundings), a)
         return self
 
     def input_gain(self) -> float:

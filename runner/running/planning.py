@@ -18,16 +18,28 @@ from ...common.suggest import suggestion
 from ..codegen.program import Program, Request, compile_system, repays_optimising
 from ..document.data_files import DataFile, paths_in
 from ..document.documents import Files
-from ..errors import DiagramError, UsageError
+from ..errors import DiagramError, Problem, UsageError, gathering
+from ..ir.tracing import Traced, traced
 from ..model.model import Model, build_model
 from ..model.reading.copies import Junction, common_path
 from ..model.reading.instances import Instance
 from ..model.reading.parameters import find_entry
-from ..model.reading.variables import Overrides, Structural, concrete, frozen, may_vary, plain_override, split_index
+from ..model.reading.variables import (
+    Overrides,
+    Structural,
+    concrete,
+    frozen,
+    may_vary,
+    plain_override,
+    split_index,
+    traced_values,
+)
 from ..model.system import System
 from ..solvers.newton import find_root
 
 _MOST_KEPT = 32
+
+Names = frozenset[str]
 
 
 def _with_own_containers(block: Block) -> Block:
@@ -55,7 +67,7 @@ class Plan:
             return self
         files, file = self.model.scopes[""].files, self.model.document.file
         with collector_paused():
-            return Plan(build_model(files, file, Overrides(overrides.values, overrides.variable)), self.files)
+            return Plan(build_model(files, file, overrides.afresh()), self.files)
 
     @property
     def system(self) -> System:
@@ -89,6 +101,30 @@ class Plan:
         cells, value = self.model.overrides.cells.get(changed), overrides[changed]
         is_alike = cells and getattr(value, "shape", ()) == getattr(cells.value, "shape", ()) and may_vary(value)
         return bool(is_alike) and self.model.overrides.hold_for(overrides)
+
+    def check_parameters(self, overrides: Mapping[str, Any]) -> None:
+        """Raise what blocks say of other values of the variables, without reading the diagram again.
+
+        Values that pass may still be refused by the planner.
+        """
+        own, problems = self.model.overrides, list[Problem]()
+        if any(frozen(overrides[name]) != frozen(own.values[name]) for name in own.values.keys() - own.variable):
+            return
+        instances, computed = self._checked
+        if computed.size and not np.isfinite(concrete(computed, overrides)).all():
+            return  # the expression at fault says more than the block
+        for instance in instances:
+            with gathering(problems):
+                instance.checked_at(overrides)
+        if problems:
+            raise DiagramError(problems)
+
+    @cached_property
+    def _checked(self) -> tuple[list[Instance], Traced]:
+        """The compiled blocks whose parameters depend on variables, and what expressions compute for them."""
+        instances = [each for each in self.model.instances if each.variables and each.path not in self._python]
+        nodes = traced_values([each.given for each in instances])
+        return instances, traced([node for node in nodes if node.op != "load"])
 
     def python_blocks_for_run(self, overrides: Mapping[str, Any]) -> dict[str, Block]:
         """The plain-Python blocks at these values of the variables, with no list that an earlier run changed."""
@@ -154,7 +190,7 @@ class Planner:
 
     def __init__(self, file: Path, files: Files) -> None:
         self.file, self.files = file, files
-        self._structural: dict[Hashable, frozenset[str]] = {}
+        self._structural: dict[Hashable, Names] = {}
         self._plans: OrderedDict[Hashable, list[Plan]] = OrderedDict()
         self._lock = threading.RLock()
 
@@ -165,13 +201,15 @@ class Planner:
         planner._plans = OrderedDict((key, list(plans)) for key, plans in self._plans.items())
         return planner
 
-    def plan(self, overrides: Mapping[str, Any]) -> Plan:
+    def plan(self, overrides: Mapping[str, Any], by_row: Names = frozenset()) -> Plan:
+        """`by_row` names those that differ between the rows of a study. Such a plan serves only that study's runs."""
         numeric = frozenset(name for name, value in overrides.items() if may_vary(value))
-        family = frozenset(
+        forms = frozenset(
             (name, getattr(v, "shape", ()) if name in numeric else frozen(v)) for name, v in overrides.items()
         )
+        family = forms, by_row
 
-        def key(structural: frozenset[str]) -> Hashable:
+        def key(structural: Names) -> Hashable:
             return family, frozenset((name, frozen(overrides[name])) for name in structural)
 
         with self._lock:
@@ -180,19 +218,19 @@ class Planner:
                 if plan.model.overrides.hold_for(overrides):
                     self._plans.move_to_end(key(structural))
                     return plan
-            plan = self._build(overrides, numeric - structural)
+            plan = self._build(overrides, numeric - structural, by_row)
             structural = self._structural[family] = numeric - plan.model.overrides.variable
             self._plans.setdefault(key(structural), []).append(plan)
             if len(self._plans) > _MOST_KEPT:
                 self._plans.popitem(last=False)
             return plan
 
-    def _build(self, overrides: Mapping[str, Any], variable: frozenset[str]) -> Plan:
+    def _build(self, overrides: Mapping[str, Any], variable: Names, by_row: Names) -> Plan:
         """A plan in which as many as can of some overrides stay variables."""
         try:
             with collector_paused():
                 self.files.named.clear()
-                model = build_model(self.files, self.file, Overrides(overrides, variable), may_loop=True)
+                model = build_model(self.files, self.file, Overrides(overrides, variable, by_row), may_loop=True)
             return Plan(model, {path: self.files.data[path] for path in self.files.named})
         except Structural as found:
             variable -= found.names
@@ -200,4 +238,4 @@ class Planner:
             if not variable:
                 raise
             variable = frozenset()  # with plain numbers the message is clearer, and a gain of zero closes no loop
-        return self._build(overrides, variable)
+        return self._build(overrides, variable, by_row)

@@ -86,7 +86,7 @@ def run_study(
     planner, parameters = diagram.planner, {name: plain(value) for name, value in fixed.items()}
     if folder and is_format_1(folder) and "time.solver" not in cases.columns and diagram.time.solver == "auto":
         fixed = {"time.solver": "rk4"} | fixed  # the default when its finished runs were made
-    plans = check_cases(planner, cases, fixed)
+    plans = check_cases(planner, cases, fixed, cases.names)
     models = [plan.model for plan in plans]
     for model in models:
         _check_size(model, record, len(cases), folder is None)

@@ -59,6 +59,10 @@ class Cases:
     def __len__(self) -> int:
         return len(self.runs)
 
+    @property
+    def names(self) -> frozenset[str]:
+        return frozenset(self.columns)
+
     def values(self, row: int) -> dict[str, Any]:
         return {
             name: located(column.values[column.codes[row]], self.folder)

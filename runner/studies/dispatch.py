@@ -12,6 +12,7 @@ from ...blocks import PythonBlock
 from ..codegen.lanes import lanes_for
 from ..codegen.program import Request
 from ..errors import DiagramError
+from ..model.reading.failures import describe_failure
 from ..model.reading.variables import concrete, traced_values
 from ..running.planning import Plan, Planner
 from ..running.run import Record, chosen_signals, expected_rows
@@ -24,6 +25,7 @@ from .workers import Workers
 _SHORTEST_CHUNK, _LONGEST_CHUNK = 0.25, 10.0
 """In seconds. Chunks lengthen as a study goes on, so that a long one does not write countless files."""
 _MOST_RECORDED_IN_CHUNK = 4_000_000
+_MOST_REFUSED_TOGETHER = 1000
 
 
 @dataclass
@@ -56,6 +58,8 @@ class Dispatcher:
     is_interrupted: Callable[[], bool]
     _running: dict["Future[Outcome]", _Pace] = field(default_factory=dict)
     _count: int = 1
+    _refused: dict[int, str] = field(default_factory=dict)
+    """Why, for rows that are yet to be passed on. One at a time, each would become a file."""
 
     def run(self, pending: np.ndarray) -> None:
         try:
@@ -65,6 +69,7 @@ class Dispatcher:
                     self._collect(until=2 * self._count - 1)
                     if self.is_interrupted():
                         return
+                self._pass_on_refused()
                 self._collect(until=0)
         finally:
             self.workers.close()
@@ -77,11 +82,19 @@ class Dispatcher:
                 self.on_outcome(outcome)
             self.workers.while_waiting()
 
+    def _pass_on_refused(self, least: int = 1) -> None:
+        if len(self._refused) >= least:
+            self.on_outcome(Outcome(np.array(sorted(self._refused)), failures=self._refused))
+            self._refused = {}
+
     def _submissions(self, pending: np.ndarray) -> Iterator[tuple["Future[Outcome]", _Pace]]:
         began = time.monotonic()
-        for rows, plan in groups(self.planner, self.cases, self.fixed, pending):
+        for rows, plan in groups(self.planner, self.cases, self.fixed, pending, self.cases.names):
+            if self.is_interrupted():
+                return
             if isinstance(plan, DiagramError):
-                self.on_outcome(Outcome(rows, failures={int(rows[0]): plan.cause}))
+                self._refused[int(rows[0])] = plan.cause
+                self._pass_on_refused(_MOST_REFUSED_TOGETHER)
                 continue
             job = self._job(plan, rows)
             submit = self.workers.take(job, self.planner.files)
@@ -89,10 +102,11 @@ class Dispatcher:
                 count * buffer.width for count, buffer in zip(job.expected_rows, job.program.buffers, strict=True)
             )
             pace = _Pace(job.program.lanes, max(1, _MOST_RECORDED_IN_CHUNK // (numbers + 4)), began)
-            while len(rows):
+            while len(rows) and not self.is_interrupted():
                 self._count = self.workers.count()
                 size = pace.size(len(rows), self._count)
-                yield submit(self._chunk(plan, rows[:size])), pace
+                if len((chunk := self._chunk(plan, job, rows[:size])).rows):
+                    yield submit(chunk), pace
                 rows = rows[size:]
 
     def _job(self, plan: Plan, rows: np.ndarray) -> Job:
@@ -105,8 +119,25 @@ class Dispatcher:
         program = plan.program(Request(recorded, report, lanes, 1, model.time.last * len(rows) / lanes))
         return Job(program, self.seed, expected_rows(model, recorded, program.buffers, lanes), python)
 
-    def _chunk(self, plan: Plan, rows: np.ndarray) -> Chunk:
-        variables = variables_of(plan, self.cases, self.fixed, rows)
+    def _with_precomputed(self, plan: Plan, job: Job, rows: np.ndarray) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+        """Those of some rows that no block refuses, and all that their runs are handed."""
+        variables, refused = variables_of(plan, self.cases, self.fixed, rows), dict[int, str]()
+        for instance in (each for each in plan.model.instances if each.variables):
+            for each in instance.precomputations.made.values():
+                results, errors = each.for_rows(variables, len(rows))
+                if ("variable", each.name) in job.program.cells:
+                    variables[each.name] = results
+                for index, error in errors.items():
+                    refused.setdefault(int(rows[index]), instance.problem(*describe_failure(error)).cause)
+        if not refused:
+            return rows, variables
+        self._refused |= refused
+        self._pass_on_refused(_MOST_REFUSED_TOGETHER)
+        kept = ~np.isin(rows, list(refused))
+        return rows[kept], {name: values[kept] for name, values in variables.items()}
+
+    def _chunk(self, plan: Plan, job: Job, rows: np.ndarray) -> Chunk:
+        rows, variables = self._with_precomputed(plan, job, rows)
         python_values = {
             instance.path: {
                 name: [concrete(value, {key: each[i] for key, each in variables.items()}) for i in range(len(rows))]

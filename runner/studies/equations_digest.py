@@ -21,4 +21,7 @@ def equations_digest(model: Model, recorded: Mapping[str, Tap]) -> str:
         facts = instance.path, sources, rate, block.holds_nan, block.stop_failure(), equations.python_shapes
         inputs = [wire for _, tap in sorted(instance.sources.items()) for wire in model.widths.signal(tap).items]
         digest.update((repr(facts) + graph_text([*inputs, *equations.values()])).encode())
+        for each in instance.precomputations.made.values():
+            first = [] if each.first is None else each.first.ravel().tolist()
+            digest.update(graph_text([*(item for part in each.parameters for item in part.items), *first]).encode())
     return digest.hexdigest()

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..errors import DiagramError, Problem
-from ..running.planning import Plan, Planner
+from ..running.planning import Names, Plan, Planner
 from .cases import Cases, Labels
 
 _MOST_TRIES = 10
@@ -51,14 +51,14 @@ def _served(plan: Plan, cases: Cases, fixed: Mapping[str, Any], rows: np.ndarray
     return served
 
 
-def check_cases(planner: Planner, cases: Cases, fixed: Mapping[str, Any]) -> list[Plan]:
+def check_cases(planner: Planner, cases: Cases, fixed: Mapping[str, Any], by_row: Names = frozenset()) -> list[Plan]:
     """Raise the mistakes of the study itself before anything runs, and give a plan for each kind of row."""
     plans = []
     for rows in _with_same_labels(cases, np.arange(len(cases))):
         errors = []
         for row in rows[:_MOST_TRIES]:
             try:
-                plans.append(planner.plan({**fixed, **cases.values(row)}))
+                plans.append(planner.plan({**fixed, **cases.values(row)}, by_row))
                 break
             except DiagramError as error:
                 errors.append(error)
@@ -72,15 +72,21 @@ def check_cases(planner: Planner, cases: Cases, fixed: Mapping[str, Any]) -> lis
     return plans
 
 
-def groups(planner: Planner, cases: Cases, fixed: Mapping[str, Any], pending: np.ndarray) -> Iterator[Group]:
+def groups(
+    planner: Planner, cases: Cases, fixed: Mapping[str, Any], pending: np.ndarray, by_row: Names = frozenset()
+) -> Iterator[Group]:
     for rows in _with_same_labels(cases, pending):
+        plan = None
         while len(rows):
+            values = {**fixed, **cases.values(rows[0])}
             try:
-                plan = planner.plan({**fixed, **cases.values(rows[0])})
+                if plan:
+                    plan.check_parameters(values)
+                plan = planner.plan(values, by_row)
             except DiagramError as error:
                 yield Group(rows[:1], error)
-                rows = rows[1:]
+                rows = rows[:0:-1]  # in a sweep, the next row is as bad, and the other end may give a plan
                 continue
             served = _served(plan, cases, fixed, rows)
-            yield Group(rows[served], plan)
+            yield Group(np.sort(rows[served]), plan)
             rows = rows[~served]

@@ -68,7 +68,7 @@ def fingerprints(
 
     equations, python = [], []
     # A new planner, since which values a used one keeps as variables depends on what it has met before.
-    for rows, plan in groups(Planner(planner.file, planner.files), cases, fixed, np.arange(len(cases))):
+    for rows, plan in groups(Planner(planner.file, planner.files), cases, fixed, np.arange(len(cases)), cases.names):
         if not isinstance(plan, DiagramError):
             equations.append(digest(rows, equations_digest(plan.model, chosen_signals(plan.model, record))))
             python += [digest(part) for part in python_blocks(plan, rows)]
