@@ -19,6 +19,7 @@ from ..ir.nodes import Variable
 from ..model.model import Model
 from ..model.reading.variables import plain_override
 from ..model.settings import check_seed
+from ..running.copied_parameters import common_value
 from ..running.loaded import LoadedDiagram
 from ..running.planning import Plan, Planner
 from ..studies.cases import Cases
@@ -91,7 +92,7 @@ class Differentiable:
         plan, values = self.diagram.planner.plan(self.fixed), {}
         for name in names:
             is_set = isinstance(self.fixed.get(name), np.ndarray)
-            value = values[name] = self.fixed[name] if is_set else plan.parameter(name, self.fixed)
+            value = values[name] = self.fixed[name] if is_set else common_value(plan, name, self.fixed)
             if (
                 value is None
                 and name.endswith(FLAT_WEIGHTS)

@@ -206,3 +206,14 @@ def test_copies(diagram_from):
     for rate in (0.1, 0.2):
         found = diagram.gradient("total", "rate", parameters={"rate": rate})
         assert found.gradient["rate"] == pytest.approx(-sum(k * np.exp(-rate * k) for k in range(20)), rel=1e-5)
+
+
+def test_a_parameter_that_differs_among_copies_is_refused(diagram_from):
+    diagram = diagram_from("""
+        time: {step: 1, stop: 1}
+        blocks: {c: {type: Constant, copies: 3, value: 2 + index}}
+        report: {last: "c[2]"}
+    """)
+    assert diagram.gradient("last", "c[2].value").value == 4
+    with pytest.raises(UsageError, match=r"not the same in every copy.*c\[1\].value"):
+        diagram.gradient("last", "c.value")
