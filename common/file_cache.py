@@ -7,7 +7,6 @@ from functools import wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-_MOST_KEPT = 32
 Reader = TypeVar("Reader", bound=Callable[..., Any])
 
 
@@ -20,7 +19,7 @@ def file_stamp(file: Path) -> tuple[int, ...] | None:
     return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
 
 
-def cached_by_file(read: Reader) -> Reader:
+def cached_by_file(read: Reader, most_kept: int = 32) -> Reader:
     """For a function whose first argument is a path. Only the latest version of a file is kept."""
     kept: OrderedDict[Hashable, tuple[Hashable, Any]] = OrderedDict()
     lock = threading.Lock()
@@ -34,7 +33,7 @@ def cached_by_file(read: Reader) -> Reader:
                 del entry  # before the new version takes up memory
                 entry = version, read(file.absolute(), *options)
             kept[key] = entry
-            if len(kept) > _MOST_KEPT:
+            if len(kept) > most_kept:
                 kept.popitem(last=False)
             return entry[1]
 

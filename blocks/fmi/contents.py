@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterable
-from functools import cached_property, lru_cache
+from functools import cached_property
 from importlib.util import find_spec
 from math import prod
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from ...common.file_cache import file_stamp
+from ...common.file_cache import cached_by_file
 from ..ports import SUPPLIED
 
 _ELEMENT = re.compile(r"(.+)\[(\d+(?:, *\d+)*)\]")
@@ -85,12 +85,10 @@ class Contents:
         return self._extracted() if is_alone else self._shared_folder
 
 
-@lru_cache(maxsize=32)
-def _contents(file: Path, _stamp: Any) -> Contents:
-    return Contents(file)
+_contents = cached_by_file(Contents)
 
 
 def contents_of(file: Path) -> Contents:
     if find_spec("fmpy") is None:
         raise ValueError('an FMU needs fmpy. Install it with: pip install "seablocks[fmu]"')
-    return _contents(file, file_stamp(file))
+    return _contents(file)

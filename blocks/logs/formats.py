@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from ...common.file_cache import cached_by_file, file_stamp
+from ...common.file_cache import cached_by_file
 from .files import read_text, reporting
 from .header import TIME_NAMES
 from .selection import chosen_topic
@@ -54,17 +53,16 @@ def is_text(path: Path) -> bool:
 
 def open_table(path: Path, topic: str | None, hints: Hints) -> "Table":
     """A table holds all of its columns, so few of those from large files are kept."""
-    if path.is_file() and path.stat().st_size > _LARGE_BYTES:
-        return _large_table(path.absolute(), topic, hints, file_stamp(path))
-    return _small_table(path, topic, hints)
+    is_large = path.is_file() and path.stat().st_size > _LARGE_BYTES
+    return (_large_table if is_large else _small_table)(path, topic, hints)
 
 
-def _table(path: Path, topic: str | None, hints: Hints, _version: object = None) -> "Table":
+def _table(path: Path, topic: str | None, hints: Hints) -> "Table":
     with opened(path, hints) as topics:
         return topics[chosen_topic(path, topic, topics)]()
 
 
-_small_table, _large_table = cached_by_file(_table), lru_cache(maxsize=2)(_table)
+_small_table, _large_table = cached_by_file(_table), cached_by_file(_table, most_kept=2)
 
 
 @contextmanager

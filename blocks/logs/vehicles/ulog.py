@@ -2,26 +2,26 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 from pyulog import ULog
 
-from ....common.file_cache import file_stamp
+from ....common.file_cache import cached_by_file
 from ..formats import Hints, Topics
 from .messages import Messages
 
 
 @contextmanager
 def topics(path: Path, _hints: Hints) -> Iterator[Topics]:
-    log = _parsed(path, file_stamp(path))
+    log = _parsed(path)
     yield {name: partial(_table, path, log, name) for name in sorted({each.name for each in log.data_list})}
 
 
-@lru_cache(maxsize=1)
-def _parsed(path: Path, _version: object) -> ULog:
+@partial(cached_by_file, most_kept=1)
+def _parsed(path: Path) -> ULog:
     """There is no index, so one topic costs nearly as much as all."""
     with path.open("rb") as file:
         return ULog(file)
