@@ -92,10 +92,10 @@ class ModelTracker(Limited, Discrete):
         return Belief(_ZERO3, _ZERO3, _ZERO3, np.ones(3), np.hstack([np.diag(sigmas**2).ravel()] * 3), _ZERO3)
 
     def _corrected(self, x: Belief, measurement: Signal) -> Belief:
-        covariance, surprise = x.covariance.reshape(3, 4, 4), measurement - x.position
-        is_known = ~np.isnan(surprise)
+        covariance, innovation = x.covariance.reshape(3, 4, 4), measurement - x.position
+        is_known = ~np.isnan(innovation)
         gain = covariance[:, 0] * np.where(is_known, 1 / (covariance[:, 0, 0] + self.noise**2), 0.0)[:, None]
-        position, velocity, current, factor = np.stack(x[:4]) + gain.T * np.where(is_known, surprise, 0.0)
+        position, velocity, current, factor = np.stack(x[:4]) + gain.T * np.where(is_known, innovation, 0.0)
         covariance = covariance - gain[:, :, None] * covariance[:, None, 0]
         return Belief(position, velocity, current, np.clip(factor, 0.3, 3.0), covariance.ravel(), x.force)
 
@@ -122,9 +122,9 @@ class ModelTracker(Limited, Discrete):
             effect = np.hstack([to_position[axis], to_velocity[axis], 0.0, 0.0])
             causes = np.hstack([0.0, -decay[axis], decay[axis], -drag[axis] / self.mass[axis]])
             transition = np.eye(4) + np.diag([dt, 0, 0], 1) + linear(effect[:, None], causes[None, :])
-            doubt = effect * (self.force_sigma * (demand[axis] - x.force[axis]) / self.mass[axis])
+            force_error = effect * (self.force_sigma * (demand[axis] - x.force[axis]) / self.mass[axis])
             drift = np.diag(np.hstack([0.0, 0.0, wander[axis], 0.0]))
-            grown = linear(linear(transition, covariance), transition.T) + doubt[:, None] * doubt + drift
+            grown = linear(linear(transition, covariance), transition.T) + force_error[:, None] * force_error + drift
             covariances.append((grown + grown.T).ravel() / 2)
         return x._replace(
             position=x.position + dt * x.velocity + to_position * acceleration,

@@ -24,11 +24,11 @@ def fuse(belief: Belief, row: Signal, measured: Signal, variance: Signal, is_new
     cannot lock out a filter that has gone astray.
     """
     usable = np.isfinite(measured) & is_new
-    surprise = np.where(usable, measured - linear(row, belief.mean), 0.0)
+    innovation = np.where(usable, measured - linear(row, belief.mean), 0.0)
     shared = linear(belief.covariance, row)
-    weight = np.where(usable, 1 / np.maximum(linear(row, shared) + variance, (surprise / gate) ** 2), 0.0)
+    weight = np.where(usable, 1 / np.maximum(linear(row, shared) + variance, (innovation / gate) ** 2), 0.0)
     gain = weight * shared
-    return Belief(belief.mean + gain * surprise, unpack(pack(belief.covariance - gain[:, None] * shared)))
+    return Belief(belief.mean + gain * innovation, unpack(pack(belief.covariance - gain[:, None] * shared)))
 
 
 def pack(symmetric: Signal) -> Signal:

@@ -157,19 +157,19 @@ class ExtendedKalmanFilter(Discrete):
         return mean + dt / 6 * (first + 2 * (second + third) + fourth)
 
     def _corrected(self, x: tuple[Signal, Signal], t: float, ports: Mapping[str, Stream]) -> tuple[Signal, Signal]:
-        inputs, shapes, surprises, usable = {name: ports[name].value for name in self.inputs}, {}, [], []
+        inputs, shapes, innovations, usable = {name: ports[name].value for name in self.inputs}, {}, [], []
         for name, expected in zip(self.measurements, self._expected(x[0], t, inputs), strict=True):
             measured, size = np.ravel(ports[name].value), np.size(expected)
             if len(measured) != size:
                 raise ValueError(f"its input {name} has {len(measured)} values, but the formula for it gives {size}")
             if np.shape(square(self.R[name](), size)) != (size, size):
                 raise ValueError(f"R of {name} must be a number, a diagonal of {size}, or a {size} x {size} matrix")
-            shapes[name], surprise = (size,), measured - np.ravel(expected)
-            surprises.append(wrap_angle(surprise) if name in self.angles else surprise)
+            shapes[name], innovation = (size,), measured - np.ravel(expected)
+            innovations.append(wrap_angle(innovation) if name in self.angles else innovation)
             usable.append(~np.isnan(measured) & ports[name].is_new)
         slopes, used = jacobian(lambda mean: _joined(self._expected(mean, t, inputs)), x[0]), np.hstack(usable)
         slopes = np.where(used[:, None], slopes, 0.0)  # a sensor that is silent may have no slope here
-        return corrected(*x, slopes, _block_diagonal(self.R, shapes, 0.0), np.hstack(surprises), used)
+        return corrected(*x, slopes, _block_diagonal(self.R, shapes, 0.0), np.hstack(innovations), used)
 
     def output(self, x: tuple[Signal, Signal], t: float, **ports: Stream) -> Mapping[str, Signal]:
         mean, covariance = self._corrected(x, t, ports)

@@ -96,16 +96,16 @@ class KalmanFilter(Discrete):
 
 
 def corrected(
-    mean: Signal, covariance: Signal, c: Signal, noise: Signal, surprise: Signal, usable: Signal
+    mean: Signal, covariance: Signal, c: Signal, noise: Signal, innovation: Signal, usable: Signal
 ) -> tuple[Signal, Signal]:
-    """The measurement update, for an innovation `surprise` of which only some components are usable."""
+    """The measurement update, for an innovation of which only some components are usable."""
     # A missing component is made independent of the state and of the others, so that it gets no gain.
     shared = np.where(usable[:, None], linear(c, covariance), 0.0)
     spread = np.where(usable[:, None] & usable, linear(shared, c.T) + noise, np.eye(len(c)))
     gain = np.linalg.solve(spread, shared).T
     # Joseph's form stays positive under rounding.
     kept = np.eye(len(mean)) - linear(gain, c)
-    return mean + gain @ np.where(usable, surprise, 0.0), kept @ covariance @ kept.T + linear(gain, noise) @ gain.T
+    return mean + gain @ np.where(usable, innovation, 0.0), kept @ covariance @ kept.T + linear(gain, noise) @ gain.T
 
 
 def _gathered(a: Signal, density: Signal, period: float) -> Signal:
