@@ -9,6 +9,7 @@ from pydantic import model_validator
 
 from ..parameters import Matrix
 from ..ports import Port, Signal
+from ..precomputed import precomputed
 from .linear_systems import ContinuousOrSampled, discretized, state_matrices
 from .nonlinear import Limited
 from .routing import squeezed
@@ -46,12 +47,14 @@ class LQR(Limited, ContinuousOrSampled):
         return self
 
     @cached_property
-    def gain(self) -> np.ndarray:
+    def gain(self) -> Signal:
         """K, inputs by states."""
+        a, b = self._plant
+        return precomputed(self._optimal_gain, a, b, square(self.Q, len(a)), square(self.R, b.shape[1]))
+
+    def _optimal_gain(self, a: np.ndarray, b: np.ndarray, q: np.ndarray, r: np.ndarray) -> np.ndarray:
         from scipy.linalg import solve_continuous_are, solve_discrete_are
 
-        a, b = (np.array(each, dtype=float) for each in self._plant)
-        q, r = (np.array(square(each, size), dtype=float) for each, size in zip((self.Q, self.R), b.shape, strict=True))
         try:
             if self.period is None:
                 return np.linalg.solve(r, b.T @ solve_continuous_are(a, b, q, r))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from seablocks.runner import DiagramError
+from seablocks.runner import DiagramError, UsageError, load
 from seablocks.runner.running import planning
 
 DELAYED = """
@@ -20,6 +20,15 @@ DELAYED = """
     connections: [x -> late, late -> minus, minus -> x, wave -> held, held -> held_late]
     record: [x, late, held_late]
     report: {x: x}
+"""
+REGULATED = """
+    time: {step: 0.01, stop: 1}
+    parameters: {a: 1, b: 1, q: 1}
+    blocks:
+      plant: {type: StateSpace, A: a, B: b, C: 1, initial: 1}
+      lqr: {type: LQR, A: a, B: b, Q: q}
+    connections: [plant -> lqr.state, lqr -> plant]
+    report: {x: plant}
 """
 
 
@@ -97,6 +106,52 @@ def test_a_held_signal_is_delayed_by_whole_steps_on_its_own_clock(diagram_from, 
     assert calls["compile_system"] == programs
     assert "whole multiple" in study.failures[1]
     assert_as_alone(diagram, study, [0, 2, 3])
+
+
+def test_lqr_designs_share_a_program(diagram_from, calls):
+    diagram = diagram_from(REGULATED)
+    a, q, b = np.linspace(0.5, 2, 20), np.linspace(3, 1, 20), np.where(np.arange(20) == 7, 0.0, 2.0)
+    study = diagram.batch(cases={"a": a, "b": b, "q": q}, workers=1)
+    assert calls["compile_system"] == 1
+    # The scalar Riccati equation puts the pole at -sqrt(a^2 + b^2 q).
+    assert_allclose(study.reported("x"), np.where(b, np.exp(-np.sqrt(a**2 + b**2 * q)), np.nan), rtol=1e-6)
+    assert_as_alone(diagram, study, [7, 19])
+    with pytest.raises(UsageError, match="no gradient in 'q'"):
+        diagram.gradient("x", "q")
+
+
+def test_copies_in_a_loop_share_a_design_and_a_delay(diagram_from, calls):
+    part = """
+        parameters: {q: 1, by: 0.1, start: 1}
+        outputs: {y: plant}
+        blocks:
+          plant: {type: StateSpace, A: 0, B: 1, C: 1, initial: start}
+          lqr: {type: LQR, A: 0, B: 1, Q: q}
+          late: {type: Delay, by: by}
+        connections: [plant -> lqr.state, lqr -> late, late -> plant]
+    """
+    diagram = diagram_from(
+        """
+        time: {step: 0.01, stop: 1}
+        parameters: {q: 1, by: 0.1}
+        blocks: {many: {type: part.yaml, copies: 8, q: q, by: by, start: index}}
+        report: {x: "many.y[7]"}
+        """,
+        {"part.yaml": part},
+    )
+    q, by = np.array([1, 4, 9.0]), np.array([0.555, 0.666, 0.777])
+    study = diagram.batch(cases={"q": q, "by": by}, workers=1)
+    assert calls["compile_system"] == 1
+    assert_allclose(study.reported("x"), 7 * (1 - np.sqrt(q) * (1 - by)), rtol=1e-9)
+
+
+def test_a_folder_knows_a_constant_that_only_a_design_uses(write, tmp_path):
+    for r in (1, 2):
+        diagram = load(write("case.yaml", REGULATED.replace("Q: q", f"Q: q, R: {r}")))
+        if r == 1:
+            diagram.batch(vary={"q": [1, 2]}, folder=tmp_path / "study")
+    with pytest.raises(UsageError, match="equations"):
+        diagram.batch(vary={"q": [1, 2]}, folder=tmp_path / "study")
 
 
 def test_band_edges_share_a_program_under_a_named_solver(diagram_from, calls):
