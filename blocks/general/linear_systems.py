@@ -114,7 +114,10 @@ class SectionsInSeries(LinearSystem):
 
 
 class StateSpace(LinearSystem):
-    """dx/dt, or with a period the next x, = A x + B in; out = C x + D in. A single output is a scalar."""
+    """dx/dt, or with a period the next x, = A x + B in; out = C x + D in: a state-space model.
+
+    A single output is a scalar.
+    """
 
     A: Matrix
     """States by states."""

@@ -94,7 +94,7 @@ class Allocation(NamedTuple):
 
 
 class Allocator(ThrusterLayout):
-    """command = share B' (B B')^-1 force: the least-squares thrusts, where B maps thrusts to force and moment.
+    """command = share B' (B B')^-1 force: least-squares thrust allocation, where B maps thrusts to force and moment.
 
     `share` is 1 unless a thruster would pass its limit. Then all are turned down together, so that the force keeps its
     direction. With `health`, each column of B is weakened by it, so that the others make up for a failed thruster.
