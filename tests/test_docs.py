@@ -60,3 +60,17 @@ def test_links_lead_to_files_and_the_readme_lists_every_page():
     links = {page: re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text(encoding="utf-8")) for page in PAGES}
     assert [(page.name, link) for page in PAGES for link in links[page] if not (page.parent / link).exists()] == []
     assert {f"docs/{page.name}" for page in PAGES[1:]} <= set(links[PAGES[0]])
+
+
+def test_links_lead_to_headings():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", FENCE.sub("", page.read_text(encoding="utf-8")), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+    known = {page.resolve(): anchors(page) for page in PAGES}
+    links = [
+        (page.name, (page.parent / (file or page.name)).resolve(), anchor)
+        for page in (*PAGES, ROOT / "CHANGELOG.md")
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#([^)]+)\)", page.read_text(encoding="utf-8"))
+    ]
+    assert links and [(name, anchor) for name, target, anchor in links if anchor not in known[target]] == []
