@@ -18,6 +18,7 @@ from ..errors import DiagramError, Place, UsageError, mistake
 from ..model.reading.copies import Junction
 from ..model.reading.instances import Tap
 from ..results import Result
+from .entries import entry_values
 from .layout import Scenery, ScopeLayout, SectionReader, Slider, Vehicle
 
 _FIRST_PLOTS = 4
@@ -32,7 +33,10 @@ def diagram_layout(diagram: Diagram) -> ScopeLayout:
     reader = SectionReader(names.signal, names.number, diagram.parameters)
     given = reader.read(diagram.scope, model.document.place("scope"))
     vehicle = given.get("vehicle", names.vehicle())
-    stop, values = diagram.time.stop, diagram.parameters
+    stop, values = diagram.time.stop, {}
+    for name, value in diagram.parameters.items():  # a mapping is tuned entry by entry, unless it has a menu
+        is_split = isinstance(value, dict) and name not in given.get("choices", ())
+        values |= (entry_values(diagram, name) if is_split else {}) or {name: value}
     chosen = {
         "plots": names.plots(),
         "vehicle": vehicle,
@@ -40,7 +44,7 @@ def diagram_layout(diagram: Diagram) -> ScopeLayout:
         "sliders": {name: slider_around(value) for name, value in values.items() if _can_slide(value)},
         "speed": next((each for each in _SPEEDS if stop <= each * _SECONDS_TO_WATCH or math.isinf(stop)), math.inf),
     } | given
-    values = {name: names.number(name, Place(diagram.file)) for name in chosen["sliders"]} | values
+    values |= {name: names.number(name, Place(diagram.file)) for name in given.get("sliders", ())}
     return ScopeLayout(**chosen, values=values, problems=reader.problems, scenery=names.scenery(vehicle))
 
 

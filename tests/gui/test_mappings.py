@@ -64,3 +64,14 @@ def test_the_inspector_gives_an_entry_a_slider(user, top):
     with user.awaiting_new_run():
         window.parameters.rows["motor.L"].slider.setValue(800)
     assert user.session.current.report["seen"][0] == 0.4
+
+
+def test_each_number_in_a_mapping_has_a_slider_and_every_other_entry_a_field(user, top):
+    window = user.open(top(), settings={"motor.L": 3})
+    assert list(user.session.layout.sliders) == ["motor.R", "motor.L", "motor.gears.tilt"]
+    tune(user, "motor.R", "4")
+    tune(user, "motor.gears.ratios", "[1, 5]")
+    assert user.session.current.report["seen"].tolist() == [0.75, 5, 7]
+    assert window.parameters.rows["motor.tau"].field.text() == "motor.L / motor.R"
+    tune(user, "motor.tau", "2 * motor.R")
+    assert user.session.current.report["seen"][0] == 8
