@@ -10,9 +10,10 @@ from ..ir.functions import Function
 from ..ir.nodes import VARIES, Node, Value, ancestors, symbol
 from ..ir.simplify import apply
 from .history import History
+from .locking import Locking
 from .memory import STAGE
 from .reading.instances import Instance
-from .switches import Locking, Switches
+from .switches import Switches
 from .system import System
 
 

@@ -1,4 +1,4 @@
-"""Giving a boundary layer to a switch that chatters. `model/switches.py` says what the equations are inside one."""
+"""Giving a boundary layer to a switch that chatters. `model/locking.py` says what the equations are inside one."""
 
 from typing import Any
 
@@ -7,8 +7,8 @@ import numpy as np
 from ..ir.control import Array, Scalar, Subroutine, Table, each, when
 from ..ir.derivatives import rounding_errors
 from ..ir.functions import Function
+from ..model.locking import BELOW
 from ..model.memory import STAGE
-from ..model.switches import BELOW
 from .crossings import Crossings
 from .flow import Flow
 
