@@ -140,9 +140,9 @@ class Locking:
 
     def _lock(self, node: Node, known: Any, switch: Switch) -> None:
         args, is_swapped = node.args, False
-        if node.op == "copysign":
-            is_swapped = switch.operands[0] is not known.args[1]
-            operands = args[1], 0.0
+        if node.op in ("copysign", "abs"):
+            is_swapped = switch.operands[0] is not known.args[-1]
+            operands = args[-1], 0.0
         elif node.op == "atan2":
             operands = args[0], branch_cut(self.value(args[1]))
         elif switch.rounding:
@@ -160,6 +160,8 @@ class Locking:
                 case "min" | "max":
                     is_second = is_above if node.op == "min" else is_below
                     value = np.where(is_second, b, np.where(mode == UNORDERED, a + b, a))
+                case "abs":
+                    value = np.where(is_below, -a, a + 0.0)
                 case "copysign":
                     value = np.copysign(a, np.where(is_below, -1.0, np.where(is_above, 1.0, b)))
                 case "atan2":

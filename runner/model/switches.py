@@ -7,11 +7,14 @@ from math import isfinite
 from ..ir.nodes import VARIES, Node, Value, ancestors, symbol
 from ..ir.operations import Type
 from ..ir.simplify import remade
+from .corners import Forms
 from .memory import STAGE
 
 _ROUNDINGS = ("floor", "ceil", "rint", "trunc")
 _JUMPS = ("lt", "le", "copysign", "fmod", *_ROUNDINGS)
-_KINKS = ("min", "max")
+_LIMITS = ("min", "max")
+_FLANK = -1.0
+"""The exponent on a bell's flank. A step ends there too, since a pulse such as x exp(-x^2) is zero at its centre."""
 _STEADY, _STEPWISE, _MOVING = range(3)
 """How a value behaves within a step: it stands, or changes only with a mode, or moves."""
 
@@ -49,15 +52,18 @@ class Switches:
         """The angles of sines, which a step must not outrun."""
         self._found: dict[tuple, Switch] = {}
         self._under_roots = {node.args[0] for node in self.nodes if node.op in ("sqrt", "pow")}
-        self._under_roots = {each for each in self._under_roots if getattr(each, "op", "") in _KINKS}
+        self._under_roots = {each for each in self._under_roots if getattr(each, "op", "") in _LIMITS}
         """Limits that keep a root from a negative number. Locked, they would let one through."""
-        self._centres: dict[Node, list[Node]] = {}
+        self._forms = Forms(self.nodes, values, lambda value: self.kinds.get(value) == _MOVING)
         self._like_time, from_state = {STAGE}, set(slopes)
         for node in self.nodes:
             if node.args and node.op != "sample":
                 self._classify(node)
                 if not from_state.isdisjoint(node.args):
                     from_state.add(node)
+        for node in self.nodes:
+            if node.op in ("abs", "exp", "pow", "cosh") and self.kinds[node] == _MOVING:
+                self._classify_by_form(node)
         for node in ancestors(slopes.values(), VARIES, ends=("sample",)):
             if node in self.of_node and node.op in _JUMPS and node in from_state and node not in firm:
                 self.of_node[node].can_slide = True
@@ -66,8 +72,13 @@ class Switches:
     def moves(self, value: Value) -> bool:
         return self.kinds.get(value, _STEADY) != _STEADY
 
+    @property
+    def jumps(self) -> dict[Node, Switch]:
+        """The nodes that may jump at their switches. The others only bend."""
+        return {node: switch for node, switch in self.of_node.items() if node.op not in (*_LIMITS, "abs")}
+
     def is_stepwise(self, node: Node) -> bool:
-        return self.kinds[node] == _STEPWISE
+        return self.kinds.get(node) == _STEPWISE
 
     def _classify(self, node: Node) -> None:
         op, args = node.op, node.args
@@ -82,11 +93,10 @@ class Switches:
             is_scaled = len(moving) == 1 and (op in ("mul", "fma") or (op == "div" and args[0] is moving[0]))
             if is_scaled or op in ("add", "sub", "neg"):
                 self._like_time.add(node)
-            elif op in ("abs", "cosh", "tanh") or (op in ("mul", "fma", "pow") and (op == "pow" or args[0] is args[1])):
-                self._switch(None, moving[0], 0.0).is_peak = True
-        self._follow_peaks(node, moving)
+            elif op in ("abs", "tanh") or (op in ("mul", "fma", "pow") and (op == "pow" or args[0] is args[1])):
+                self._peak_at(moving[0])
         is_bounded = all(type(arg) is Node or isfinite(arg) for arg in args)
-        if op in ("lt", "le", *_KINKS) and is_bounded and args[0] is not args[1] and node not in self._under_roots:
+        if op in ("lt", "le", *_LIMITS) and is_bounded and args[0] is not args[1] and node not in self._under_roots:
             # What moves goes first, so that two switches on one surface have the same high side.
             self.of_node[node] = self._switch(None, *(args if kinds[0] == _MOVING else args[::-1]))
         elif op == "atan2":
@@ -98,16 +108,23 @@ class Switches:
         if node.type in (Type.TRUTH, Type.INTEGER):
             self.kinds[node] = _STEPWISE
 
-    def _follow_peaks(self, node: Node, moving: list[Node]) -> None:
-        """A bell such as exp(-x^2) peaks where what is squared is zero, even if that is a state."""
-        if node.op == "abs" or (node.op in ("mul", "fma") and node.args[0] is node.args[1] is moving[0]):
-            self._centres[node] = [moving[0], *self._centres.get(moving[-1], [])][:3]
-        elif node.op in ("add", "sub", "neg") or (node.op in ("mul", "div", "fma") and len(moving) == 1):
-            if centres := [centre for each in moving for centre in self._centres.get(each, ())]:
-                self._centres[node] = centres[:3]
-        elif node.op == "exp":
-            for centre in self._centres.get(moving[0], ()):
-                self._switch(None, centre, 0.0).is_peak = True
+    def _classify_by_form(self, node: Node) -> None:
+        """Once it is known of every node whether it moves."""
+        argument = node.args[-1]
+        if self.kinds.get(argument) != _MOVING:
+            return
+        if node.op == "abs":
+            if argument not in self._like_time and self._forms.is_corner(node):
+                self.of_node[node] = self._switch(None, argument, 0.0)
+        elif node.op == "cosh" or (argument in self._like_time and self._forms.is_logistic(node)):
+            self._peak_at(argument)
+        elif centres := self._forms.centres(argument):
+            for centre in centres:
+                self._peak_at(centre)
+            self._peak_at(argument, _FLANK)
+
+    def _peak_at(self, value: Node, level: float = 0.0) -> None:
+        self._switch(None, value, level).is_peak = True
 
     def _switch(self, rounding: str | None, first: Value, second: Value) -> Switch:
         known = self._found.get((None, second, first)) if rounding is None else None

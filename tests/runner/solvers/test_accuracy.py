@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.integrate import solve_ivp
 from scipy.linalg import expm
+from scipy.special import gamma
 
 from seablocks.runner import Builder, load
 
@@ -88,6 +89,7 @@ def test_no_time_constant_slips_through_the_screen(steps):
     ("source", "area"),
     [
         ("exp(-((t - 7.3) / 1e-3)^2)", 1e-3 * np.sqrt(np.pi)),
+        ("1 / (1 + exp((7.31 - t) * 1e4)) - 1 / (1 + exp((7.311 - t) * 1e4))", 1e-3),
         ("exp(-abs(t - 7.3) / 1e-4)", 2e-4),
         ("tanh((t - 7.31) * 1e5) - tanh((t - 7.311) * 1e5)", 2e-3),
         ("mod(t + 0.3, 1) < 1e-3", 0.04),
@@ -101,9 +103,33 @@ def test_no_source_is_stepped_over(source, area):
     assert ode({"x0'": source}, {}).run()["o.x0"].values[-1] == pytest.approx(area, rel=1e-4)
 
 
-def test_a_narrow_bump_in_a_state_is_felt():
-    result = ode({"x0'": "1", "x1'": "exp(-((x0 - 1.23) / 2e-4)^2)"}, {}).run()
-    assert result["o.x1"].values[-1] == pytest.approx(2e-4 * np.sqrt(np.pi), rel=1e-4)
+@pytest.mark.parametrize("centre", [1.23, 2])
+def test_narrow_bumps_in_a_state_are_felt(centre):
+    """Each is at a time of its own, so that the short steps for one find no other."""
+    bumps = {
+        "exp(-Z^2)": np.sqrt(np.pi),
+        "exp(-Z * Z / 4)": 2 * np.sqrt(np.pi),
+        "exp(-Z^4)": 2 * gamma(1.25),
+        "2^(-Z^2)": np.sqrt(np.pi / np.log(2)),
+        "Z^2 * exp(-Z^2)": np.sqrt(np.pi) / 2,
+        "abs(Z) < 1": 2,
+        "max(0, 1 - abs(Z))": 1,
+    }
+    slopes = {f"x{i}'": text.replace("Z", f"((s - {centre + 3 * i}) / 2e-4)") for i, text in enumerate(bumps)}
+    areas = states(ode({"s'": "1", **slopes}, {}).run(), len(bumps))[-1]
+    np.testing.assert_allclose(areas, 2e-4 * np.array([*bumps.values()]), rtol=1e-4)
+
+
+def test_the_corner_of_a_magnitude_is_located():
+    result = ode({"x'": "v", "v'": "-4 * x", "x0'": "abs(x)"}, {"x": 1}, step=0.05, stop=3).run()
+    assert result["o.x0"].values[-1] == pytest.approx(2 + np.sin(6) / 2, abs=1e-6)
+
+
+def test_a_magnitude_that_leaves_no_corner_costs_no_crossings():
+    drags = "abs(v) * v + (1 + 2 * abs(v)) * v / 3 + v / (1 + abs(v)) + abs(3 * v) * x * v + abs(v)^3"
+    result = ode({"x'": "v", "v'": f"-x - ({drags}) / 50"}, {"x": 1}, step=0.1).run()
+    assert np.count_nonzero(np.diff(result["o.v"].values > 0)) > 10
+    assert not result.effort.crossings
 
 
 def test_the_branch_cut_of_atan2_is_located():
@@ -123,11 +149,12 @@ def test_a_state_that_falls_far_grows_back(rate, step):
     assert result["o.x0"].values[-1] == pytest.approx(1, abs=2e-4)
 
 
-def test_a_state_that_is_only_rounding_costs_few_steps():
-    equations = {"x0'": "cos(t)", "x1'": "(x0 + 1) * (x0 - 1) - x0^2 + 1", "x2'": "x1 - x2"}
+@pytest.mark.parametrize(("function", "steps_a_tick"), [("", 2), ("abs", 4)])
+def test_a_state_that_is_only_rounding_costs_few_steps(function, steps_a_tick):
+    equations = {"x0'": "cos(t)", "x1'": function + "((x0 + 1) * (x0 - 1) - x0^2 + 1)", "x2'": "x1 - x2"}
     result = ode(equations, {}, step=0.01, stop=20).run()
     assert np.abs(states(result, 3)[:, 1:]).max() < 1e-13
-    assert result.effort.steps < 2 * result.effort.ticks
+    assert result.effort.steps < steps_a_tick * result.effort.ticks
 
 
 def test_a_tank_runs_dry_where_its_slope_has_no_value_beyond():
