@@ -156,6 +156,9 @@ class _Auto:
         with when(self._is_noise_due.value):
             self.accuracy.measure_noise()
             self._is_noise_due.value = False
+        if self.sliding:
+            with when(self._is_sliding.value):
+                self._drop_faded_layers(self.sliding)
         self._is_implicit.value = self.control.wants_implicit() | self._is_sliding.value
         if flow.count:
             flow.at.value = flow.stage.value
@@ -182,6 +185,13 @@ class _Auto:
             self._give_up(Failure.STEPS, self.accuracy.worst.value)
         with when((is_accepted | is_forced) & self.is_pending.value):
             self._accept(is_forced)
+
+    def _drop_faded_layers(self, sliding: Sliding) -> None:
+        sliding.has_any_faded.value = False
+        sliding.measure_pulls()
+        with when(sliding.has_any_faded.value):
+            sliding.drop_faded_layers()
+            self._settle()
 
     def _look_inside(self) -> None:
         """Find where the step must end, and put the flow's point there. That may show the step to be too long."""

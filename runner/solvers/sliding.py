@@ -1,12 +1,14 @@
 """Giving a boundary layer to a switch that chatters. `model/locking.py` says what the equations are inside one."""
 
+from functools import reduce
 from typing import Any
 
 import numpy as np
 
 from ..ir.control import Array, Scalar, Subroutine, Table, each, when
-from ..ir.derivatives import rounding_errors
+from ..ir.derivatives import jacobian, rounding_errors
 from ..ir.functions import Function
+from ..ir.simplify import NOTHING, remade
 from ..model.locking import BELOW
 from ..model.memory import STAGE
 from .crossings import Crossings
@@ -16,6 +18,8 @@ _THINNESS = 1e-3
 """The motion on either side would cross a layer in this many tolerances of a tick."""
 _ROUNDINGS = 1e7
 """A layer is at least so many rounding errors of its argument wide, so that a place in it has digits."""
+_FADED = 0.1
+"""A layer is given up once its switch's effect has fallen to this share. It forms again, as much thinner."""
 _DYING_REVERSALS, _DYING_INTERVAL, _DYING_SPEED = 20, 0.03, 1e-4
 """Crossings that quicken and slow down without end, as under bang-bang control of a position, are sliding of the second
 order. That starts after so many reversals, each within so many ticks, at that share of the greatest speed. The
@@ -39,6 +43,9 @@ class Sliding:
         self.longest_step = Scalar()
         self.earlier_mode, self._arguments = Array(len(switches)), Array(2 * len(switches))
         self.is_entering, self._chatters = Scalar(dtype=bool), Array(len(switches), dtype=bool)
+        self._top_pull, self._has_faded = flow.keep("top pull", len(switches)), Array(len(switches), dtype=bool)
+        self.has_any_faded = Scalar(dtype=bool)
+        self.measure_pulls = Subroutine(self._measure_pulls, is_deferred=True)
 
     @property
     def crossing_time(self) -> Any:
@@ -51,6 +58,27 @@ class Sliding:
         arguments = flow.handover.closed(hybrid.arguments)
         errors = rounding_errors(arguments, dict.fromkeys([STAGE, *hybrid.system.state], 0.0))
         self._arguments.assign(flow.call(Function(hybrid.parameters, arguments + errors), flow.stage.value, flow.x))
+
+    def _measure_pulls(self) -> None:
+        """How fast each layer draws its argument back, which is in proportion to its switch's effect."""
+        flow, hybrid = self.flow, self.flow.hybrid
+        states, centres = [hybrid.system.state[i] for i in hybrid.moving], [each.centre for each in hybrid.switches.all]
+        normals = jacobian(flow.handover.closed(hybrid.arguments), states)
+        effects = jacobian(flow.handover.closed(hybrid.derivative)[: flow.count], centres)
+        pulls = []
+        for j, normal in enumerate(normals):
+            terms = [(slope, effects[i][j]) for i, slope in normal.items() if j in effects[i]]
+            pulls.append(reduce(lambda total, term: remade("fma", *term, total), terms, NOTHING))
+        found = Array(len(pulls))
+        found.assign(abs(flow.call(Function(hybrid.parameters, pulls), flow.stage.value, flow.x)))
+        for j in each(len(found)):
+            self._top_pull[j] = top = np.fmax(self._top_pull[j], found[j])
+            self._has_faded[j] = (found[j] > 0) & (found[j] < _FADED * top)
+            self.has_any_faded.value |= self._has_faded[j]
+
+    def drop_faded_layers(self) -> None:
+        for j in each(len(self._has_faded)):
+            self.flow.gain[j] = np.where(self._has_faded[j], 0.0, self.flow.gain[j])
 
     def count_step(self) -> None:
         self._damping_steps.value = left = np.maximum(self._damping_steps.value - 1, 0.0)
@@ -104,3 +132,4 @@ class Sliding:
                     is_rounding, low_side = self._is_rounding[j] != 0, np.minimum(flow.mode[j], self.earlier_mode[j])
                     flow.gain[j], flow.mode[j] = 0.5 / np.fmax(half, 1e-200), np.where(is_rounding, low_side, BELOW)
                     flow.centre[j] = np.where(is_rounding, self._arguments[j], 0.0)
+                    self._top_pull[j] = 0.0
