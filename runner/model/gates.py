@@ -19,6 +19,10 @@ from .reading.gates import trigger_of
 from .reading.instances import Instance
 from .streams import TracedStream
 
+_DISABLED = -1.0
+"""An event's condition while it is disabled. It is not zero, so that it can only turn true while enabled, and not
+positive, so that a solver does not take the disabling itself for the event."""
+
 
 class GatedTracer(Tracer):
     def __init__(
@@ -54,9 +58,8 @@ class GatedTracer(Tracer):
         equations.active, equations.events = self.active, [*map(self._gated_event, equations.events)]
 
     def _gated_event(self, event: TracedEvent) -> TracedEvent:
-        """While disabled its condition counts as true, so that it can only turn true while enabled."""
         changes = {node: apply("select", self.active, value, node) for node, value in event.changes.items()}
-        return TracedEvent(apply("or", event.condition, apply("not", self.active)), changes)
+        return TracedEvent(apply("select", self.active, event.condition, _DISABLED), changes)
 
     def _edge(self, sample: Value, between: Value) -> Value:
         return super()._edge(sample, apply("select", self.active, between, Node("sample", (sample,))))

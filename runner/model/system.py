@@ -14,6 +14,7 @@ from ..ir.functions import Function
 from ..ir.nodes import ALWAYS, VARIES, Cells, Node, Value, ancestors
 from ..ir.simplify import apply, share_duplicates, substitute
 from .algebraic import AlgebraicLoop, Circle, RootFinder, residual_of
+from .contacts import Surface, presses, remembered, surfaces_of
 from .equations import TracedEvent
 from .memory import STAGE
 from .model import Model
@@ -49,9 +50,15 @@ class System:
         self.events: list[tuple[Instance, TracedEvent]] = [
             (instance, event) for instance, each in self.continuous.items() for event in each.events
         ]
-        self.conditions = Cells("conditions", len(self.events), fill=1.0).loads()
-        """Whether each event's condition held when last seen. One that holds at the start has not turned true."""
-        self.state = [node for each in self.continuous.values() for node in each.state] + self.conditions
+        states = [node for each in self.continuous.values() for node in each.state]
+        self.surfaces: list[Surface] = []
+        if self.events and model.time.solver == "auto":
+            slopes = dict(zip(states, self._slopes, strict=True))
+            self.surfaces = surfaces_of(self._events_in_step, slopes, model.time.step)
+        self.conditions = Cells("conditions", len(self.surfaces) + len(self.events), fill=1.0).loads()
+        """Each surface's contact, then whether each event's condition held when last seen. One that holds at the start
+        has not turned true."""
+        self.state = states + self.conditions
         """The loads of all that a solver may change."""
 
     def _link(self, stage: Stage) -> None:
@@ -124,10 +131,23 @@ class System:
         return [self.in_step.get(value, value) for value in linked]
 
     @cached_property
+    def _slopes(self) -> list[Value]:
+        return self.between_ticks(
+            self.linked(slope for each in self.continuous.values() for slope in each.slopes or ())
+        )
+
+    @cached_property
+    def _events_in_step(self) -> list[TracedEvent]:
+        events = []
+        for _, event in self.events:
+            condition, *values = self.between_ticks(self.linked([event.condition, *event.changes.values()]))
+            events.append(TracedEvent(condition, dict(zip(event.changes, values, strict=True))))
+        return events
+
+    @cached_property
     def derivative(self) -> Function:
         """From the stage and the state to that state's rate of change."""
-        slopes = self.linked(slope for each in self.continuous.values() for slope in each.slopes or ())
-        return Function([STAGE, *self.state], self.between_ticks(slopes) + [0.0] * len(self.conditions))
+        return Function([STAGE, *self.state], self._slopes + [0.0] * len(self.conditions))
 
     @cached_property
     def projection(self) -> Function:
@@ -139,9 +159,14 @@ class System:
     def reset(self) -> Function:
         """From the stage and the state to the state after the events whose conditions have turned true."""
         after: dict[Node, Value] = {}
-        for (_, event), held in zip(self.events, self.conditions, strict=True):
-            after[held], *values = self.between_ticks(self.linked([event.condition, *event.changes.values()]))
+        contacts: list[dict[Node, Surface]] = [{} for _ in self.events]
+        for surface, memory in zip(self.surfaces, self.conditions, strict=False):
+            contacts[surface.event][memory] = surface
+        for event, held, own in zip(self._events_in_step, self.conditions[len(self.surfaces) :], contacts, strict=True):
+            is_pressing = reduce(partial(apply, "and"), map(presses, own.values(), own), 1.0)
+            after[held] = apply("select", is_pressing, event.condition, 0.0)
             fires = apply("and", after[held], apply("not", held))
-            for node, value in zip(event.changes, values, strict=True):
+            after |= {memory: remembered(surface, memory, event, fires) for memory, surface in own.items()}
+            for node, value in event.changes.items():
                 after[node] = apply("select", fires, value, after.get(node, node))
         return Function([STAGE, *self.state], [after.get(node, node) for node in self.state])

@@ -32,7 +32,7 @@ class Events:
 
     def _condition(self, event: Any) -> Any:
         state = self.flow.handover.state
-        return state[len(state) - self.count + event] != 0
+        return state[len(state) - self.count + event]
 
     def _apply_reset(self, stage: Any, point: Array) -> Any:
         return self.flow.call(self.flow.hybrid.reset, stage, point, is_latching=True)
@@ -46,11 +46,11 @@ class Events:
         now, rounds.value, goes_on.value = flow.tick + flow.stage.value, 0.0, True
         for _ in while_(lambda: goes_on.value & (rounds.value <= _MOST_AT_ONCE)):
             for e in each(self.count):
-                held[e] = self._condition(e)
+                held[e] = self._condition(e) != 0
             Subroutine(self._reset)()
             rounds.value, goes_on.value = rounds.value + 1, False
             for e in each(self.count):
-                with when(self._condition(e) & ~held[e]):
+                with when((self._condition(e) > 0) & ~held[e]):
                     interval = now - self._last_time[e]
                     with when(flow.is_resting[e] | (rounds.value > _MOST_AT_ONCE)):
                         self._give_up(e)
@@ -61,18 +61,22 @@ class Events:
                     self._last_time[e], self.fired[e], goes_on.value = now, self.fired[e] + 1, True
 
     def _look_ahead(self) -> None:
-        """From the flow's point, by the midpoint rule, with nothing at rest."""
+        """From the flow's point, by the midpoint rule, with nothing at rest.
+
+        The half way point counts too: a force that is about to turn still fires an event that watches the speed.
+        """
         flow, seconds = self.flow, LOOK_AHEAD * self.flow.time.step
         start, flow.ignores_rest.value = flow.at.value, True
         self._ahead.assign(flow.point)
+        self.is_released.assign(flow.is_resting)
         for half in each(1, 3, most_unrolled=0):
             flow.find_slopes()
             flow.at.value = start + half * (LOOK_AHEAD / 2)
             for i in each(flow.count):
                 flow.point[i] = self._ahead[i] + half * (seconds / 2) * flow.slope[i]
-        after = self._apply_reset(flow.at.value, flow.point)
-        self.is_released.assign([(after[e - self.count] == 0) & flow.is_resting[e] for e in range(self.count)])
-        self._is_balanced.assign([self._balances(changed, after) for changed in self._changed])
+            after = self._apply_reset(flow.at.value, flow.point)
+            self.is_released.assign([(after[e - self.count] == 0) & self.is_released[e] for e in range(self.count)])
+            self._is_balanced.assign([self._balances(changed, after) for changed in self._changed])
         flow.ignores_rest.value, self.is_any_released.value = False, False
         for e in each(self.count):
             self.is_any_released.value |= self.is_released[e]

@@ -54,6 +54,14 @@ def test_friction_that_grows_from_nothing_holds(power, diagram_from):
     assert np.abs(diagram_from(text).run()["o.v"].values).max() < 1e-8
 
 
+@pytest.mark.parametrize("friction", ["(1e6 if t < 1 else 2)", "(2 + 1e6 * exp(-20 * t))"])
+def test_friction_that_falls_far_still_holds(friction, diagram_from):
+    block = f"{{type: ODE, equations: {{x': v, v': 1 - {friction} * sign(v)}}}}"
+    result = diagram_from("time: {step: 0.1, stop: 20}\nblocks:\n  o: " + block).run()
+    assert np.abs(result["o.x"].values).max() < 1e-7
+    assert result.effort.steps < 1000
+
+
 def test_an_amplifier_of_high_gain_clips(diagram_from):
     result = diagram_from("""
         time: {step: 0.01, stop: 2}
@@ -201,6 +209,39 @@ def test_a_ball_comes_to_rest_and_lifts_off_again(bounce, diagram_from):
     assert result.effort.steps < 2000
 
 
+@pytest.mark.parametrize(
+    "event",
+    [
+        "when: height < 0, set: {speed: 0}",
+        "when: height <= 0, set: {height: 0, speed: 0}",
+        "when: not height >= 0 and t < 99, set: {speed: -1e-7 * speed}",
+    ],
+)
+def test_a_plastic_impact_does_not_slip_through(event, diagram_from):
+    text = BALL.replace("when: height < 0, set: {height: 0, speed: -bounce * speed}", event)
+    result = diagram_from(text).run({"lift": 0.77})
+    assert result["ball.height"].values.min() > -1e-9
+    assert result.report["height"] == pytest.approx(0.77 * (20 - 10 / 0.77) ** 3 / 6, rel=1e-6)
+    assert result.effort.steps < 300
+
+
+@pytest.mark.parametrize(
+    ("event", "height"),
+    [("when: height < 0, set: {speed: speed / 2}", -10), ("when: height < 0 and t < 1.5, set: {speed: 0}", -1.25)],
+    ids=["into water", "off a ledge"],
+)
+def test_an_event_holds_no_more_than_it_says(event, height, diagram_from):
+    text = BALL.replace("when: height < 0, set: {height: 0, speed: -bounce * speed}", event)
+    assert diagram_from(text).run({"time.stop": 2}).report["height"] == pytest.approx(height)
+
+
+def test_a_body_leaves_one_wall_as_the_force_turns_and_rests_at_the_other(diagram_from):
+    block = "{type: ODE, equations: {x': v, v': 3 * sin(t)}, events: [{when: abs(x) > 1, set: {v: 0}}]}"
+    x = diagram_from("time: {step: 0.1, stop: 6.2}\nblocks:\n  o: " + block).run()["o.x"]
+    free = 3 * (x.time % np.pi - np.sin(x.time % np.pi))
+    np.testing.assert_allclose(x.values, np.clip(np.where(x.time < np.pi, free, 1 - free), -1, 1), atol=2e-6)
+
+
 def test_a_vector_of_conditions_is_an_event_for_each_element(diagram_from):
     result = diagram_from(BALL.replace("height: 5", "height: [5, 20]")).run({"time.stop": 1.5})
     np.testing.assert_allclose(result.report["height"], [1.25, 20 - 5 * 1.5**2], atol=1e-9)
@@ -270,6 +311,10 @@ def test_an_own_block_has_events(diagram_from):
         (
             "{type: ODE, equations: {x': 1}, events: [{when: x > 0.5, set: {x: -1}}, {when: x < 0, set: {x: 1}}]}",
             "pile",
+        ),
+        (
+            "{type: ODE, equations: {x': v, v': -9}, initial: {x: 0.01}, events: [{when: x < t^2, set: {v: 2 * t}}]}",
+            "pile up",
         ),
         (
             "{type: ODE, equations: {x': v, v': -9}, initial: {x: 0.01}, "
@@ -489,6 +534,45 @@ def test_edges_and_events_wait_while_their_subsystem_is_disabled(diagram_from):
     ] == pytest.approx(0.9)
 
 
+PAUSED = """
+    time: {step: 0.25, stop: 5.5}
+    blocks: {go: {type: Pulse, period: 4}, part: {type: part.yaml}}
+    connections: [go -> part]
+"""
+"""It is enabled for 3.5 s in all, and for the last 1.5 s of those without a break."""
+
+
+@pytest.mark.parametrize("states", ["hold", "reset"])
+def test_a_ball_at_rest_can_be_disabled(states, diagram_from):
+    part = f"""
+        inputs: [go]
+        outputs: {{area: o.area}}
+        blocks:
+          gate: {{type: Enable, states: {states}}}
+          o:
+            type: ODE
+            equations: {{h': v, v': -10, area': h}}
+            initial: {{h: 1.25}}
+            events: [{{when: h < 0, set: {{h: 0, v: -v / 4}}}}]
+        connections: [go -> gate]
+    """
+    area = diagram_from(PAUSED, {"part.yaml": part}).run()["part.area"]
+    assert area.values[-1] == pytest.approx(1.25 / 3 * (1 + 2 / 63))
+
+
+def test_a_relay_switches_in_an_enabled_subsystem(diagram_from):
+    part = """
+        inputs: [go]
+        outputs: {x: x}
+        blocks:
+          gate: {type: Enable}
+          relay: {type: Relay, switch_on: 0.3, switch_off: -0.3, on_value: -1, off_value: 1}
+          x: {type: Integrator}
+        connections: [go -> gate, x -> relay, relay -> x]
+    """
+    assert diagram_from(PAUSED, {"part.yaml": part}).run()["part.x"].values[-1] == pytest.approx(-0.1)
+
+
 STIFF_LOOP = """
     time: {step: 0.1, stop: 5}
     parameters: {k: 1}
@@ -507,9 +591,10 @@ STIFF_LOOP = """
     [
         (BODY, "slope", np.linspace(-0.5, 0.5, 11)),
         (BALL, "bounce", np.linspace(0, 0.95, 11)),
+        (BALL.replace("height: 0, speed: -bounce * speed", "speed: 0"), "lift", np.linspace(0, 2, 11)),
         (STIFF_LOOP, "k", np.linspace(-1, 5, 11)),
     ],
-    ids=["sliding", "events", "stiff"],
+    ids=["sliding", "events", "contact", "stiff"],
 )
 def test_each_row_of_a_study_is_its_run_alone(text, name, values, diagram_from):
     diagram = diagram_from(text)
