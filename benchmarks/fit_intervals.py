@@ -5,45 +5,18 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+from rov_logs import DAMPING, LOG, LOGGED, dive, replay
 
-from seablocks.runner import Builder
 from seablocks.runner.design.fitting.answer import Fit
 
-TRUTH = {
-    "rov.linear_damping[0]": 253.0,
-    "rov.quadratic_damping[0]": 423.8,
-    "rov.added_mass[0]": 21.14,
-    "rov.linear_damping[2]": 1029.0,
-    "rov.quadratic_damping[2]": 735.0,
-    "rov.added_mass[2]": 92.45,
-}
-
-
-def _vehicle(folder: Path) -> Builder:
-    builder = Builder(step=0.02, stop=60, folder=folder)
-    builder.add("rov", "ROV", preset="rrc_rov_ii")
-    builder.add("force", "Gain", gain=[[1, 0], [0, 0], [0, 1], [0, 0], [0, 0], [0, 0]])
-    builder.connect("thrust", "force")
-    builder.connect("force", "rov.force")
-    return builder
+TRUTH = DAMPING | {"rov.added_mass[0]": 21.14, "rov.added_mass[2]": 92.45}
+SECONDS = 60
 
 
 def fits(folder: Path, count: int, excitation: float = 1.0) -> list[Fit]:
-    """Each log is a minute of random thrust, and of velocities with 0.02 m/s of noise, ten times a second."""
-    dive, most = _vehicle(folder), excitation * np.array([400, 1200])
-    dive.add("thrust", "UniformNoise", lower=-most, upper=most, period=1)
-    dive.add("noise", "Noise", std=0.02, size=3, period=0.1)
-    dive.add("velocity", "Sum")
-    dive.add("sampled", "ZeroOrderHold", period=0.1)
-    dive.connect("rov.velocity", "velocity.in1")
-    dive.connect("noise", "velocity.in2")
-    dive.connect("velocity", "sampled")
-    model = _vehicle(folder)
-    model.add("thrust", "Replay", file="dive.csv", columns=["thrust[0]", "thrust[1]"])
-    model.add("logged", "Replay", file="dive.csv", columns=[f"sampled[{axis}]" for axis in range(3)])
-    truth, found = dive.build(TRUTH), []
+    truth, model, found = dive(folder, SECONDS, 1, excitation).build(TRUTH), replay(folder, SECONDS), []
     for seed in range(count):
-        truth.run(seed=seed, record=["thrust", "sampled"]).save(folder / "dive.csv")
+        truth.run(seed=seed, record=LOGGED).save(folder / LOG)
         found.append(model.build().fit({"rov.velocity": "logged"}, dict.fromkeys(TRUTH, 100), workers=1))
     return found
 
