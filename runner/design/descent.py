@@ -1,13 +1,13 @@
 """Tuning along the exact gradient, by SciPy's L-BFGS-B."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
 
 from ..gradients.gradient import Differentiable, NoGradient
-from .parameters import split_by_name
+from .parameters import SearchSpace, split_by_name
 
 _INSET = 1e-9
 """Of each range. On a bound such as zero, a block's equations may have another form."""
@@ -21,16 +21,10 @@ class Descent(NamedTuple):
 
 
 def descend(
-    function: Differentiable,
-    sign: float,
-    shapes: Mapping[str, tuple[int, ...]],
-    start: np.ndarray,
-    bounds: tuple[np.ndarray, np.ndarray],
-    iterations: int,
-    progress: Callable[[float], None] | None,
+    function: Differentiable, sign: float, space: SearchSpace, iterations: int, progress: Callable[[float], None] | None
 ) -> Descent:
     """It works on each number as a share of its range, and on the value as a multiple of the first."""
-    (low, high), done, evaluations = bounds, 0, 0
+    (shapes, start, low, high), done, evaluations = space, 0, 0
     ranges = high - low
 
     def measured(shares: np.ndarray) -> tuple[float, np.ndarray]:

@@ -15,14 +15,24 @@ from ..files import YAML_SUFFIXES, check_output_path, writing
 from ..model.model import Model
 from ..model.reading.scopes import Binding
 from ..model.reading.variables import concrete, plain_override
+from ..running.copied_parameters import common_value
 from ..running.loaded import LoadedDiagram
 
 _SECTIONS = {"at": (int | float, "a time in seconds"), "set": (dict, "a mapping of parameters to values")}
 
 
+class SearchSpace(NamedTuple):
+    """Some parameters, with all their numbers in a row."""
+
+    shapes: Mapping[str, tuple[int, ...]]
+    start: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+
+
 def present_value(diagram: LoadedDiagram, overrides: Mapping[str, Any], name: str) -> Any:
     """The number or array from which a search for a parameter starts."""
-    value = diagram.planner.plan(overrides).parameter(name, overrides)
+    value = common_value(diagram.planner.plan(overrides), name, overrides)
     if not isinstance(value, float | np.ndarray) or not np.isfinite(value).all():
         raise UsageError(f"'{name}' does not hold a number that can be varied smoothly. Give it a value to start from.")
     return plain_override(value)
@@ -31,6 +41,19 @@ def present_value(diagram: LoadedDiagram, overrides: Mapping[str, Any], name: st
 def as_number(model: Model, overrides: Mapping[str, Any], value: Any) -> Any:
     """A number, a list or an expression over the diagram's parameters, computed."""
     return concrete(Binding(plain_override(value), model.scopes[""], Place(model.document.file)).number(), overrides)
+
+
+def read_bounds(
+    diagram: LoadedDiagram, overrides: Mapping[str, Any], name: str, pair: Any, shape: tuple[int, ...]
+) -> np.ndarray:
+    """Low and high, as two rows with a column for each number of a parameter. An end that is None is infinite."""
+    if isinstance(pair, str | Mapping) or not hasattr(pair, "__len__") or len(pair) != 2:
+        raise UsageError(f"The bounds of '{name}' must be [low, high].")
+    model, given = diagram.planner.plan(overrides).model, zip(pair, (-np.inf, np.inf), strict=True)
+    ends = [open_end if end is None else as_number(model, overrides, end) for end, open_end in given]
+    if any(np.shape(end) not in ((), shape) for end in ends):
+        raise UsageError(f"Each bound of '{name}' must be a number{f', or have the shape {shape}' if shape else ''}.")
+    return np.array([np.broadcast_to(end, shape).ravel() for end in ends], dtype=float)
 
 
 def split_by_name(values: np.ndarray, shapes: Mapping[str, tuple[int, ...]]) -> dict[str, Any]:

@@ -13,12 +13,13 @@ from ...blocks.general.metrics import Metric
 from ...common.arrays import element_names
 from ...common.suggest import suggestion
 from ..errors import UsageError, expect
-from ..model.reading.instances import Tap
+from ..model.model import Model
 from ..model.reading.variables import plain_override, split_index
 from ..running.loaded import LoadedDiagram
 from ..studies.batch import run_study
-from ..studies.settings import StudySettings
-from .parameters import SavedSettings, as_number, present_value, split_by_name
+from ..studies.settings import StudySettings, check_reported
+from .parameters import SavedSettings, SearchSpace, present_value, read_bounds, split_by_name
+from .signals import upstream
 
 STATISTICS: Mapping[str, Callable[..., np.ndarray]] = {"mean": np.mean, "median": np.median, "worst": np.max}
 _CANDIDATES_A_NUMBER = 12
@@ -62,25 +63,23 @@ class _Scorer:
     def __init__(
         self, diagram: LoadedDiagram, name: str, conditions: StudySettings, statistic: str, workers: int | None
     ) -> None:
-        model = diagram.planner.plan(diagram.overrides(conditions.parameters)).model
-        known = model.report_columns
+        plan = diagram.planner.plan(diagram.overrides(conditions.parameters))
         self.column, self.sign = name.removeprefix("-"), -1 if name.startswith("-") else 1
-        if self.column not in known:
-            fix = suggestion(self.column, known) if known else "Add it under `report`."
-            raise UsageError(f"The diagram reports no single number '{self.column}'. {fix}")
+        check_reported(plan.model, self.column)
         if statistic not in STATISTICS:
             raise UsageError(f"There is no statistic '{statistic}'. {suggestion(statistic, STATISTICS)}")
         if conditions.cases is not None:
             raise UsageError("Tuning takes its conditions from `runs` and `vary`, and not from `cases`.")
         self.diagram, self.statistic, self.workers = diagram, STATISTICS[statistic], workers
-        metrics = _metrics_behind(model.report.get(self.column) or model.report[split_index(self.column)[0]])
+        # Setting a parameter in each copy takes them out of their loop, where each one's count can be read.
+        metrics = _metrics_behind(plan.model, self.column) and _metrics_behind(plan.unrolled.model, self.column)
         self.conditions = replace(
             conditions,
             paired=True,
             record=False,
             require={},
             parameters={**conditions.parameters, **{f"{path}.count_missing": True for path in metrics}},
-            also_report={f"missing in {path}": f"{path}.missing" for path in metrics},
+            also_report={f"missing in {path}": (path, "missing") for path in metrics},
         )
         self.runs, self.failure = 0, ""
         self.fewest_missing = np.inf
@@ -109,25 +108,14 @@ class _Scorer:
         return np.where(is_incomplete, _INCOMPLETE * missing, values)
 
 
-def _metrics_behind(tap: Tap) -> list[str]:
-    """The blocks such as `RMSE` that a signal comes from."""
-    reached, waiting = {}, [tap.instance]
-    while waiting:
-        instance = waiting.pop()
-        if instance.path not in reached:
-            reached[instance.path] = instance.block
-            waiting += [source.instance for source in instance.sources.values()]
-    return sorted(path for path, block in reached.items() if isinstance(block, Metric))
+def _metrics_behind(model: Model, column: str) -> list[str]:
+    """The blocks such as `RMSE` that a reported number comes from."""
+    tap = model.report.get(column) or model.report[split_index(column)[0]]
+    return sorted(each.path for each in upstream([tap.instance]) if isinstance(each.block, Metric))
 
 
 def _bounds(diagram: LoadedDiagram, overrides: Mapping[str, Any], name: str, pair: Any, shape: tuple) -> np.ndarray:
-    """Low and high, as two rows with a column for each number of a parameter."""
-    if isinstance(pair, str | Mapping) or not hasattr(pair, "__len__") or len(pair) != 2:
-        raise UsageError(f"The bounds of '{name}' must be [low, high].")
-    ends = [as_number(diagram.planner.plan(overrides).model, overrides, end) for end in pair]
-    if any(np.shape(end) not in ((), shape) for end in ends):
-        raise UsageError(f"Each bound of '{name}' must be a number{f', or have the shape {shape}' if shape else ''}.")
-    low, high = (np.broadcast_to(end, shape).ravel() for end in ends)
+    low, high = read_bounds(diagram, overrides, name, pair, shape)
     if not (np.isfinite([low, high]).all() and (low <= high).all() and (low < high).any()):
         raise UsageError(f"The bounds of '{name}' must be finite, with low below high.")
     return np.stack([low, high])
@@ -163,7 +151,7 @@ def tune(
     if not is_own_allowed:
         score.fewest_missing = np.inf
     search = _descend if gradient else _evolve
-    found = search(score, shapes, own, (low, high), generations, progress)
+    found = search(score, SearchSpace(shapes, own, low, high), generations, progress)
     if is_own_allowed and before < found.value and missing_before <= score.fewest_missing:
         found = found._replace(x=own, value=before)
     best = {name: plain_override(value) for name, value in split_by_name(found.x, shapes).items()}
@@ -180,15 +168,8 @@ def tune(
     )
 
 
-def _evolve(
-    score: _Scorer,
-    shapes: Mapping[str, tuple[int, ...]],
-    own: np.ndarray,
-    bounds: tuple[np.ndarray, np.ndarray],
-    generations: int,
-    progress: Callable[[float], None] | None,
-) -> _Found:
-    (low, high), seed = bounds, score.conditions.seed
+def _evolve(score: _Scorer, space: SearchSpace, generations: int, progress: Callable[[float], None] | None) -> _Found:
+    (shapes, own, low, high), seed = space, score.conditions.seed
     inset = 1e-9 * (high - low)  # SciPy may round a start on a bound to just outside it
     done, standards, leader = 0, [], [own]
 
@@ -221,21 +202,14 @@ def _evolve(
     return _Found(found.x, found.fun, bool(found.success) or _agree(found.population, high - low))
 
 
-def _descend(
-    score: _Scorer,
-    shapes: Mapping[str, tuple[int, ...]],
-    own: np.ndarray,
-    bounds: tuple[np.ndarray, np.ndarray],
-    generations: int,
-    progress: Callable[[float], None] | None,
-) -> _Found:
+def _descend(score: _Scorer, space: SearchSpace, generations: int, progress: Callable[[float], None] | None) -> _Found:
     from ..gradients.gradient import Differentiable
     from .descent import descend
 
     function = Differentiable(score.diagram, score.column, score.conditions)
-    found = descend(function, score.sign, shapes, own, bounds, generations, progress)
+    found = descend(function, score.sign, space, generations, progress)
     score.runs += found.runs
-    (value,), (missing,) = score.measure(split_by_name(found.x[None], shapes), 1)
+    (value,), (missing,) = score.measure(split_by_name(found.x[None], space.shapes), 1)
     if missing > score.fewest_missing:
         raise UsageError("The gradient led to values at which more samples are NaN. Tune without it.")
     return _Found(found.x, value, found.converged)

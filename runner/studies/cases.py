@@ -13,7 +13,7 @@ from ..errors import Place
 from ..model.noise import text_number
 from ..model.reading.variables import frozen, may_vary, plain_override
 from ..model.settings import MOST_SEED
-from .distributions import MOST_RUNS, Choice, Distribution, Variation
+from .distributions import MOST_RUNS, Choice, Distribution, Variation, draws_for
 
 SAMPLINGS = ("random", "lhs", "sobol")
 MOST_VALUES = 200_000_000
@@ -121,11 +121,7 @@ def make_cases(
     grids = {name: values for name, values in variations.items() if isinstance(values, list)}
     lengths = [len(next(iter(table.values()), [None])), *map(len, grids.values())]
     points = prod(lengths)
-    sizes = {
-        name: prod(each.shape) if isinstance(each, Distribution) else 1
-        for name, each in variations.items()
-        if name not in grids
-    }
+    sizes = {name: draws_for(each) for name, each in variations.items() if name not in grids}
     if points * runs > MOST_RUNS or points * runs * (sum(sizes.values()) + len(grids) + len(table)) > MOST_VALUES:
         raise ValueError(f"the study has {points * runs:,} runs; the limit is {MOST_RUNS:,}, or {MOST_VALUES:,} values")
     rows = np.arange(points * runs)

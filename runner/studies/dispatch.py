@@ -13,6 +13,7 @@ from ..codegen.lanes import lanes_for
 from ..codegen.program import Request
 from ..errors import DiagramError
 from ..model.reading.failures import describe_failure
+from ..model.reading.instances import Tap
 from ..model.reading.variables import concrete, traced_values
 from ..running.planning import Plan, Planner
 from ..running.run import Record, chosen_signals, expected_rows
@@ -52,7 +53,7 @@ class Dispatcher:
     fixed: Mapping[str, Any]
     seed: int
     record: Record
-    also_report: Mapping[str, str]
+    also_report: Mapping[str, tuple[str, str]]
     workers: Workers
     on_outcome: Callable[[Outcome], None]
     is_interrupted: Callable[[], bool]
@@ -113,9 +114,8 @@ class Dispatcher:
         model, first = plan.model, {**self.fixed, **self.cases.values(rows[0])}
         python = {each.path: recipe_of(each, first) for each in model.instances if isinstance(each.block, PythonBlock)}
         lanes, recorded = 1 if python else lanes_for(model, len(rows)), chosen_signals(model, self.record)
-        report = model.report | {
-            name: tap for name, text in self.also_report.items() for tap in model.find(text).values()
-        }
+        blocks = {each.path: each for each in model.instances}
+        report = model.report | {name: Tap(blocks[path], port) for name, (path, port) in self.also_report.items()}
         program = plan.program(Request(recorded, report, lanes, 1, model.time.last * len(rows) / lanes))
         return Job(program, self.seed, expected_rows(model, recorded, program.buffers, lanes), python)
 

@@ -1,6 +1,7 @@
 """What an entry under `vary` means: a list of values for the grid, or a distribution to draw from."""
 
 from collections.abc import Callable, Mapping
+from math import prod
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,6 +25,11 @@ class Choice(NamedTuple):
 
 
 Variation = list[Any] | Choice | Distribution
+
+
+def draws_for(variation: Variation) -> int:
+    """How many random numbers one run takes."""
+    return prod(variation.shape) if isinstance(variation, Distribution) else 1
 
 
 def _require(holds: Any, rule: str) -> None:

@@ -50,14 +50,14 @@ def _requirement(given: Mapping[str, Any], model: Model, cases: Cases) -> dict[s
     if isinstance(share, bool) or not isinstance(share, int | float) or not 0 <= share <= 1:
         raise ValueError("the share must be a number from 0 to 1")
     formula = Formula(test)
-    formula.check_names([*model.report, *scope.bindings])
+    formula.check_names([*model.report, *scope.bindings, *filter(scope.find, formula.names)])
     found: dict[str, Any] = {"test": test, "share": share, "reported": {}, "varied": [], "parameters": {}}
     for name in formula.names:
         if name in model.report:
             found["reported"][name] = list(model.widths.signal(model.report[name]).shape)
         elif isinstance(cases.columns.get(name), np.ndarray):
             found["varied"].append(name)
-        elif name in scope.bindings:
+        elif scope.find(name):
             if not scope.is_number(name) or _follows_varied(name, scope, cases):
                 raise ValueError(f"'{name}' is neither fixed nor a varied number. Report it from a Constant block")
             found["parameters"][name] = plain(concrete(scope.number(name), model.overrides.values))
@@ -68,22 +68,26 @@ def _requirement(given: Mapping[str, Any], model: Model, cases: Cases) -> dict[s
 
 
 def _follows_varied(name: str, scope: Scope, cases: Cases) -> bool:
+    """Whether a parameter, or one that it is computed from, is varied in whole or in part."""
     reached = [name]
     for each in reached:  # it grows
-        raw = scope.bindings[each].raw
-        words = re.findall(r"\w+", str(raw)) if isinstance(raw, str | list) else []
-        reached += {word for word in words if word in scope.bindings and word not in reached}
-    return any(split_index(varied)[0] in reached for varied in cases.columns)
+        binding = scope.entry(each)
+        for raw in (binding.raw, *(change.raw for change in binding.changes.values())):
+            words = re.findall(r"[\w.]+", str(raw)) if isinstance(raw, str | list | dict) else []
+            reached += {word for word in words if word not in reached and scope.find(word)}
+    # With a dot at the end, one name begins another only if it is a mapping that holds it.
+    ours, varied = [f"{each}." for each in reached], [f"{split_index(each)[0]}." for each in cases.columns]
+    return any(a.startswith(b) or b.startswith(a) for a in ours for b in varied)
 
 
 def _holds(requirement: Mapping[str, Any], reported: Mapping[str, np.ndarray], cases: Cases, rows: slice) -> np.ndarray:
     """It is traced for one run and then computed for all, so that `norm(v)` and `v[2]` keep their meaning."""
     values = {**reported, **{name: np.asarray(cases.columns[name][rows], float) for name in requirement["varied"]}}
     count = len(next(iter(values.values())))
-    variables = Overrides({name: np.ones(each.shape[1:]) for name, each in values.items()}, frozenset(values)).take("")
+    variables = Overrides({name: np.ones(each.shape[1:]) for name, each in values.items()}, frozenset(values))
     parameters = {name: np.asarray(each, dtype=float)[()] for name, each in requirement["parameters"].items()}
     with np.errstate(all="ignore"):
-        traced = Formula(requirement["test"], parameters)(**{name: each for (name, _), each in variables.items()})
+        traced = Formula(requirement["test"], parameters)(**{name: variables.claim(name) for name in values})
         truths = np.asarray(concrete(traced * 1.0, values, (count,)))
     truths = truths.reshape(count, -1) if truths.ndim else np.full((count, 1), truths)
     is_known = ~np.isnan(np.hstack([truths, *(each.reshape(count, -1) for each in values.values())])).any(axis=1)

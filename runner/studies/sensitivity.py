@@ -2,22 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from math import prod
 from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ...common.suggest import suggestion
 from ..errors import DiagramError, Problem, UsageError, expect, mistake
 from ..model.settings import check_seed
 from ..running.loaded import LoadedDiagram
 from .batch import Progress, run_study
 from .cases import MOST_VALUES, Labels, drawn_column, unit_samples
-from .distributions import MOST_RUNS, Distribution, Variation
+from .distributions import MOST_RUNS, Variation, draws_for
 from .requirements import CONFIDENCE
-from .settings import StudySettings, read_variations
+from .settings import StudySettings, check_reported, read_variations
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,16 +24,12 @@ USUAL_RUNS = 1024
 _FEWEST_RUNS, _RESAMPLES = 16, 500
 
 
-def _size(variation: Variation) -> int:
-    return prod(variation.shape) if isinstance(variation, Distribution) else 1
-
-
 def _saltelli_cases(variations: Mapping[str, Variation], runs: int, seed: int) -> dict[str, Any]:
     """Two independent samples, A and B, then for each name A with that name's values from B.
 
     Noise goes with its sample, like one more varied name, so that it is not put down to any of the others.
     """
-    sizes = {name: 2 * _size(each) for name, each in variations.items()}
+    sizes = {name: 2 * draws_for(each) for name, each in variations.items()}
     units, count = unit_samples("sobol", seed, sizes, 1, runs), len(variations)
     a, b = np.arange(runs), runs + np.arange(runs)
     cases: dict[str, Any] = {"run": np.concatenate([a, b, *[a] * count])}
@@ -79,10 +73,7 @@ def sensitivity(
 
     expect(of, str, "of", "the name of a value in the diagram's `report`")
     place, problems = design.places(diagram), list[Problem]()
-    known = diagram.planner.plan(diagram.overrides(design.parameters)).model.report_columns
-    if of not in known:
-        fix = suggestion(of, known) if known else "Add it under `report`."
-        raise UsageError(f"The diagram reports no single number '{of}'. {fix}")
+    check_reported(diagram.planner.plan(diagram.overrides(design.parameters)).model, of)
     if not design.vary or design.cases is not None or "run" in design.vary:
         raise mistake(
             place("vary"), "a sensitivity needs parameters under `vary`, other than `run`, and takes no `cases`"
@@ -94,7 +85,7 @@ def sensitivity(
         raise DiagramError(problems)
     runs = 1 << (int(design.runs) - 1).bit_length()
     total = runs * (len(variations) + 2)
-    if total > MOST_RUNS or total * sum(map(_size, variations.values())) > MOST_VALUES:
+    if total > MOST_RUNS or total * sum(map(draws_for, variations.values())) > MOST_VALUES:
         raise mistake(
             place("runs"), f"this takes {total:,} runs; the limit is {MOST_RUNS:,}, or {MOST_VALUES:,} values"
         )

@@ -10,15 +10,15 @@ import numpy as np
 from ...blocks.logs import LogError
 from ...common.suggest import suggestion
 from ..document.documents import TIME_KEYS
-from ..errors import DiagramError, Place, Problem, expect, gathering, mistake
+from ..errors import DiagramError, Place, Problem, UsageError, expect, gathering, mistake
 from ..model.model import Model
 from ..model.reading.flatten import overruling_state
 from ..model.reading.scopes import Binding
-from ..model.reading.variables import concrete, plain_override, split_index
+from ..model.reading.variables import concrete, is_numeric, plain_override, split_index
 from ..running.loaded import LoadedDiagram
 from ..running.run import Record
 from .case_table import read_table
-from .cases import SAMPLINGS, Cases, make_cases
+from .cases import SAMPLINGS, Cases, located, make_cases
 from .distributions import Variation, read_variation
 
 
@@ -35,8 +35,8 @@ class StudySettings:
     seed: int | None = None
     record: Record = False
     require: Mapping[str, Any] = field(default_factory=dict)
-    also_report: Mapping[str, str] = field(default_factory=dict)
-    """Signals for the table, besides the diagram's report."""
+    also_report: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    """Signals for the table, besides the diagram's report: each a block's path and a port, which copies do not hide."""
     folder: Path | None = None
     """Where the files that it names are looked for first."""
     place: Callable[..., Place] | None = None
@@ -85,13 +85,26 @@ def _table(cases: Any) -> Mapping[str, Sequence[Any]]:
     return {str(name): each.to_numpy() if hasattr(each, "to_numpy") else each for name, each in columns}
 
 
+def check_reported(model: Model, name: str) -> None:
+    """Refuse a name that is no single number of the report."""
+    if name not in (known := model.report_columns):
+        fix = suggestion(name, known) if known else "Add it under `report`."
+        raise UsageError(f"The diagram reports no single number '{name}'. {fix}")
+
+
 def read_variations(diagram: LoadedDiagram, design: StudySettings, problems: list[Problem]) -> dict[str, Variation]:
-    place, scope, variations = design.places(diagram), diagram.model.scopes[""], {}
+    """An expression in them sees the diagram's parameters as the study sets them."""
+    place, own, variations = design.places(diagram), diagram.model.scopes[""], {}
+    # A block's parameter may belong to a part that only a row swaps in.
+    changed = {name: value for name, value in design.parameters.items() if own.find(split_index(name)[0])}
+    overrides = diagram.overrides({name: located(value, design.folder) for name, value in changed.items()})
     for name, spec in design.vary.items():
         here = place("vary", name)
 
         def number(raw: Any, here: Place = here) -> Any:
-            return concrete(Binding(plain_override(raw), scope, here).number(), diagram.overrides(None))
+            raw = plain_override(raw)
+            scope = own if is_numeric(raw) else diagram.planner.plan(overrides).model.scopes[""]
+            return concrete(Binding(raw, scope, here).number(), overrides)
 
         with gathering(problems):
             try:

@@ -13,7 +13,7 @@ from ...errors import UsageError, expect
 from ...model.reading.variables import plain_override
 from ...results import Trace
 from ...running.loaded import LoadedDiagram
-from ..parameters import as_number, present_value, split_by_name
+from ..parameters import present_value, read_bounds, split_by_name
 from ..signals import Names, listed
 from .answer import Fit
 from .comparison import Comparison, Log, Runner
@@ -66,18 +66,10 @@ def _first_guesses(
 
 
 def _bounds(diagram: LoadedDiagram, fixed: Mapping[str, Any], name: str, pair: Any, start: Any) -> np.ndarray:
-    """Low and high, as two rows with a column for each number of a parameter."""
-    pair = (None, None) if pair is None else pair
-    if isinstance(pair, str | Mapping) or not hasattr(pair, "__len__") or len(pair) != 2:
-        raise UsageError(f"The bounds of '{name}' must be [low, high].")
-    model, ends = diagram.planner.plan(fixed).model, zip(pair, (-np.inf, np.inf), strict=True)
-    ends = [open_end if end is None else as_number(model, fixed, end) for end, open_end in ends]
-    if any(np.shape(end) not in ((), np.shape(start)) for end in ends):
-        raise UsageError(f"Each bound of '{name}' must be a number, or have the parameter's shape.")
-    low, high = (np.broadcast_to(end, np.shape(start)).ravel() for end in ends)
+    low, high = read_bounds(diagram, fixed, name, (None, None) if pair is None else pair, np.shape(start))
     if not (low < high).all():
         raise UsageError(f"The low bound of '{name}' must be below the high one.")
-    return np.stack([low, high]).astype(float)
+    return np.stack([low, high])
 
 
 def _answer(runner: Runner, search: Search, solution: Solution, guess: np.ndarray, fixed: Mapping[str, Any]) -> Fit:

@@ -108,3 +108,29 @@ def test_the_few_candidates_that_never_turn_nan_are_found(diagram_from):
 def test_a_score_counts_what_it_left_out(diagram_from):
     case = diagram_from(TURNS_NAN % (DATA, "RMSE, count_missing: true", 1, "estimate", "truth"))
     assert case.run({"a": 7.95}, record=["error.missing"])["error.missing"].values[-1] == 21
+
+
+def test_a_score_inside_copies_is_tuned_and_never_gains_from_nan(diagram_from):
+    """Past gain 2.5 every sample but the first, which is exact, is NaN."""
+    part = """
+        parameters: {gain: 1, slope: 1}
+        outputs: {score: score}
+        blocks:
+          model: {type: Expression, value: "where(gain > 2.5 and t > 0, nan, gain * t)"}
+          truth: {type: Expression, value: slope * t + (t == 1)}
+          score: {type: RMSE}
+        connections: [model -> score.estimate, truth -> score.truth]
+    """
+    diagram = diagram_from(
+        """
+        time: {step: 1, stop: 2}
+        parameters: {gain: 1}
+        blocks: {many: {type: part.yaml, copies: 8, gain: gain, slope: index}}
+        report: {score: "many.score[2]"}
+        """,
+        {"part.yaml": part},
+    )
+    # The least squares of (gain - 3) and (2 gain - 4).
+    assert diagram.tune("score", {"gain": (0, 4)}, workers=1).parameters["gain"] == pytest.approx(2.2, abs=1e-3)
+    with pytest.raises(UsageError, match="not the same in every copy"):
+        diagram.tune("score", {"many.slope": (0, 4)})

@@ -162,3 +162,8 @@ def test_the_command_prints_commands_that_repeat_the_worst_runs(decay, command, 
     printed = command(*shlex.split(repeat)[1:]).stdout.replace("[", "").replace(",", "").split()
     assert [float(printed[1]), float(printed[-1])] == pytest.approx([worst["x[0]"], worst["noise"]], abs=1e-9)
     assert (tmp_path / "out" / "figure.png").stat().st_size > 10_000
+
+
+def test_a_distribution_sees_the_parameters_that_the_study_sets(decay):
+    study = decay.batch(vary={"start[0]": {"linspace": ["rate", "2 * rate", 2]}}, parameters={"rate": 3})
+    assert study.table["start[0]"].tolist() == [3, 6]

@@ -75,3 +75,22 @@ def test_the_command_fails_by_it_and_a_new_one_repeats_no_run(case, command, wri
     assert command("batch", "study.yaml", "-o", "out").returncode == 0
     assert parts == {file: file.stat().st_mtime_ns for file in tmp_path.glob("out/parts/*")}
     assert load_study(tmp_path / "out").table["low"].tolist() == [True, True, False, False]
+
+
+ENTRIES = """
+    time: {step: 1, stop: 1}
+    parameters: {k: 3, other: 1, car: {mass: 1, top: 5, twice: 2 * other}, limit: 2 * car.mass, far: car.twice}
+    blocks: {y: {type: Constant, value: k}}
+    report: {y: y}
+"""
+
+
+def test_a_condition_may_use_the_entries_of_a_mapping(diagram_from):
+    study = diagram_from(ENTRIES).batch(vary={"car.mass": [1, 4]}, require={"a": "y < car.mass", "b": "y < car.top"})
+    assert study.table["a"].tolist() == [False, True] and study.table["b"].tolist() == [True, True]
+
+
+@pytest.mark.parametrize(("varied", "name"), [("car.mass", "limit"), ("other", "far"), ("other", "car.twice")])
+def test_a_parameter_that_follows_a_varied_one_through_a_mapping_is_not_taken_as_fixed(diagram_from, varied, name):
+    with pytest.raises(DiagramError, match=f"'{name}' is neither fixed"):
+        diagram_from(ENTRIES).batch(vary={varied: [1, 4]}, require={"ok": f"y < {name}"})
