@@ -39,12 +39,13 @@ def export_network(
     The arguments of `forward` name the block's inputs. A last argument called `memory` is the block's state
     instead: it starts as zeros, and `forward` returns its next value last.
     """
-    was_training = module.training
+    modes = {part: part.training for part in module.modules()}  # A frozen layer must stay frozen.
     try:
         with warnings.catch_warnings(action="ignore"):  # torch warns of its own internals in every recurrent layer
             exported = torch.export.export(module.eval(), example_inputs).run_decompositions()
     finally:
-        module.train(was_training)
+        for part, was_training in modes.items():
+            part.training = was_training
     signature = exported.graph_signature
     stored = {**signature.inputs_to_parameters, **signature.inputs_to_buffers}
     stored |= signature.inputs_to_lifted_tensor_constants
