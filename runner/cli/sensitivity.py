@@ -1,10 +1,11 @@
 """`seablocks sensitivity`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ..errors import UsageError
+from ..errors import Place, UsageError
 from .batch import Folder, Scheduler, StudyName, open_study, resumable
 from .common import PlotFile, Settings, SettingsFile, Workers, app, progress_bar, settings_from
 
@@ -32,7 +33,11 @@ def sensitivity(
     name = of or (worst or "").removeprefix("-") or (columns[0] if len(columns) == 1 else None)
     if name is None:
         raise UsageError(f"Name a reported value with --of. The diagram reports: {', '.join(columns) or 'nothing'}.")
-    design.runs = runs if runs is not None else USUAL_RUNS if design.runs == 1 else design.runs
+    if runs is not None:
+        in_file = design.places(diagram)
+        design.runs, design.place = runs, lambda *keys: Place(Path("--runs")) if keys == ("runs",) else in_file(*keys)
+    elif design.runs == 1:
+        design.runs = USUAL_RUNS
     with resumable(folder), progress_bar(design.runs, "runs") as progress:
         indices = analyse(diagram, name, design, folder, workers, scheduler, progress)
     print(f"Sobol indices of {name}, with 95% intervals:")

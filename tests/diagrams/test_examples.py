@@ -128,6 +128,7 @@ def test_a_bundled_study_runs_by_its_name_and_plots_into_its_new_folder(call, tm
     status, printed = call("seablocks batch study --set time.stop=0.01 --workers 1 -o runs --plot runs/spread.svg")
     assert (status, "600 runs, 0 failed" in printed, (tmp_path / "runs/spread.svg").exists()) == (0, True, True)
     assert "Did you mean 'rov_mission'" in call("seablocks sensitivity rov_misson")[1]
+    assert call("seablocks sensitivity study --runs 4")[1].startswith("--runs: runs must be")
 
 
 def test_the_help_gives_each_command_a_whole_line(call, monkeypatch):
