@@ -23,7 +23,7 @@ Texts = dict[Path, str | None]
 """None for a file that is not there."""
 
 
-class Step(NamedTuple):
+class Revision(NamedTuple):
     title: str
     texts: Texts
 
@@ -47,8 +47,8 @@ class Draft:
         self.file, self.is_new = file, is_new
         self._saved: Texts = {file: NEW_DIAGRAM} if is_new else {}
         self._texts: Texts = dict(self._saved)
-        self._past: list[Step] = []
-        self._future: list[Step] = []
+        self._past: list[Revision] = []
+        self._future: list[Revision] = []
         self.conflicts: set[Path] = set()
         """The files in which another program has changed a line that is edited here too."""
 
@@ -106,7 +106,7 @@ class Draft:
 
         yield open_file
         if changed := {file: each.text for file, each in opened.items() if each.text != (self._texts[file] or "")}:
-            self._past = [*self._past[1 - MOST_UNDONE :], Step(title, self._texts)]
+            self._past = [*self._past[1 - MOST_UNDONE :], Revision(title, self._texts)]
             self._texts, self._future = self._texts | changed, []
 
     def undo(self) -> None:
@@ -194,10 +194,10 @@ class Draft:
             else:
                 temporary.write_bytes(text.encode())
 
-    def _travel(self, source: list[Step], target: list[Step]) -> None:
+    def _travel(self, source: list[Revision], target: list[Revision]) -> None:
         if source:
             step = source.pop()
-            target.append(Step(step.title, self._texts))
+            target.append(Revision(step.title, self._texts))
             self._texts = step.texts
             self.refresh()
 

@@ -12,7 +12,7 @@ from ..diagram import load
 from ..files import make_folder, writing
 from ..locating import BUNDLED
 from ..running.run import reported_signals
-from ..training.controllers.models import DESIGNS, Fit, fit
+from ..training.controllers.models import DESIGNS, Imitation, fit
 from ..training.controllers.samples import RUNS, DataSet, gather
 from ..training.controllers.scenarios import CONTROLLERS, CURRENTS, TEST_SEED, random_cases
 from .controllers_figures import save_figures
@@ -49,7 +49,7 @@ def summarise(runs: pd.DataFrame) -> dict[str, pd.DataFrame]:
     return tables
 
 
-def training_table(fits: Mapping[tuple[str, float], Fit]) -> pd.DataFrame:
+def training_table(fits: Mapping[tuple[str, float], Imitation]) -> pd.DataFrame:
     rows = [
         {
             "model": name,
@@ -84,7 +84,9 @@ def step_costs() -> pd.DataFrame:
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("controller")
 
 
-def _fit_all(data: DataSet, shares: tuple[float, ...], say: Callable[[str], object]) -> dict[tuple[str, float], Fit]:
+def _fit_all(
+    data: DataSet, shares: tuple[float, ...], say: Callable[[str], object]
+) -> dict[tuple[str, float], Imitation]:
     fits = {}
     for name in DESIGNS:
         say(f"Training {name}")

@@ -11,11 +11,11 @@ from ..errors import DiagramError, Place, Problem, mistake
 from ..model.reading.failures import reworded
 from ..model.reading.kinds import Kind
 from ..model.reading.scopes import Binding, Scope
-from .settings import Augmentation, Design, Schedule, Section
+from .settings import Augmentation, Design, RecipeSection, Schedule
 from .sources import Logs, Runs, SnapirMissions
 
 
-class Recipe(Section):
+class Recipe(RecipeSection):
     network: Design
     dvl: DVL
     snapir: SnapirMissions | None = None

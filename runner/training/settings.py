@@ -10,11 +10,11 @@ if TYPE_CHECKING:
     from .networks.base import Scales, VelocityNetwork
 
 
-class Section(BaseModel):
+class RecipeSection(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
-class BeamsNetDesign(Section):
+class BeamsNetDesign(RecipeSection):
     type: Literal["BeamsNet"]
     version: Literal[1, 2]
     past_pings: PositiveInt = 7
@@ -34,7 +34,7 @@ class BeamsNetDesign(Section):
         return BeamsNet(scales, imu_bins, self.past_pings, self.layers)
 
 
-class SNMNNDesign(Section):
+class SNMNNDesign(RecipeSection):
     type: Literal["SNMNN"]
     version: Literal[1, 2]
     lipschitz: PositiveFloat = 1.2
@@ -53,7 +53,7 @@ class SNMNNDesign(Section):
         return SNMNN(scales, imu_bins, past_pings, hidden, self.lipschitz)
 
 
-class VelocityNetDesign(Section):
+class VelocityNetDesign(RecipeSection):
     type: Literal["VelocityNet"]
     imu: bool = True
     hidden: PositiveInt = 48
@@ -79,7 +79,7 @@ class VelocityNetDesign(Section):
 Design = Annotated[BeamsNetDesign | SNMNNDesign | VelocityNetDesign, Field(discriminator="type")]
 
 
-class Schedule(Section):
+class Schedule(RecipeSection):
     """An epoch draws as many pings as the data holds, in batches of `windows` runs of `pings` pings."""
 
     epochs: PositiveInt
@@ -94,7 +94,7 @@ class Schedule(Section):
     loss: Literal["squared", "distance"] = "squared"
 
 
-class Augmentation(Section):
+class Augmentation(RecipeSection):
     """Changes drawn anew for each training window. The sizes are standard deviations."""
 
     mirror: bool = False  # swap port and starboard in half of the windows

@@ -11,7 +11,7 @@ from ...blocks.logs import read_log
 from ...blocks.logs.time_units import TimeUnit
 from ...blocks.marine.snapir import Snapir
 from ..diagram import load
-from .settings import Section
+from .settings import RecipeSection
 
 TRAINING_MISSIONS = list(range(1, 12))
 TEST_MISSIONS = [12, 13]
@@ -23,7 +23,7 @@ class Recording(NamedTuple):
     signals: dict[str, tuple[np.ndarray, np.ndarray]]  # times and values, by the names in WIDTHS
 
 
-class SnapirMissions(Section):
+class SnapirMissions(RecipeSection):
     missions: list[int] = Field(TRAINING_MISSIONS, min_length=1)
 
     @field_validator("missions")
@@ -39,7 +39,7 @@ class SnapirMissions(Section):
             yield Recording(f"mission {number}", {name: tracks[name] for name in WIDTHS if name in tracks})
 
 
-class Logs(Section):
+class Logs(RecipeSection):
     """A user's logs, and the columns that hold each signal. Without `beams`, they are made from `velocity`."""
 
     files: list[Path] = Field(min_length=1)
@@ -62,7 +62,7 @@ class Logs(Section):
             )
 
 
-class Runs(Section):
+class Runs(RecipeSection):
     """Runs of a diagram, which differ in their noise, and the recorded signals to take from them."""
 
     diagram: str | Path

@@ -28,7 +28,7 @@ def _gain_network(tensors: Tensors, inputs: Any, library: Any) -> Any:
     return (tensors["middles"] * factors * inputs).sum(1)
 
 
-class Design(NamedTuple):
+class Imitator(NamedTuple):
     model: Model
     inputs: int
     start: Callable[[], Weights]
@@ -36,22 +36,22 @@ class Design(NamedTuple):
 
 
 DESIGNS = {
-    "ANN": Design(perceptron, 3, lambda: _layers(first=(3, 32), second=(32, 16), last=(16,))),
-    "ANN_paper": Design(perceptron, 2, lambda: _layers(first=(2, 32), second=(32, 16), last=(16,))),
-    "ANFIS": Design(
+    "ANN": Imitator(perceptron, 3, lambda: _layers(first=(3, 32), second=(32, 16), last=(16,))),
+    "ANN_paper": Imitator(perceptron, 2, lambda: _layers(first=(2, 32), second=(32, 16), last=(16,))),
+    "ANFIS": Imitator(
         sugeno,
         3,
         lambda: {"centres": torch.linspace(-0.8, 0.8, _SETS).repeat(2, 1), "widths": torch.full((2, _SETS), 0.25)},
         hybrid_learning,
     ),
     # The block learns only as it runs. This fit is for the paper's table, which scores it on the data too.
-    "NNPID": Design(
+    "NNPID": Imitator(
         _gain_network, 3, lambda: _layers(hidden=(2, 5), outer=(5, 3)) | {"middles": torch.full((3,), 0.5)}
     ),
 }
 
 
-class Fit(NamedTuple):
+class Imitation(NamedTuple):
     tensors: dict[str, np.ndarray]
     """What the block's file holds."""
     curves: list[np.ndarray]
@@ -79,7 +79,7 @@ def _drawing(pairs: Pairs) -> Draw:
     return draw
 
 
-def fit(name: str, data: DataSet) -> Fit:
+def fit(name: str, data: DataSet) -> Imitation:
     design, afc, began = DESIGNS[name], data.teacher, time.perf_counter()
     largest = [np.abs(each).max(axis=(0, 1)) for each in data.training]
     axes, curves, outputs = [], [], []
@@ -97,4 +97,4 @@ def fit(name: str, data: DataSet) -> Fit:
     tensors["filter"] = np.full(3, afc.filter or 0.0)
     truth = afc.limit(data.test.demand.reshape(-1, 3))
     test_mse = np.mean((afc.limit(np.column_stack(outputs)) - truth) ** 2, axis=0)
-    return Fit(tensors, curves, time.perf_counter() - began, test_mse, truth.var(axis=0))
+    return Imitation(tensors, curves, time.perf_counter() - began, test_mse, truth.var(axis=0))
