@@ -1,5 +1,6 @@
 """Values that a diagram takes from other files, as in `{from: motor.yaml}`."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +29,7 @@ def read_values(files: Files, path: Path, sheet: str | None, layout: str | None,
     suffix = path.suffix.lower()
     if suffix not in _SUFFIXES:
         raise mistake(place, f"values cannot be taken from {path.name}", f"Use one of {', '.join(_SUFFIXES)}.")
-    if path not in files.texts and path not in files.data and not path.is_file():
+    if path not in files.texts and path not in files.data and not os.path.isfile(path):
         raise mistake(place, f"there is no file {path}")
     if layout is not None and layout not in LAYOUTS:
         raise mistake(place, f"there is no layout '{layout}'", suggestion(layout, LAYOUTS))

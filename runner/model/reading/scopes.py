@@ -27,6 +27,7 @@ from .variables import for_each_copy, must_not_vary
 MOST_CHAINED = 100
 """The longest chain of parameters that are defined by one another."""
 _OVERFLOW = 2
+_TOO_MANY_NUMBERS = f"a value may hold at most {MOST_NUMBERS:,} numbers"
 
 
 class NotANumber(DiagramError):
@@ -155,7 +156,7 @@ class Binding(NamedTuple):
         try:
             return binding.scope.files.find(name, binding.place.file.parent, binding.is_override)
         except (OSError, ValueError) as error:
-            raise DiagramError([Problem(self.place, f"this cannot be the name of a file: {error}")]) from None
+            raise mistake(self.place, f"this cannot be the name of a file: {error}") from None
 
     def number(self) -> Any:
         """The value as a float or an array, traced if it depends on a parameter that may vary."""
@@ -166,6 +167,8 @@ class Binding(NamedTuple):
             except OverflowError:
                 raise mistake(self.place, "the number is too large") from None
         if isinstance(raw, Traced | np.ndarray):
+            if raw.size > MOST_NUMBERS and not self.is_override:  # from a file
+                raise mistake(self.place, _TOO_MANY_NUMBERS)
             return raw
         if isinstance(raw, list):
             return self._stack([self.item(index).number() for index in range(len(raw))])
@@ -218,7 +221,7 @@ class Binding(NamedTuple):
         if len(set(map(np.shape, parts))) > 1:
             raise self._not_a_number("the rows of a matrix must have the same length")
         if parts and (np.size(parts[0]) * len(parts) > MOST_NUMBERS or np.ndim(parts[0]) > 8):
-            raise DiagramError([Problem(self.place, f"a value may hold at most {MOST_NUMBERS:,} numbers")])
+            raise mistake(self.place, _TOO_MANY_NUMBERS)
         spend_on_numbers(sum(getattr(part, "size", 1) for part in parts))
         return Traced(*elements(parts)) if any(type(part) is Traced for part in parts) else np.array(parts)
 

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 from pathlib import Path
+from random import Random
 
 import pytest
 import yaml
@@ -15,11 +16,14 @@ from seablocks.blocks.registry import type_names
 from seablocks.runner import DiagramError, load
 from seablocks.runner.locating import BUNDLED, bundled
 
-EXAMPLES = 5000 if os.environ.get("SEABLOCKS_THOROUGH") else 120
+IS_THOROUGH = bool(os.environ.get("SEABLOCKS_THOROUGH"))
+EXAMPLES = 5000 if IS_THOROUGH else 120
 CASES = yaml.safe_load((Path(__file__).parents[2] / "conformance/cases.yaml").read_text(encoding="utf-8"))
+DENSE = yaml.safe_load(Path(__file__).with_name("dense.yaml").read_text(encoding="utf-8"))
 NUMBERS = [0, 1, -1, 2, 0.5, 3, 1e-9, 1e-320, 1e18, 1e308, 2**63, 10**400, "nan", "inf", "-inf", "1/0", "0 * inf"]
 SHAPES = [[], [1], [1, 2], [0, 0, 0], [[1]], [[]], [[1, 2], [3, 4]], [[1], [2, 3]], [[[1]]], [None], ["a", "a"], {}]
 TEXTS = ["", " ", "t", "x", "$", "$x", "é\n", "\0", "..", "/", "a.yaml", "y" * 300 + ".yaml", "[]", "()", "pi[0]"]
+TEXTS += ["index", "eye(2)", "after(1)"]
 VALUES = [*NUMBERS, *SHAPES, *TEXTS, None, True, {"a": 1}, [{"a": 1}]]
 KEYS = [
     "period",
@@ -34,6 +38,7 @@ KEYS = [
     "python",
     "lower",
     "preset",
+    *("copies", "shared", "events", "tolerance", "from", "take", "layout", "sheet", "default", "above", "enter", "to"),
 ]
 SCRAPS = [*"{}[]:,-#&*!|>'\"%@$.\t\n 0", "->", "[9]", "[::-1]", "[1:1]", "---\n", "<<: ", "? ", "\ufeff", "\x85", "e9"]
 
@@ -44,8 +49,12 @@ def originals(tmp_path_factory):
     folder = tmp_path_factory.mktemp("mutations")
     shutil.copytree(BUNDLED, folder / "bundled")
     files = [folder / "bundled" / file.relative_to(BUNDLED) for file in bundled().values()]
-    pairs = [(file, file) for file in files]
-    for number, case in enumerate(CASES):
+    return [(file, file) for file in files] + written([*CASES, *DENSE], folder)
+
+
+def written(cases, folder):
+    pairs = []
+    for number, case in enumerate(cases):
         for name, text in {"case.yaml": case["diagram"], **case.get("files", {})}.items():
             file = folder / str(number) / name
             file.parent.mkdir(parents=True, exist_ok=True)
@@ -104,6 +113,15 @@ def runs_briefly(file, overrides=None):
     return result.status == "ok"
 
 
+def runs_with(text, file, diagram):
+    original = file.read_text(encoding="utf-8")
+    try:
+        file.write_text(text, encoding="utf-8")
+        return runs_briefly(diagram)
+    finally:
+        file.write_text(original, encoding="utf-8")
+
+
 def check_outcomes(trial):
     """Some must run and some must be refused, or refusing everything, or checking nothing, would pass."""
     ran = []
@@ -121,15 +139,25 @@ def check_outcomes(trial):
 def test_a_damaged_file(damage, originals):
     def trial(random):
         diagram, file = random.choice(originals)
-        text = file.read_text(encoding="utf-8")
-        try:
-            file.write_text(damaged := damage(text, random), encoding="utf-8")
-            note(damaged)
-            return runs_briefly(diagram)
-        finally:
-            file.write_text(text, encoding="utf-8")
+        note(damaged := damage(file.read_text(encoding="utf-8"), random))
+        return runs_with(damaged, file, diagram)
 
     check_outcomes(trial)
+
+
+@pytest.mark.parametrize("number", range(len(DENSE)))
+def test_each_entry_of_a_dense_diagram_is_replaced(number, tmp_path):
+    random, ran = Random(number), []
+    for diagram, file in written([DENSE[number]], tmp_path):
+        assert runs_briefly(diagram)
+        tree = yaml.safe_load(file.read_text(encoding="utf-8"))
+        for container, key in entries(tree):
+            for value in VALUES if IS_THOROUGH else [random.choice(VALUES)]:
+                was, container[key] = container[key], value
+                print(damaged := yaml.safe_dump(tree, sort_keys=False))
+                ran.append(runs_with(damaged, file, diagram))
+                container[key] = was
+    assert len(ran) > 30 and 0 < sum(ran) < len(ran) / 2
 
 
 def test_any_override(originals):

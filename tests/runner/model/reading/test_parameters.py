@@ -272,3 +272,10 @@ def test_a_mistake_in_copies_is_not_blamed_on_their_wires(refusal):
     text = "time: {step: 1, stop: 1}\nblocks: {c: {type: Clock}, s: {type: part.yaml, copies: 2}}\n"
     (line,) = refusal(text + "connections: [c -> s.u]", {"part.yaml": part}).splitlines()
     assert "needs the parameter 'gain'" in line
+
+
+def test_a_value_from_a_file_has_the_limit_of_any_other(refusal, tmp_path):
+    scipy.io.savemat(tmp_path / "big.mat", {"v": np.zeros(1_000_001)}, do_compression=True)
+    text = "time: {step: 1, stop: 1}\nblocks:\n  c: {type: Constant, value: {from: big.mat, take: v}}"
+    assert "case.yaml:3: c.value: a value may hold at most 1,000,000 numbers" in refusal(text)
+    assert "there is no file" in refusal(text.replace("big", "long" * 100))
