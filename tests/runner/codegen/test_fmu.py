@@ -55,15 +55,15 @@ class Driven:
         self._log = lambda *words: self.messages.append(words[-1].decode())
         self.fmu = fmpy.instantiate_fmu(fmpy.extract(file, folder), self.description, logger=self._log)
 
-    def _references(self, name):
+    def references(self, name):
         return [each.valueReference for each in self.description.modelVariables if each.name.split("[")[0] == name]
 
     def set(self, **values):
         for name, value in values.items():
-            (self.fmu.setFloat64 if self.is_new else self.fmu.setReal)(self._references(name), np.ravel(value).tolist())
+            (self.fmu.setFloat64 if self.is_new else self.fmu.setReal)(self.references(name), np.ravel(value).tolist())
 
     def speed(self):
-        references = self._references("speed")
+        references = self.references("speed")
         return self.fmu.getFloat64(references, 2) if self.is_new else self.fmu.getReal(references)
 
     def start(self, **values):
@@ -171,3 +171,60 @@ def test_the_command_builds_for_every_platform(version, command, write, tmp_path
 def test_refusals(name, options, words, tmp_path):
     with pytest.raises(UsageError, match=words):
         load("depth_hold").export(tmp_path / name, **options)
+
+
+CELL = """
+    inputs: [u, on]
+    outputs: {P: sum, mode: mode.state}
+    parameters: {gain: 1}
+    blocks:
+      gate: {type: Enable, states: reset, outputs: reset}
+      mode:
+        type: StateMachine
+        inputs: [u]
+        outputs: {y: [0, 0]}
+        states:
+          follow: {set: {y: "[u, gain]"}, to: {keep: "lasted(u > 0, 0.2)"}}
+          keep: {enter: {y: "[gain, u]"}, to: {follow: after(0.3)}}
+      sum: {type: Expression, inputs: [y, last], value: "last / 2 + outer(y, [1, 2, 3])"}
+      last: {type: UnitDelay}
+    connections: [on -> gate, u -> mode, mode.y -> sum.y, sum -> last, last -> sum.last]
+"""
+BANK = """
+    inputs: [u, on]
+    outputs: {P: cells.P}
+    parameters: {k: 2}
+    blocks: {cells: {type: cell.yaml, copies: 2, gain: k + index}}
+    connections: [u -> cells.u, on -> cells.on]
+"""
+
+
+def cell_by_hand(inputs, enabled, gain):
+    is_keeping, age, streak, kept, total = False, 0, 0, None, 0
+    for u, on in zip(inputs, enabled, strict=True):
+        if not on:
+            is_keeping, age, streak, total = False, 0, 0, np.zeros((2, 3))
+        else:
+            streak, age = (streak + 1) * (u > 0), age + 1
+            if age >= 3 if is_keeping else streak >= 3:
+                is_keeping, age, kept = not is_keeping, 0, [gain, u]
+            total = total / 2 + np.outer(kept if is_keeping else [u, gain], [1, 2, 3])
+        yield total
+
+
+def test_copies_of_a_gated_state_machine_with_matrices(diagram_from, tmp_path):
+    text = """
+        time: {step: 0.1, stop: 1}
+        blocks: {u: {type: Noise, std: 1, size: 2}, on: {type: Step}, bank: {type: bank.yaml}}
+        connections: [u -> bank.u, on -> bank.on]
+    """
+    diagram = diagram_from(text, {"cell.yaml": CELL, "bank.yaml": BANK})
+    (file,) = diagram.export(tmp_path / "bank.fmu", "bank", fmi=2, platforms=HERE)
+    driven, found = Driven(str(file), tmp_path / "unpacked").start(k=5), []
+    inputs, enabled = np.random.default_rng(0).normal(0.8, 1, (60, 2)), np.arange(60) % 17 < 13
+    for tick, (u, on) in enumerate(zip(inputs, enabled, strict=True)):
+        driven.set(u=u, on=float(on))
+        found.append(driven.fmu.getReal(driven.references("P")))
+        driven.fmu.doStep(tick / 10, 0.1)
+    wanted = np.stack([[*cell_by_hand(inputs[:, copy], enabled, 5 + copy)] for copy in (0, 1)], axis=1)
+    np.testing.assert_allclose(np.reshape(found, (60, 2, 2, 3)), wanted, rtol=1e-12)
