@@ -7,7 +7,7 @@ a vector. Whatever grows in such a way is paid for here, before it is made.
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 MOST_OPERATIONS = 5_000_000
@@ -29,6 +29,13 @@ class Budget:
     numbers: float = 0
     spender: Any = None
     """The block that is being worked on."""
+    spent: dict[Any, float] = field(default_factory=dict)
+    """The operations of each block, up to its latest turn."""
+    _turned_at: float = 0
+
+    def turn_to(self, spender: Any) -> None:
+        self.spent[self.spender] = self.spent.get(self.spender, 0) + self.operations - self._turned_at
+        self.spender, self._turned_at = spender, self.operations
 
 
 _budget: ContextVar[Budget | None] = ContextVar("budget", default=None)
@@ -45,8 +52,9 @@ def limited(budget: Budget) -> Iterator[None]:
 
 def spend(operations: float, spender: Any = None) -> None:
     if budget := _budget.get():
+        if spender:
+            budget.turn_to(spender)
         budget.operations += operations
-        budget.spender = spender or budget.spender
         if budget.operations > budget.limit:
             raise OverBudget(f"{budget.limit:,} operations")
 

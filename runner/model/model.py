@@ -17,7 +17,7 @@ from ..errors import AlreadyReported, DiagramError, Place, Problem, gathering, m
 from .looping import check_loop, memory_problems
 from .order import Stage, order_outputs
 from .rates import Neighbourhood, Rates
-from .reading.copies import EACH, NoLoop, common_path, once_for_all_copies
+from .reading.copies import EACH, NoLoop, check_fit_one_by_one, common_path, once_for_all_copies
 from .reading.flatten import Flattener, walk
 from .reading.instances import Instance, Tap
 from .reading.scopes import Scope
@@ -133,6 +133,7 @@ def build_model(files: Files, file: Path, overrides: Overrides, may_loop: bool =
     except (NoLoop, Structural) as error:
         if isinstance(error, Structural) and EACH not in error.names:
             raise
+        check_fit_one_by_one(budget, overrides.index.count if overrides.index else 1)
         return build_model(files, file, overrides.afresh())
     except (OverBudget, MemoryError) as error:
         if reader.problems:  # looking for the likely fixes of thousands of mistakes is work too

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ....blocks import Block, Port, Signal
-from ....common.budget import spend
+from ....common.budget import MOST_OPERATIONS, Budget, spend
 from ....common.suggest import suggestion
 from ...document.documents import COPIES_KEY, INDEX_NAME, MOST_COPIES, SHARED_KEY
 from ...errors import Place, Problem, mistake
@@ -128,6 +128,22 @@ def read_count(path: str, given: Binding, overrides: Overrides, around: int) -> 
         cause = f"{path}: {count * around:,.0f} copies{' in all' * (around > 1)} are more than the limit"
         raise mistake(given.place, f"{cause} of {MOST_COPIES:,}", "For runs that do not meet, use a study.")
     return int(count)
+
+
+def check_fit_one_by_one(budget: Budget, count: int) -> None:
+    """Before copies are traced one by one: the one that was traced for all has shown what each takes."""
+    looped = {each: operations for each, operations in budget.spent.items() if _is_of_each_copy(each)}
+    if sum(looped.values()) * count > MOST_OPERATIONS:
+        first = next(iter(looped))
+        cause = f"{first.path}: its {count:,} copies must be compiled one by one, and are then too large for the limit"
+        fix = "Use fewer, or put a sampled block between them and any continuous state that they drive."
+        raise mistake(first.place, f"{cause} of {MOST_OPERATIONS:,} operations", fix)
+
+
+def _is_of_each_copy(spender: Part | Instance | None) -> bool:
+    if isinstance(spender, Instance):
+        return EACH in spender.path or isinstance(spender.block, Deal)
+    return spender is not None and EACH in spender.label
 
 
 def _shown(value: Any) -> str:

@@ -68,6 +68,11 @@ AT_ONCE = {
     "row by column": (TIME + ONE_BLOCK + given("transpose([[v]]) * diag(v)[:, :] * [[v], [v]]"), "1,000,000 numbers"),
     "outer product": (TIME + ONE_BLOCK + f"parameters: {{v: {vector(2000)}, p: 'transpose([v]) @ [v]'}}", "1,000,000"),
     "diag of a signal": (TIME + fed("{type: Expression, inputs: [u], value: 'diag(u)[0]'}", WIDE), "1,000,000"),
+    "coupled copies": (
+        TIME + "blocks: {c: {type: Integrator, copies: 10000}, last: {type: Mux}, u: {type: Clock}}\n"
+        "connections: [u -> last.in1, 'c[:-1] -> last.in2', last -> c]",
+        "c: its 10,000 copies must be compiled one by one",
+    ),
     "noise": (TIME + "blocks: {c: {type: Noise, std: 1, size: 1e9}}", "100000"),
     "mux": (TIME + "blocks: {c: {type: Mux, count: 1e9}}", "100000"),
     "demux": (TIME + fed("{type: Demux, widths: [1e12]}"), "wider than the limit of 100,000"),
