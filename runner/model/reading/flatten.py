@@ -132,7 +132,7 @@ class Flattener:
         place = part.place if part.path else document.place("parameters")
         reader = ParameterReader(document, part.path, place, self.files, self.overrides, self.problems)
         if part.path:
-            return reader.read(given, elements, self.scopes[part.path.rpartition(".")[0]])
+            return reader.read(given, elements, self.scopes[part.path.rpartition(".")[0]], part.spellings)
         return reader.read(*self.overridden("", reader.scope, place), reader.scope)
 
     def _has_too_many_blocks(self) -> bool:

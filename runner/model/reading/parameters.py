@@ -1,6 +1,6 @@
 """The parameters of a diagram, or of one use of a subsystem: their defaults, what replaces those, and their bounds."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -35,8 +35,13 @@ class ParameterReader:
             for name, raw in document.section("parameters").items()
         }
 
-    def read(self, given: Mapping[str, Binding], elements: Elements, outer: Scope) -> Scope:
-        """`given` and `elements` replace defaults. The names in an override are those of `outer`."""
+    def read(
+        self, given: Mapping[str, Binding], elements: Elements, outer: Scope, spellings: Sequence[str] = ()
+    ) -> Scope:
+        """`given` and `elements` replace defaults. The names in an override are those of `outer`.
+
+        `spellings` are further paths under which overrides reach it, as one of some copies.
+        """
         for name in [*given, *(key[0] for key in elements)]:
             if (root := name.partition(".")[0]) not in self._written:
                 place = given[name].place if name in given else self.place
@@ -48,7 +53,7 @@ class ParameterReader:
                 self.problems.append(Problem(written.place, f"'{name}' cannot be a parameter's name", fix))
             self.scope.bindings[name] = self._value(name, written, given.get(name))
         entries = {name: each for name, each in given.items() if "." in name and name.split(".")[0] in self._written}
-        for name, binding in self._entry_overrides(outer):
+        for name, binding in (each for path in (self.path, *spellings) for each in self._entry_overrides(path, outer)):
             whole, index = split_index(name)
             if index:
                 elements = elements | {(whole, index): binding}
@@ -76,9 +81,9 @@ class ParameterReader:
             raise mistake(written.place, f"the parameter {name} has no default", "Give it one, or set it.")
         return written.item("default") if is_declared else written
 
-    def _entry_overrides(self, outer: Scope) -> Iterator[tuple[str, Binding]]:
+    def _entry_overrides(self, path: str, outer: Scope) -> Iterator[tuple[str, Binding]]:
         """Those such as `motor.R`. A block may be called motor too, and then has the names that the mapping lacks."""
-        prefix = self.path + "." if self.path else ""
+        prefix = path + "." if path else ""
         for name in [each.removeprefix(prefix) for each in self.overrides.values if each.startswith(prefix)]:
             root, dot, rest = split_index(name)[0].partition(".")
             if not dot or root not in self._written:
@@ -96,7 +101,9 @@ class ParameterReader:
         root, *keys = name.split(".")
         if keys:
             self.scope.entry(name)  # it must be there
-            self.scope.bindings[root] = self.scope.bindings[root].with_changes({tuple(keys): binding})
+            whole = self.scope.bindings[root]
+            change = whole.with_changes if whole.scope is self.scope else whole.handed_on_with
+            self.scope.bindings[root] = change({tuple(keys): binding})
         if not keys or not self.path:  # a result's parameters then show the entry that was set
             self.scope.bindings[name] = binding
         self.scope.forget()

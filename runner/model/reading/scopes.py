@@ -77,6 +77,17 @@ class Binding(NamedTuple):
     def with_changes(self, changes: "Mapping[tuple[str, ...], Binding]") -> "Binding":
         return self._replace(changes={**self.changes, **changes}) if changes else self
 
+    def handed_on_with(self, changes: "Mapping[tuple[str, ...], Binding]") -> "Binding":
+        """A mapping of another scope with some changes, which its other entries follow. That scope stays as it is."""
+        scope = Scope(self.scope.files)
+        spend(len(self.scope.bindings) / 4)
+        for name, each in self.scope.bindings.items():
+            if "." not in name:  # such an entry is among its mapping's changes too
+                own = each._replace(scope=scope) if each.scope is self.scope else each
+                inner = {way + keys: new for way in _ways_to(self.raw, each.raw) for keys, new in changes.items()}
+                scope.bindings[name] = own.with_changes(inner)
+        return self._replace(scope=scope).with_changes(changes)
+
     def followed(self, bare_names: bool = False) -> "Binding":
         """The binding that `$name` stands for, and a bare name too if those count."""
         binding = self
@@ -275,6 +286,15 @@ class Binding(NamedTuple):
 def _keys(name: str, content: Any) -> tuple[str, ...]:
     """Those that lead to an entry of a file. A column's own name may have dots."""
     return tuple(name.split(".")) if isinstance(content, dict) and name not in content else (name,)
+
+
+def _ways_to(mapping: Any, raw: Any) -> Iterator[tuple[str, ...]]:
+    """The keys that lead to a mapping within a value."""
+    if raw is mapping and isinstance(raw, dict):
+        yield ()
+    elif isinstance(raw, dict):
+        spend(len(raw) / 10)
+        yield from ((key, *way) for key, each in raw.items() for way in _ways_to(mapping, each))
 
 
 def _is_bare_name(binding: Binding, kind: Kind) -> bool:

@@ -69,6 +69,37 @@ def test_a_mapping_is_handed_on_whole_or_with_changes(diagram_from):
     assert diagram.run(changed).report == {"a": 3, "b": 10, "x": 7, "v": 8}
 
 
+@pytest.mark.parametrize(
+    ("parameters", "name"),
+    [
+        ("{motor: {R: 2, L: 6, tau: motor.L / motor.R}}", "motor"),
+        ("{motor: {R: 2, L: 6, tau: ratio}, ratio: motor.L / motor.R}", "motor"),
+        ("{rig: {motor: {R: 2, L: 6, tau: rig.motor.L / rig.motor.R}}}", "rig.motor"),
+        ("{rig: {from: rig.yaml}}", "rig.motor"),
+    ],
+)
+def test_entries_follow_one_that_is_changed_for_a_single_use(diagram_from, parameters, name):
+    files = {
+        "part.yaml": "outputs: {y: y}\nparameters: {m: {tau: 9}}\nblocks: {y: {type: Expression, value: m.tau}}",
+        "outer.yaml": "outputs: {y: p}\nparameters: {n: 0}\nblocks: {p: {type: part.yaml, m: n, m.L: 12}}",
+        "rig.yaml": "motor: {R: 2, L: 6, tau: motor.L / motor.R}",
+    }
+    text = f"""
+        {TIME}
+        parameters: {parameters}
+        blocks:
+          many: {{type: part.yaml, copies: 8, m: {name}, m.R: {name}.R + index}}
+          twice: {{type: outer.yaml, n: {name}, n.R: 3}}
+          same: {{type: part.yaml, m: {name}}}
+        report: {{many: many, twice: twice, same: same}}
+    """
+    diagram = diagram_from(text, files)
+    for overrides, inductances in [({}, 6), ({f"{name}.L": 1, "many[2].m.L": 5}, np.array([1, 1, 5, 1, 1, 1, 1, 1]))]:
+        report = diagram.run(overrides).report
+        assert report["many"] == pytest.approx(inductances / (2 + np.arange(8)))
+        assert (report["twice"], report["same"]) == (12 / 3, np.min(inductances) / 2)
+
+
 def test_a_name_that_a_block_and_a_mapping_both_have_is_refused_unless_it_is_handed_on(diagram_from):
     assert value_of(diagram_from(constant("2 * y.value", "{y: {value: 1}}")), {"y.value": 4}) == 8
     with pytest.raises(DiagramError, match="Rename one"):
