@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ...blocks import PythonBlock
 from ...blocks.general.integrators import MovingAverage
+from ...blocks.general.state_machine import StateMachine
 from ...blocks.general.waveforms import PWM
 from ...common.arrays import element_names
 from ..ir.nodes import Node, Value, ancestors, symbol
@@ -74,6 +75,20 @@ class BlockStates:
         """Whether its events choose among its equations, by a state that nothing else moves."""
         is_set = {node for event in self.equations.events for node in event.changes}
         return not self.is_discrete and any(state.slope == 0 and state.node in is_set for state in self.states)
+
+    @property
+    def timers(self) -> set[Node]:
+        """A state machine's counts of samples, which go on while it stays in one state."""
+        if not isinstance(self.instance.block, StateMachine):
+            return set()
+        fields = self.equations.state_fields
+        return {node for part in (fields["age"], *fields["streaks"]) for node in part.items}
+
+    @property
+    def mode(self) -> Node | None:
+        """The number of a state machine's state."""
+        is_machine = isinstance(self.instance.block, StateMachine)
+        return self.equations.state_fields["state"].items[0] if is_machine else None
 
     def _add_own_state(self) -> None:
         equations, state = self.equations, self.equations.state

@@ -132,6 +132,12 @@ class Dynamics:
         """Which states' rates are computed from which states."""
         return self.dependence(self.rate)
 
+    @cached_property
+    def is_timer(self) -> np.ndarray:
+        """Which states are a state machine's counts of samples."""
+        timers = {node for block in self.blocks.values() for node in block.timers}
+        return np.array([node in timers for node in self.x], dtype=bool)
+
     def start(self, given: Mapping[str, np.ndarray] | None = None) -> np.ndarray:
         """The initial state, or else each block's `given` one."""
         values = []
@@ -163,7 +169,7 @@ class Dynamics:
         """The states that never settle and are no part of the dynamics: those of sampled sources and running scores."""
         is_sampled = np.array([state.owner.is_discrete for state in self.states], dtype=bool)
         is_source = np.array([not state.owner.instance.sources for state in self.states], dtype=bool)
-        is_count = self._unsteered(is_sampled & (self.evaluate(self.rate, x) != 0), x)
+        is_count = self._unsteered(is_sampled & ~self.is_timer & (self.evaluate(self.rate, x) != 0), x)
         owners = np.array([id(state.owner) for state in self.states])
         uses, same_block = self.rate_uses, owners == owners[:, None]
         # A score is a block that counts, or waits with NaN for something to happen, and that drives no other's state.

@@ -85,7 +85,7 @@ def _notes(dynamics: Dynamics, x: np.ndarray, graph: FlowGraph, pade: int) -> li
     # A state matters here if the model's own states depend on it. So a vehicle that cruises is steady.
     uses = dynamics.rate_uses
     own = [index for index, state in enumerate(dynamics.states) if state.name in names]
-    matters = uses[reached(uses.T, own)].any(axis=0) & ~dynamics.auxiliary(x)
+    matters = uses[reached(uses.T, own)].any(axis=0) & ~dynamics.auxiliary(x) & ~dynamics.is_timer
     changes = np.nan_to_num(dynamics.evaluate(dynamics.rate, x)) * matters
     if np.abs(changes).max(initial=0) > _STEADY:
         worst = np.abs(changes).argmax()

@@ -48,7 +48,7 @@ def read_bounds(
 ) -> np.ndarray:
     """Low and high, as two rows with a column for each number of a parameter. An end that is None is infinite."""
     if isinstance(pair, str | Mapping) or not hasattr(pair, "__len__") or len(pair) != 2:
-        raise UsageError(f"The bounds of '{name}' must be [low, high].")
+        raise UsageError(f"The bounds of '{name}' must be [low, high], with the brackets.")
     model, given = diagram.planner.plan(overrides).model, zip(pair, (-np.inf, np.inf), strict=True)
     ends = [open_end if end is None else as_number(model, overrides, end) for end, open_end in given]
     if any(np.shape(end) not in ((), shape) for end in ends):

@@ -48,7 +48,7 @@ class _Residuals:
         return numbers(self.values, self._leaves(point))
 
     def jacobian(self, point: np.ndarray) -> np.ndarray:
-        return sparse_jacobian(self._jacobian, self._leaves(point)).toarray()
+        return sparse_jacobian(self._jacobian, self._leaves(point)).toarray() * self.problem.is_searched
 
 
 def _course(
@@ -85,17 +85,24 @@ class SteadyProblem:
         self.errors = [remade("sub", *pair) for pair in zip(dynamics.linked(self.held.wires), targets, strict=True)]
         self.start = dynamics.settled(dynamics.start())
         self.auxiliary = dynamics.auxiliary(self.start)
-        self.still, self.unknown = self._classified(self._named(moving))
+        self.still, self.unknown = self._classified(self._named(moving) | dynamics.is_timer)
+        is_mode = np.array([state.node is state.owner.mode for state in dynamics.states], dtype=bool)
+        self._is_whole = is_mode | dynamics.is_timer
+        self.is_searched = np.append(~self._is_whole[self.unknown], np.ones(len(dynamics.present), dtype=bool))
+        """For each unknown. A state machine's state and timers stay as they are in the guess."""
         self.unknown_states = [i for i in np.flatnonzero(self.unknown) if not dynamics.states[i].past]
 
     def _target(self, name: str, value: Any) -> np.ndarray:
-        size = len(find_signals(self.dynamics.model, name).wires)
+        model = self.dynamics.model
+        signal = model.widths.signal(find_signals(model, name).taps[0])
         try:
-            target = np.broadcast_to(as_number(self.dynamics.model, self.dynamics.overrides, value), size)
+            given = as_number(model, self.dynamics.overrides, value)
+            target = np.broadcast_to(given, signal.shape if np.ndim(given) == signal.ndim == 2 else signal.size).ravel()
         except (ValueError, TypeError):
             target = np.array(np.nan)
         if not np.isfinite(target).all():
-            raise UsageError(f"'{name}' must be held at {f'a list of {size} numbers' if size > 1 else 'a number'}.")
+            many = "a {} x {} matrix".format(*signal.shape) if signal.ndim == 2 else f"a list of {signal.size} numbers"
+            raise UsageError(f"'{name}' must be held at {many if signal.size > 1 else 'a number'}.")
         return target
 
     def _named(self, prefixes: Sequence[str]) -> np.ndarray:
@@ -133,6 +140,7 @@ class SteadyProblem:
         """The whole state and the free parameters, from the unknowns."""
         x, count = self.start.copy(), self.unknown.sum()
         x[self.unknown] = point[:count]
+        x[self._is_whole] = np.rint(x[self._is_whole])
         return x, point[count:]
 
     def _guesses(self, run: RunStates) -> Iterator[np.ndarray]:
@@ -142,7 +150,7 @@ class SteadyProblem:
             yield np.hstack([states, present + _NUDGE])
         if given := run():
             yield np.hstack([dynamics.settled(dynamics.start(given))[self.unknown], present])
-        yield np.hstack([states, present]) + _NUDGE
+        yield np.hstack([states, present]) + _NUDGE * self.is_searched
 
     def solve(self, run: RunStates) -> tuple[np.ndarray, np.ndarray]:
         """The state and the free parameters. `run` is called only if the search from the initial state fails."""
@@ -152,17 +160,25 @@ class SteadyProblem:
         for block in (state.owner for state in states if state.owner.has_modes):
             cause = "it cannot be trimmed, as its events choose among its equations"
             raise DiagramError([block.instance.problem(cause, "Run it until it settles, and take that time.")])
+        passing = None
         for guess in self._guesses(run):
             for ignores_limits in (False, True):  # a clipped controller has no slope to follow
                 point = newton.solve(self._unlimited, guess, weights) if ignores_limits else guess
                 point = newton.solve(equations, point, weights)
                 residual, slopes = equations.residuals(point), equations.jacobian(point)
                 error = np.abs(residual) / (1 + np.nan_to_num(np.abs(slopes)) @ np.minimum(np.abs(point), 1e3))
-                if (error < TOLERANCE).all():
-                    self._check_events(point)
-                    self._check_lasting(point, equations, slopes)
+                if not (error < TOLERANCE).all():
+                    misses.append((np.nan_to_num(np.linalg.norm(residual), nan=np.inf), point, residual))
+                    continue
+                self._check_events(point)
+                if not (refusal := self._unless_lasting(point, equations, slopes)):
                     return self._tidied(point, equations)
-                misses.append((np.nan_to_num(np.linalg.norm(residual), nan=np.inf), point, residual))
+                if self.is_searched.all():  # a state machine may come to rest in a later state
+                    raise refusal
+                passing = passing or refusal
+                break
+        if passing:
+            raise passing
         _, point, residual = min(misses, key=lambda miss: miss[0])
         refuse_on_a_switch(self.dynamics, *self.split(point), np.flatnonzero(self.still), "trimmed")
         raise self._failure(residual)
@@ -177,12 +193,12 @@ class SteadyProblem:
                     cause = "it cannot be trimmed, as the steady state that was found lies beyond one of its events"
                     raise DiagramError([block.instance.problem(cause)])
 
-    def _check_lasting(self, point: np.ndarray, equations: _Residuals, slopes: np.ndarray) -> None:
-        """Refuse a point that is steady only for an instant, as the others depend on a state that moves."""
+    def _unless_lasting(self, point: np.ndarray, equations: _Residuals, slopes: np.ndarray) -> DiagramError | None:
+        """The refusal of a point that is steady only for an instant, as the others depend on a state that moves."""
         dynamics, (x, free) = self.dynamics, self.split(point)
         moving = np.flatnonzero(self.unknown & ~self.still)
         if not len(moving):
-            return
+            return None
         is_steady = np.append(self.still[self.unknown], np.ones(len(self.errors), dtype=bool))
         is_fixed = np.append(self.still[self.unknown], np.ones(len(free), dtype=bool))
         for seconds, ahead in _course(dynamics, moving, x, free):
@@ -194,12 +210,13 @@ class SteadyProblem:
                 worst, names = int(excess.argmax()), [self.names[i] for i in np.flatnonzero(self.unknown)]
                 rates = np.abs(numbers(dynamics.rate, dynamics.point(x, free)))
                 miss = "changes by {:.3g} a second" if worst < len(names) else "is off by {:.3g}"
-                raise dynamics.refusal(
+                return dynamics.refusal(
                     f"the condition does not last: as {self.names[moving[rates[moving].argmax()]]} moves on for "
                     f"{seconds:.3g} s, {[*names, *self.held.names][worst]} {miss.format(residual[worst])}",
                     "Write the model in a frame that moves along, or run it and use `at`. "
                     "If the drift is too slow to matter, shorten time.stop.",
                 )
+        return None
 
     def _tidied(self, point: np.ndarray, equations: newton.Equations) -> tuple[np.ndarray, np.ndarray]:
         """Rounding errors that stand for zero become zero, where the equations allow."""

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ...common.suggest import suggestion
 from ..document.documents import Document, Files, read_sections
-from ..document.yaml_tree import read_text
+from ..document.yaml_tree import parse, read_text
 from ..errors import DiagramError, Problem, mistake
 from ..locating import locate
 from ..running.loaded import LoadedDiagram
@@ -38,9 +38,13 @@ class StudyFile(NamedTuple):
 
 def read_study(file: Path, parameters: Mapping[str, Any] | None = None) -> StudyFile:
     file, problems = file.resolve(), list[Problem]()
-    document = Document(file, read_sections(read_text(file), file, SECTIONS, problems), problems)
+    text = read_text(file)
+    document = Document(file, read_sections(text, file, SECTIONS, problems), problems)
     settings = dict(document.tree)
     if "diagram" not in settings:
+        if "blocks" in parse(text, file, []):
+            fix = f"Write a file with `diagram: {file.name}`, `runs` and `vary`."
+            raise mistake(document.place(), "this is a diagram, not a study", fix)
         raise mistake(document.place(), "a study names its diagram, as in `diagram: depth_hold.yaml`")
     if problems:
         raise DiagramError(problems)

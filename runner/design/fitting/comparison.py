@@ -204,7 +204,9 @@ class Comparison:
     def _sampled(self, traces: Mapping[str, Trace], name: str, pair: _Pair) -> np.ndarray:
         if name not in traces or not len(traces[name].time):
             return np.full(len(pair.times), np.nan)
-        trace, rates = traces[name].select(pair.element), self.model.rates
+        trace, rates = traces[name], self.model.rates
+        for index in np.unravel_index(pair.element, trace.values.shape[1:] or 1):
+            trace = trace.select(int(index))
         if not trace.held:
             return np.interp(pair.times, trace.time, trace.values, right=np.nan)
         period = rates.of(self._recorded[name]).period or np.inf

@@ -146,6 +146,34 @@ def test_a_state_machine_is_steady_only_in_a_state_that_it_does_not_leave(case):
     machine = f"StateMachine, period: 0.1, inputs: [a], outputs: {{g: 0}}, states: {states}"
     diagram = case("u -> s.a, s.g -> p", u="Step", s=machine, p="TransferFunction, num: 1, den: [1, 1]")
     assert [diagram.linearize("u", "s.g", at=time).D.item() for time in (0, 2)] == [2, 3]
-    assert diagram.trim(moving="s.age", parameters={"time.stop": 0.5})["p"] == pytest.approx(2)
-    with pytest.raises(DiagramError, match="does not last"):
-        diagram.trim(moving="s.age")
+    assert diagram.trim(parameters={"time.stop": 0.5})["p"] == pytest.approx(2)
+    trim = diagram.trim()
+    assert (trim["p"], trim["s.state"], trim.moving) == (pytest.approx(3), 1, ["s.age"])
+    assert diagram.run(trim.overrides)["p"].values == pytest.approx(3)
+    assert diagram.linearize("u", "p", at=trim).notes == []
+
+
+@pytest.mark.parametrize("condition", ["after(1)", "'lasted(a > 0, 1)'", "a > 0"])
+def test_a_state_machine_that_goes_round_has_no_steady_state(case, condition):
+    states = f"{{one: {{set: {{g: a}}, to: {{two: {condition}}}}}, two: {{to: {{one: {condition}}}}}}}"
+    machine = f"StateMachine, period: 0.1, inputs: [a], outputs: {{g: 0}}, states: {states}"
+    diagram = case("u -> s.a, s.g -> p", u="Step", s=machine, p="TransferFunction, num: 1, den: [1, 1]")
+    with pytest.raises(DiagramError, match=r"does not last|no st"):
+        diagram.trim()
+
+
+def test_a_matrix_is_held_and_fitted(diagram_from):
+    """dP/dt = A P + P A' + Q rests where Q = -(A P + P A'). With A = -a I, P = Q (1 - exp(-2 a t)) / (2 a)."""
+    text = """
+        time: {step: 0.1, stop: 1}
+        parameters: {A: [[-1, 2], [0, -3]], Q: [[1, 2], [3, 4]]}
+        blocks:
+          p: {type: Integrator, initial: [[0, 0], [0, 0]]}
+          f: {type: Expression, inputs: [p], value: A @ p + p @ transpose(A) + Q}
+          logged: {type: Expression, value: "[[5, 6], [7, 8]] * (1 - exp(-4 * t)) / 4"}
+        connections: [p -> f, f -> p]
+    """
+    diagram = diagram_from(text)
+    assert diagram.trim({"p": [[2, 1], [0, 1]]}, "Q").parameters["Q"] == pytest.approx(np.array([[2, 2], [-2, 6]]))
+    found = diagram.fit({"p": "logged"}, "Q", parameters={"A": -2 * np.eye(2)}, workers=1)
+    assert found.parameters["Q"] == pytest.approx(np.array([[5, 6], [7, 8]]), rel=1e-4)

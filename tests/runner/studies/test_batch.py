@@ -9,6 +9,7 @@ import scipy.stats
 
 from seablocks.runner import DiagramError, load
 from seablocks.runner.codegen.llvm import native
+from seablocks.runner.studies.study_file import read_study
 
 
 def test_a_grid_and_a_distribution_give_the_closed_form(decay):
@@ -167,3 +168,8 @@ def test_the_command_prints_commands_that_repeat_the_worst_runs(decay, command, 
 def test_a_distribution_sees_the_parameters_that_the_study_sets(decay):
     study = decay.batch(vary={"start[0]": {"linspace": ["rate", "2 * rate", 2]}}, parameters={"rate": 3})
     assert study.table["start[0]"].tolist() == [3, 6]
+
+
+def test_a_diagram_is_not_taken_for_a_study(decay):
+    with pytest.raises(DiagramError, match=r"a diagram, not a study.*`diagram: case\.yaml`"):
+        read_study(decay.file)
