@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from ...ir.nodes import Variable
 from ...model.boundary import Boundary, Member
 from ...model.clocks import EVERY_TICK
-from .precision import BOOL, DOUBLE, FLOAT, literal
+from .precision import BOOL, Precision, literal
 from .text import Names, comment, identifier, listed, paragraphs
 
 MARK = "/* Written by seablocks export"
@@ -24,7 +25,7 @@ def template(name: str) -> str:
 
 class Interface:
     def __init__(self, boundary: Boundary, name: str, is_single: bool) -> None:
-        self.boundary, self.is_single, self.real = boundary, is_single, FLOAT if is_single else DOUBLE
+        self.boundary, self.is_single, self.precision = boundary, is_single, Precision(is_single)
         name = identifier(name.lower()).rstrip("_")
         is_taken = name in _HEADERS.split() or name in ("do", "op", "y", "float", "fp")
         self.name = f"{name}_model" if is_taken else name
@@ -37,6 +38,11 @@ class Interface:
 
     def field(self, member: Member) -> str:
         return self._fields[member.cells]
+
+    def kind(self, member: Member) -> str:
+        if member.announces:
+            return BOOL
+        return self.precision.of_cells(member.cells) if isinstance(member.cells, Variable) else self.precision.real
 
     def _notes(self, member: Member) -> str:
         if member.announces:
@@ -54,7 +60,7 @@ class Interface:
         lines = []
         for each in members:
             sizes, notes = "".join(f"[{size}]" for size in each.shape), self._notes(each)
-            line = f"{BOOL if each.announces else self.real} {self.field(each)}{sizes};"
+            line = f"{self.kind(each)} {self.field(each)}{sizes};"
             lines.append(f"{line:<31} {comment(notes)}" if notes else line)
         return "\n    ".join(lines or ["char none; /* C has no empty struct */"])
 
@@ -67,7 +73,9 @@ class Interface:
 
     def initializer(self, members: list[Member], values: Iterable[Any]) -> str:
         pairs = zip(members, values, strict=True)
-        lines = [f"    .{self.field(each)} = {self._value(np.asarray(value), self.real)},\n" for each, value in pairs]
+        lines = [
+            f"    .{self.field(each)} = {self._value(np.asarray(value), self.kind(each))},\n" for each, value in pairs
+        ]
         return f"{{\n{''.join(lines)}}}" if lines else "{0}"
 
     @cached_property
@@ -80,7 +88,6 @@ class Interface:
             "mark": f"{MARK}. Exporting again replaces this file. */\n{paragraphs(f'From {source}.', *about)}",
             "name": self.name,
             "NAME": self.name.upper(),
-            "real": self.real,
             "step": repr(boundary.model.time.step),
             "inputs": self._members(boundary.inputs),
             "outputs": self._members(boundary.outputs),

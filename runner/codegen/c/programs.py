@@ -8,7 +8,7 @@ import numpy as np
 from ...ir.nodes import Cells
 from ...model.boundary import Member
 from .interface import Interface, template
-from .precision import BOOL, DOUBLE, literal
+from .precision import DOUBLE, literal
 from .text import listed
 
 TOLERANCES = {False: 1e-9, True: 1e-3}
@@ -49,7 +49,7 @@ def vector_test(interface: Interface, vectors: Vectors) -> str:
         values, is_input = vectors.values[member.cells], index < len(boundary.inputs)
         bits = np.ascontiguousarray(values).view(np.uint64)
         ticks = np.flatnonzero([True, *np.any(bits[1:] != bits[:-1], axis=1)])
-        kind, width = BOOL if member.announces else interface.real if is_input else DOUBLE, values.shape[1]
+        kind, width = interface.kind(member) if is_input else DOUBLE, values.shape[1]
         name = f"{'in' if is_input else 'out'}{index}_{interface.field(member)}"
         tables.append(f"static const long ticks{index}[] = {listed(map(str, [*ticks, -1]))};")
         tables.append(f"static const {kind} {name}[] = {listed(literal(x, kind) for x in values[ticks].flat)};")

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...ir.nodes import ALWAYS, VARIES, Cells, Node, Value, Variable, ancestors
 from ...ir.operations import PLACES
-from ...ir.procedures import Procedure
+from ...ir.procedures import Procedure, nodes_in
 from ...model.boundary import Boundary, Member
 from ...model.noise import SEED
 from ...model.status import BUSY, FAILED, PAUSED, WATCHING
@@ -20,7 +20,7 @@ from ..program import Request, scheduled
 from .grouping import Grouping
 from .interface import Interface, template
 from .memory import Struct
-from .precision import Precision, literal
+from .precision import literal
 from .statements import Functions
 from .text import string
 
@@ -55,7 +55,8 @@ class Unit:
         layout.place(procedures.values())
         for deferred in layout.deferred:  # the list grows
             layout.place([deferred])
-        self.struct = Struct(layout, Precision(interface.is_single), boundary.path)
+        interface.precision.find_times(node for each in procedures.values() for node in nodes_in(each.body))
+        self.struct = Struct(layout, interface.precision, boundary.path)
         self.functions = Functions(self.struct, grouping, f"{interface.name}_state")
         self._entries = {key: self.functions.name_of(each) for key, each in procedures.items()}
 

@@ -313,3 +313,24 @@ def test_overrides_leave_copies_apart_and_follow_a_tuned_parameter(overrides, wa
     files = diagram_from(COPIED, {"row.csv": "0.25\n0.5"}).export(tmp_path, parameters=overrides)
     (found,) = called(files, 'p.k = 3; case_init(&s, &p); case_step(&s, &in, &out); printf("%g", out.y);')
     assert float(found) == wanted + 0.75
+
+
+def test_float32_keeps_a_tuned_time_on_its_tick(diagram_from, tmp_path, called):
+    text = """
+        time: {step: 0.01, stop: 1, solver: rk4}
+        parameters: {at: 1, wait: 1, gain: 2}
+        blocks:
+          step: {type: Step, at: at, after: gain}
+          timer: {type: StateMachine, states: {before: {to: {later: after(wait)}}, later: {}}}
+        report: {step: step, timer: timer}
+    """
+    files = diagram_from(text).export(tmp_path, float32=True)
+    body = """for (int k = 1; k <= 200; k++) {
+        int low = 0, waiting = 0;
+        p.at = p.wait = k / 100.0;
+        case_init(&s, &p);
+        for (int i = 0; i < 210; i++) case_step(&s, &in, &out), low += !out.step, waiting += !out.timer;
+        printf("%d %d ", low, waiting);
+    }"""
+    assert [*map(int, called(files, body))] == np.repeat(np.arange(1, 201), 2).tolist()
+    assert "float gain;" in files[0].read_text()
