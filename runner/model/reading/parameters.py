@@ -109,15 +109,23 @@ class ParameterReader:
         self.scope.forget()
 
     def _set_elements(self, elements: Elements) -> None:
-        if not elements:
-            return
-        self._compute()  # a parameter is computed from those before it in this order, so they must be changed first
-        order = {name: position for position, name in enumerate(self.scope.known)}
-        for (name, index), binding in sorted(elements.items(), key=lambda pair: order.get(pair[0][0], 0)):
+        depths = {name: self._dependencies(name) for name in {name for name, _ in elements}}
+        # A value is computed from those with fewer dependencies, so they must be changed first.
+        for (name, index), binding in sorted(elements.items(), key=lambda pair: depths[pair[0][0]]):
             try:
                 self._set(name, binding._replace(raw=with_element(self.scope.number(name), index, binding.number())))
             except (KeyError, IndexError, ValueError, DiagramError):
                 self.problems.append(Problem(binding.place, f"there is no element {name}{list(index)} to set"))
+
+    def _dependencies(self, name: str) -> tuple[int, int]:
+        """How many values one is computed from: among these parameters, and where it is written, as in a file."""
+        with suppress(KeyError, DiagramError):  # that is reported when it is set
+            entry = self.scope.entry(name)
+            self.scope.forget()
+            entry.scope.forget()
+            entry.number()
+            return len(self.scope.known), len(entry.scope.known)
+        return 0, 0
 
     def _compute(self) -> None:
         for name in self.scope.bindings:

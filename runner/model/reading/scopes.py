@@ -78,7 +78,7 @@ class Binding(NamedTuple):
         return self._replace(changes={**self.changes, **changes}) if changes else self
 
     def handed_on_with(self, changes: "Mapping[tuple[str, ...], Binding]") -> "Binding":
-        """A mapping of another scope with some changes, which its other entries follow. That scope stays as it is."""
+        """A copy of a mapping with some changes, which its other entries follow. The original stays as it is."""
         scope = Scope(self.scope.files)
         spend(len(self.scope.bindings) / 4)
         for name, each in self.scope.bindings.items():
@@ -98,7 +98,7 @@ class Binding(NamedTuple):
             target = binding.scope.find(text.removeprefix("$"))
             if target is None or target is binding:
                 break
-            binding = target.with_changes(binding.changes)
+            binding = target.handed_on_with(binding.changes) if binding.changes else target
         return binding
 
     def resolved(self) -> "Binding":

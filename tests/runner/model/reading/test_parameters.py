@@ -46,6 +46,18 @@ def test_entries_are_read_set_and_varied(diagram_from, motor):
         diagram.run({"motor.Rs": 1})
 
 
+@pytest.mark.parametrize("m", ["{w: 2 * m.v, v: [1, 2]}", "{from: m.yaml}"])
+def test_an_element_is_set_after_those_that_its_vector_is_computed_from(diagram_from, m):
+    diagram = diagram_from(constant("z", f"{{z: 3 * m.w, m: {m}}}"), {"m.yaml": "{w: 2 * v, v: [1, 2]}"})
+    assert value_of(diagram, {"m.w[0]": 4, "m.v[1]": 5}) == [12, 30]
+    assert value_of(diagram, {"z[0]": 1, "m.w[0]": 4, "m.v[1]": 5}) == [1, 30]
+
+
+def test_a_second_name_for_a_mapping_has_its_own_entries(diagram_from):
+    diagram = diagram_from(constant("[m.tau, n.tau]", "{m: {R: 2, L: 6, tau: m.L / m.R}, n: m}"))
+    assert value_of(diagram, {"n.R": 4, "m.L": 8}) == [4, 2]
+
+
 def test_an_entry_is_tuned(diagram_from):
     diagram = diagram_from(constant("(m.tau - 0.1)^2", "{m: {from: motor.yaml}}"), {"motor.yaml": MOTOR})
     assert diagram.planner.plan({}).parameter("m.gear.ratios[1]", {}) == 4
