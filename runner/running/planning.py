@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from ...blocks import Block, PythonBlock
+from ...blocks import Block, Formula, PythonBlock
+from ...blocks.formula_terms import FormulaError
 from ...common.arrays import plain
 from ...common.collector import collector_paused
 from ...common.suggest import suggestion
@@ -49,6 +50,14 @@ def _with_own_containers(block: Block) -> Block:
         if isinstance(value := getattr(block, name), list | dict | set)
     }
     return block.replace(**copies) if copies else block
+
+
+def _computed(formula: Formula) -> Any:
+    try:
+        formula.check_names(())
+        return plain_override(np.asarray(formula(), dtype=float))
+    except FormulaError:
+        return None
 
 
 @dataclass(eq=False)
@@ -159,6 +168,8 @@ class Plan:
             values = {each: scope.number(each) if scope.is_number(each) else None for each in scope.bindings}
         elif instance := self._instances.get(owner):
             values = dict(instance.checked_at(overrides))
+        elif (entries := self._block_entries(owner, overrides)) is not None:
+            values = entries
         else:
             known = filter(None, [*self._instances, *self.model.scopes])
             raise UsageError(f"There is no block '{owner}'. {suggestion(owner, known)}")
@@ -169,6 +180,14 @@ class Plan:
             return plain_override(np.asarray(value)[index]) if index else value
         except IndexError:
             raise UsageError(f"There is no element '{name}'.") from None
+
+    def _block_entries(self, name: str, overrides: Mapping[str, Any]) -> dict[str, Any] | None:
+        """Those of a block's mapping, such as `tank.initial`. A formula that needs no signal gives its number."""
+        path, _, key = name.rpartition(".")
+        entries = dict(self._instances[path].checked_at(overrides)).get(key) if path in self._instances else None
+        if not isinstance(entries, Mapping):
+            return None
+        return {key: _computed(each) if isinstance(each, Formula) else each for key, each in entries.items()}
 
     @cached_property
     def _instances(self) -> dict[str, Instance]:

@@ -20,6 +20,9 @@ from .comparison import Comparison, Log, Runner
 from .search import Search, Solution
 from .uncertainty import Stretch, Uncertainty, estimate
 
+MOST_SLOPES = 100_000_000
+"""Samples times fitted numbers. The search holds several arrays of that size."""
+
 
 def fit(
     diagram: LoadedDiagram,
@@ -50,6 +53,11 @@ def fit(
     search = Search(comparisons, guess, low, high)
     if len(search.noise) <= len(guess):
         raise UsageError(f"The logs have {len(search.noise)} samples, which is too few to fit {len(guess)} numbers.")
+    if len(search.noise) * len(guess) > MOST_SLOPES:
+        raise UsageError(
+            f"The logs have {len(search.noise):,} samples, and with {len(guess):,} numbers to fit that makes more than "
+            f"the limit of {MOST_SLOPES:,} slopes. Fit fewer numbers, or use shorter logs."
+        )
     for comparison in comparisons:
         comparison.check(search.start)
     solution = search.solve(lambda: progress(runner.runs) if progress else None)

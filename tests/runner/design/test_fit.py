@@ -248,3 +248,29 @@ def test_the_command_prints_saves_and_plots(case, command, tmp_path):
 def test_a_notebook_shows_each_value_beside_its_error(case):
     found = case("{type: Expression, value: a * t}", 3 * TIME).fit({"model": "logged"}, "a")
     assert "<tr><td>a</td><td>3</td><td>" in found._repr_html_()
+
+
+DRAINING = """
+    time: {step: 0.1, stop: 1}
+    parameters: {h: 2}
+    blocks:
+      tank: {type: ODE, equations: {level': -level}, initial: {level: h / 2}}
+      logged: {type: Expression, value: 3 * exp(-t)}
+    report: {level: tank.level}
+"""
+
+
+def test_an_entry_of_a_blocks_mapping_is_fitted(diagram_from):
+    diagram, name = diagram_from(DRAINING), "tank.initial.level"
+    assert diagram.fit({"tank": "logged"}, name, workers=1).parameters[name] == pytest.approx(3, rel=1e-5)
+    assert diagram.gradient("level", name).gradient[name] == pytest.approx(np.exp(-1), rel=1e-5)
+    with pytest.raises(UsageError, match="Did you mean 'level'"):
+        diagram.fit({"tank": "logged"}, "tank.initial.levle")
+    with pytest.raises(UsageError, match="does not hold a number"):
+        diagram.fit({"tank": "logged"}, "tank.equations.level'")
+
+
+def test_a_fit_with_too_many_slopes_is_refused(diagram_from):
+    diagram = diagram_from(DRAINING.replace("{h: 2}", f"{{h: 2, many: {[1] * 1000}}}"))
+    with pytest.raises(UsageError, match="limit of 100,000,000 slopes"):
+        diagram.fit({"tank": "logged"}, "many", parameters={"time.step": 1e-5})
