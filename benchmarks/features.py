@@ -1,6 +1,6 @@
 """Each feature, small and large, beside a peer that does the same work: NumPy, SciPy, pandas, PyYAML or plain Python.
 
-python benchmarks/features.py [loading | commands | stepping | recording | large_inputs]
+python benchmarks/features.py [loading | commands | stepping | sweeps | recording | large_inputs]
 """
 
 import subprocess
@@ -121,6 +121,29 @@ def stepping(folder: Path) -> Iterator[Row]:
     )
 
 
+def sweeps(folder: Path) -> Iterator[Row]:
+    """Each loads and compiles, as its peer does."""
+    text = "time: {step: 0.01, stop: 10}\nblocks:\n"
+    text += "  u: {type: Step}\n  error: {type: Sum, signs: +-}\n  k: {type: Gain, gain: 0.5}\n"
+    text += "  late: {type: Delay, by: 0.123}\n  smooth: {type: LowPass, cutoff: 2}\n  x: {type: Integrator}\n"
+    text += "connections: [u -> error.in1, x -> error.in2, error -> k, k -> late, late -> smooth, smooth -> x]\n"
+    loop = written(folder, "loop.yaml", text + "report: {x: x}")
+
+    def study(diagram: Path | str, name: str, low: float, high: float) -> Callable[[], object]:
+        return lambda: load(diagram).batch(1000, {name: {"uniform": [low, high]}}, workers=1).table
+
+    gains, peer = study(loop, "k.gain", 0.1, 1), "the same of a gain"
+    yield "A study of 1,000 delays", study(loop, "late.by", 0.02, 0.5), peer, gains
+    yield "... of 1,000 cutoffs", study(loop, "smooth.cutoff", 1, 3), peer, gains
+    yield "... half of which the filter refuses", study(loop, "smooth.cutoff", -3, 3), peer, gains
+    yield (
+        "... of 1,000 `LQR` designs",
+        study("cart_pole", "m", 0.1, 0.3),
+        "the same of a start",
+        study("cart_pole", "lean", 0.1, 0.3),
+    )
+
+
 def recording(folder: Path) -> Iterator[Row]:
     diagram = load(HERE / "rov_pid.yaml", {"time.record_every": 0.01, "time.stop": 1000})
     yield (
@@ -212,7 +235,7 @@ def large_inputs(folder: Path) -> Iterator[Row]:
 if __name__ == "__main__":
     print("| Feature | ms | Peer | Times the peer |\n|---|--:|---|--:|")
     with TemporaryDirectory() as name:
-        for group in (loading, commands, stepping, recording, large_inputs):
+        for group in (loading, commands, stepping, sweeps, recording, large_inputs):
             for feature, job, peer_name, peer in (
                 group(Path(name)) if all(word in group.__name__ for word in sys.argv[1:]) else ()
             ):

@@ -1,0 +1,20 @@
+"""A program that loads and compiles again and again, as the editor does, must not grow."""
+
+import gc
+import weakref
+
+from seablocks.runner import load
+from seablocks.runner.codegen.llvm import native
+
+
+def test_every_compile_frees_its_code_and_its_llvm_context(monkeypatch):
+    """LLVM keeps each constant and type for as long as its context lives."""
+    contexts, create = [], native.llvm.create_context
+    monkeypatch.setattr(native.llvm, "create_context", lambda: contexts.append(create()) or contexts[-1])
+    diagram = load("bouncing_ball", {"time.stop": 2})
+    diagram.run()
+    model = weakref.ref(diagram.model)
+    assert len(contexts) >= 2 and not any(each.closed for each in contexts)
+    del diagram
+    gc.collect()
+    assert model() is None and all(each.closed for each in contexts)
