@@ -6,6 +6,7 @@ from functools import cached_property
 from math import inf
 
 from ..ir.nodes import Node, Value
+from ..ir.simplify import substitute
 
 _MOST_VISITED = 64
 """How many nodes one search looks at, so that all of them together stay linear in the size of the graph."""
@@ -95,6 +96,23 @@ class Forms:
         """A bell such as exp(-x^2) peaks where what is squared is zero."""
         zeros = (zero for term in self._terms(exponent) for zero in self._zeros_of_bends(term))
         return [*dict.fromkeys(zeros)][:_MOST_CENTRES]
+
+    def is_periodic(self, exponent: Node) -> bool:
+        """Whether it follows a sine, at whose crests it may give a train of pulses, as a diode does."""
+        return any(term.op in ("sin", "cos") for term in self._terms(exponent))
+
+    def at_zero_distance(self, value: Node) -> Value | None:
+        """What a value would be if the norm that it measures were zero, or None if it measures none."""
+        path = [value]
+        while path[-1].op in _SUMS + _PRODUCTS and len(moving := [*filter(self._moves, path[-1].args)]) == 1:
+            if len(path) == _MOST_VISITED or (path[-1].op == "div" and moving[0] is path[-1].args[1]):
+                return None
+            path += moving
+        if path[-1].op not in ("sqrt", "hypot"):
+            return None
+        values: dict[Node, Value] = {path.pop(): 0.0}
+        substitute(reversed(path), values)
+        return values[value]
 
     def is_logistic(self, exponential: Node) -> bool:
         """Whether it is part of a step such as 1 / (1 + exp(x))."""

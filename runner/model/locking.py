@@ -129,6 +129,9 @@ class Locking:
             margin, high = (argument - (mode - below)) * (mode + above - argument), mode + 1
         else:
             margin, high = np.where(mode == LEVEL, -abs(argument), mode * argument), ABOVE
+            if switch.radius is not None:  # a near pass is a sharp V in the distance, but a parabola in its square
+                radius = _scalar(switch.radius)
+                margin = margin * (0.5 + abs((argument - radius) * np.where(radius == 0, 0.0, 0.5 / radius)))
         seen = (
             argument,
             latched,

@@ -32,6 +32,8 @@ class Switch:
     can_slide: bool = False
     is_peak: bool = False
     """Whether a narrow pulse may peak at it. A step must then end there, or its error may not show the pulse."""
+    radius: Value | None = None
+    """If it compares a distance with a fixed size: its argument where that distance is zero."""
     mode: Node = field(default_factory=symbol)
     gain: Node = field(default_factory=symbol)
     """One over the width of its boundary layer, or zero if it has none. In a layer, `mode` is that of the low side."""
@@ -99,6 +101,9 @@ class Switches:
         if op in ("lt", "le", *_LIMITS) and is_bounded and args[0] is not args[1] and node not in self._under_roots:
             # What moves goes first, so that two switches on one surface have the same high side.
             self.of_node[node] = self._switch(None, *(args if kinds[0] == _MOVING else args[::-1]))
+            if len(moving) == 1 and (nearest := self._forms.at_zero_distance(moving[0])) is not None:
+                first, second = (nearest if each is moving[0] else each for each in self.of_node[node].operands)
+                self.of_node[node].radius = remade("sub", first, second)
         elif op == "atan2":
             self.of_node[node] = self._switch(None, args[0], branch_cut(args[1]))
         elif op == "copysign" and kinds[1] == _MOVING:
@@ -118,7 +123,7 @@ class Switches:
                 self.of_node[node] = self._switch(None, argument, 0.0)
         elif node.op == "cosh" or (argument in self._like_time and self._forms.is_logistic(node)):
             self._peak_at(argument)
-        elif centres := self._forms.centres(argument):
+        elif (centres := self._forms.centres(argument)) or self._forms.is_periodic(argument):
             for centre in centres:
                 self._peak_at(centre)
             self._peak_at(argument, _FLANK)

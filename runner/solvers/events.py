@@ -52,7 +52,8 @@ class Events:
             for e in each(self.count):
                 with when((self._condition(e) > 0) & ~held[e]):
                     interval = now - self._last_time[e]
-                    with when(flow.is_resting[e] | (rounds.value > _MOST_AT_ONCE)):
+                    is_new_sample = (flow.stage.value == 0) & (interval >= flow.instant)  # such as a floor that jumps
+                    with when(flow.is_resting[e] & ~is_new_sample | (rounds.value > _MOST_AT_ONCE)):
                         self._give_up(e)
                     flow.is_resting[e] = self._is_new[e] = (interval < flow.instant) & (self._can_rest[e] != 0)
                     self.is_any_resting.value |= flow.is_resting[e]

@@ -93,6 +93,7 @@ def test_no_time_constant_slips_through_the_screen(steps):
         ("exp(-abs(t - 7.3) / 1e-4)", 2e-4),
         ("tanh((t - 7.31) * 1e5) - tanh((t - 7.311) * 1e5)", 2e-3),
         ("mod(t + 0.3, 1) < 1e-3", 0.04),
+        ("exp((sin(t + 0.15) - 1) / 1e-6)", 7 * np.sqrt(2e-6 * np.pi)),
         ("sin(16 * pi * t)^2", 20),
         ("max(0, 1e-3 - abs(t - 7.3))", 1e-6),
         ("(t - 7.1) * (t - 7.2) * (t - 7.4) < 0", 7.3),
@@ -113,6 +114,8 @@ def test_narrow_bumps_in_a_state_are_felt(centre):
         "2^(-Z^2)": np.sqrt(np.pi / np.log(2)),
         "Z^2 * exp(-Z^2)": np.sqrt(np.pi) / 2,
         "abs(Z) < 1": 2,
+        "hypot(Z, 0.6) < 1": 1.6,
+        "3 * sqrt(Z^2 + 0.36) - 3 < 0": 1.6,
         "max(0, 1 - abs(Z))": 1,
     }
     slopes = {f"x{i}'": text.replace("Z", f"((s - {centre + 3 * i}) / 2e-4)") for i, text in enumerate(bumps)}

@@ -242,6 +242,12 @@ def test_a_body_leaves_one_wall_as_the_force_turns_and_rests_at_the_other(diagra
     np.testing.assert_allclose(x.values, np.clip(np.where(x.time < np.pi, free, 1 - free), -1, 1), atol=2e-6)
 
 
+def test_a_floor_that_jumps_lifts_a_ball_at_rest(diagram_from):
+    text = BALL.replace("height < 0, set: {height: 0", "height < level, set: {height: level")
+    diagram = diagram_from(text.replace("lift: 0", "lift: 0, level: 0"))
+    assert diagram.run(changes=[(10, "level", 0.5)]).report["height"] == pytest.approx(0.5)
+
+
 def test_a_vector_of_conditions_is_an_event_for_each_element(diagram_from):
     result = diagram_from(BALL.replace("height: 5", "height: [5, 20]")).run({"time.stop": 1.5})
     np.testing.assert_allclose(result.report["height"], [1.25, 20 - 5 * 1.5**2], atol=1e-9)
