@@ -12,12 +12,13 @@ from ..ir.nodes import ALWAYS, Cells, Node, Value, store
 from ..ir.simplify import apply
 from ..ir.tracing import Traced
 from ..ir.tracing.arrays import broadcast
-from .equations import TracedEvent, Tracer
+from .equations import TracedEvent
 from .memory import Counters, held
 from .rates import Rates
 from .reading.gates import trigger_of
 from .reading.instances import Instance
 from .streams import TracedStream
+from .tracer import Tracer
 
 _DISABLED = -1.0
 """An event's condition while it is disabled. It is not zero, so that it can only turn true while enabled, and not

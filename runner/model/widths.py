@@ -14,12 +14,13 @@ from ..errors import DiagramError, Problem
 from ..ir.nodes import PER_RUN, VARIES, Node
 from ..ir.tracing import Traced
 from ..ir.tracing.types import ShapeError
-from .equations import Equations, Shape, Tracer
+from .equations import Equations, Shape
 from .gates import GatedTracer
 from .graphs import upstream_first
 from .memory import Counters
 from .rates import Rates
 from .reading.instances import MOST_WIDTH, Instance, Tap
+from .tracer import Tracer
 from .trial import is_own
 
 _MOST_CHANGES = 30
