@@ -8,11 +8,11 @@ import numpy as np
 from ..codegen.program import Program
 from ..errors import Problem
 from ..results.effort import Effort
-from ..solvers.auto import MOST_STEPS, Failure
+from ..solvers.diagnostics import MOST_STEPS, Failure
 
 Memory = Mapping[Hashable, np.ndarray]
 
-_FAILURES = {
+FAILURES = {
     Failure.TOLERANCE: (
         "controlled",
         "no step is short enough to meet the tolerance",
@@ -51,7 +51,7 @@ def solver_failure(program: Program, memory: Memory, lane: int) -> Problem | Non
             return Problem(program.blocks[name].place, f"{name}: {program.blocks[name].stop_failure} {when}")
     if not failure:
         return None
-    kind, cause, fix = _FAILURES[Failure(int(failure))]
+    kind, cause, fix = FAILURES[Failure(int(failure))]
     path, place = program.suspects[kind][copy * len(program.suspects[kind]) // len(failures) + int(culprit)]
     return Problem(place, f"{path}: {cause} {when}", fix)
 

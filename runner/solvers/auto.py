@@ -5,7 +5,6 @@ run shows progress, and how the implicit method is compiled only once a run need
 """
 
 from collections.abc import Callable
-from enum import IntEnum
 from functools import partial
 from typing import Any
 
@@ -21,6 +20,7 @@ from ..model.system import System
 from .accuracy import Accuracy
 from .crossings import Crossings
 from .delays import Delays
+from .diagnostics import Diagnostics, Failure
 from .dormand_prince import explicit_step
 from .events import LOOK_AHEAD, Events
 from .flow import SHARE_OF_PEAK, SMALLEST, Flow
@@ -36,24 +36,10 @@ _WORK_A_CALL = 50_000_000
 """In nodes computed, before Python gets a turn."""
 _MEASURE_NOISE = 100
 """A tick that takes so many tries may be chasing rounding errors."""
-_STALL_TICKS, _MOST_STALLS = 1e-4, 2000
-"""A run fails if within so many ticks it meets so many crossings, or steps that cannot be shortened."""
-MOST_STEPS = 20_000_000
-"""In one tick. A run that keeps up this pace for a tenth of them is not waited for."""
 _OVERFLOWING = 1e290
 
 StepObserver = Callable[[Flow, Any, Any], None]
 """Is shown each accepted step: the flow, which is still at its start, the stage of its end, and if it is implicit."""
-
-
-class Failure(IntEnum):
-    """Why the solver gave up, other than on a state that is not finite."""
-
-    TOLERANCE = 1
-    CHATTER = 2
-    EVENTS = 3
-    HISTORY = 4
-    STEPS = 5
 
 
 class _Auto:
@@ -68,14 +54,11 @@ class _Auto:
         self.control = StepControl(flow, substeps)
         self.next_step = self.control.next_step
         self._is_sliding, self._is_implicit = Scalar(dtype=bool), Scalar(dtype=bool)
-        self._tries, self._is_noise_due = Scalar(), Scalar(dtype=bool)
-        self._stalls, self._stalled_at, self._born_at = Scalar(), Scalar(), Scalar()
-        self._next_stop = Scalar()
-        self.failure, self.culprit, self.failed_at = (flow.keep(name) for name in ("failure", "culprit", "failed at"))
-        self.counts = {name: flow.keep(name) for name in ("ticks", "steps", "rejected", "stiff ticks")}
-        self.limiting, self.crossed = flow.keep("limiting", flow.controlled), flow.keep("crossings", len(flow.mode))
+        self._is_noise_due, self._born_at, self._next_stop = Scalar(dtype=bool), Scalar(), Scalar()
 
         self.accuracy, self.crossings = Accuracy(flow), Crossings(flow)
+        self.diagnostics = Diagnostics(flow, self.is_pending, self.accuracy.worst)
+        self._give_up = self.diagnostics.give_up
         self.sliding = Sliding(flow, self.crossings) if hybrid.can_slide else None
         self.events = Events(flow, self.next_step, partial(self._give_up, Failure.EVENTS)) if hybrid.resting else None
         self.delays = Delays(flow, self.crossings) if hybrid.delayed else None
@@ -83,12 +66,6 @@ class _Auto:
         self._observes = bool(hybrid.guards.results)
         self._implicit_step = Subroutine(partial(implicit_step, flow, self._observes), is_deferred=True)
         self._settle = Subroutine(self._settle_here)
-
-    def _give_up(self, failure: Failure | None, culprit: Any = 0) -> None:
-        with when(self.is_pending.value):
-            self.failure.value, self.culprit.value = float(failure or 0), culprit
-            self.failed_at.value = self.flow.tick + self.flow.stage.value
-            self.is_pending.value, Array.on(FAILED)[0] = False, 1.0
 
     def _settle_here(self) -> None:
         """Fire the events and latch the switches at the present state, and note what is seen at a step's start."""
@@ -117,10 +94,9 @@ class _Auto:
         flow.x.assign(flow.handover.state[index] for index in self.hybrid.moving)
         self._restore_guesses()
         self.control.begin()
-        self.counts["ticks"].value += 1
+        self.diagnostics.note_tick()
         self._is_noise_due.value = self.accuracy.is_noisy.value
-        flow.stage.value = self._tries.value = self._stalls.value = self._stalled_at.value = 0.0
-        self._next_stop.value = 1.0
+        flow.stage.value, self._next_stop.value = 0.0, 1.0
         self.is_fresh.value, self._born_at.value = False, -1.0
         self._settle()
 
@@ -174,15 +150,13 @@ class _Auto:
         if self._observes:
             with when(self.accuracy.ratio.value <= 1):
                 self._look_inside()
-        self._tries.value += 1
         is_accepted = self.accuracy.ratio.value <= 1
         self.control.learn(self.accuracy.ratio.value, self._is_implicit.value, stiffness.value)
         self._note_try(is_accepted)
         is_forced = ~is_accepted & (flow.step.value < 1e-15 * flow.stage.value + 1e-30)
         with when(is_forced):
             self._force()
-        with when(self._tries.value > MOST_STEPS * np.maximum(flow.stage.value, 0.1)):
-            self._give_up(Failure.STEPS, self.accuracy.worst.value)
+        self.diagnostics.check_pace()
         with when((is_accepted | is_forced) & self.is_pending.value):
             self._accept(is_forced)
 
@@ -232,13 +206,10 @@ class _Auto:
             self._next_stop.value, self.accuracy.ratio.value = flow.at.value, 1.001
 
     def _note_try(self, is_accepted: Any) -> None:
-        flow, ratio, tries = self.flow, self.accuracy.ratio.value, self._tries.value
-        self._is_noise_due.value = self.accuracy.is_noisy.value | (tries >= _MEASURE_NOISE) & (
-            tries == 50 * np.floor(tries * 0.02 + 1e-9)
-        )
-        self.counts["rejected"].value += ~is_accepted
-        if flow.controlled:
-            self.limiting[self.accuracy.worst.value] += (self.next_step.value < 1) & (ratio > 0)
+        self.diagnostics.note_try(is_accepted, (self.next_step.value < 1) & (self.accuracy.ratio.value > 0))
+        tries = self.diagnostics.tries.value
+        is_fiftieth = tries == 50 * np.floor(tries * 0.02 + 1e-9)
+        self._is_noise_due.value = self.accuracy.is_noisy.value | (tries >= _MEASURE_NOISE) & is_fiftieth
 
     def _force(self) -> None:
         """The step cannot be shortened. One of Euler's may still get past a point where the equations have no value."""
@@ -266,8 +237,7 @@ class _Auto:
             self._observer(flow, stage, self._is_implicit.value)
         flow.stage.value = stage
         self._next_stop.value = np.where(self._next_stop.value - stage < flow.resolution, 1.0, self._next_stop.value)
-        self.counts["steps"].value += 1
-        self.counts["stiff ticks"].value += np.where(self._is_implicit.value, length, 0.0)
+        self.diagnostics.note_step(length, self._is_implicit.value)
         is_finite = Scalar(dtype=bool)
         is_finite.value = True
         for i in each(flow.count):
@@ -285,7 +255,7 @@ class _Auto:
         for loop, guess in zip(hybrid.loops, flow.guesses, strict=True):
             Array.on(loop.guess).assign(guess)
         with when(crossings.is_found.value | is_forced):
-            self._note_stall(is_forced)
+            self.diagnostics.note_stall(crossings.crossed, is_forced)
         if self.sliding:
             self.sliding.earlier_mode.assign(flow.mode)
         self._settle()
@@ -302,20 +272,6 @@ class _Auto:
     def _project(self) -> None:
         flow = self.flow
         flow.set_state(flow.handover.call(self.hybrid.system.projection, flow.state(flow.x)), flow.x)
-
-    def _note_stall(self, is_forced: Any) -> None:
-        flow, last_crossed = self.flow, Scalar()
-        for j in each(len(flow.mode)):
-            has_crossed = self.crossings.crossed[j] & ~is_forced
-            self.crossed[j] += has_crossed
-            last_crossed.value = np.where(has_crossed, j, last_crossed.value)
-        has_moved_on = flow.stage.value - self._stalled_at.value > _STALL_TICKS
-        self._stalled_at.value = np.where(has_moved_on, flow.stage.value, self._stalled_at.value)
-        self._stalls.value = np.where(has_moved_on, 0.0, self._stalls.value) + 1
-        with when(self._stalls.value > _MOST_STALLS + 20 * len(flow.mode)):
-            with when(is_forced):
-                self._give_up(Failure.TOLERANCE, self.accuracy.worst.value)
-            self._give_up(Failure.CHATTER, last_crossed.value)
 
 
 def auto_advance(system: System, substeps: int, observer: StepObserver | None = None) -> Advance:

@@ -7,7 +7,7 @@ from ...codegen.c.programs import example, vector_test
 from ...codegen.c.unit import Unit
 from ...errors import UsageError
 from ...files import make_folder, writing
-from ..solver_report import _FAILURES
+from ..solver_report import FAILURES
 from .part import Exported
 
 
@@ -19,7 +19,7 @@ def unit_of(exported: Exported, is_single: bool, name: str = "") -> Unit:
     if is_single and system.loops:
         raise UsageError(f"The algebraic loop through {system.loops[0].name} is solved only in float64.")
     name = name or boundary.path.rpartition(".")[2] or exported.diagram.file.stem
-    return Unit(system, boundary, Interface(boundary, name, is_single), _FAILURES)
+    return Unit(system, boundary, Interface(boundary, name, is_single), FAILURES)
 
 
 def write_c(exported: Exported, folder: Path, is_single: bool, seconds: float) -> list[Path]:
