@@ -86,9 +86,8 @@ def check_histories(flow: LockedFlow, activity: Activity) -> None:
     if activity.moved.isdisjoint(activity.timings):
         return
     changed = {node for _, event in flow.system.events for node in event.changes}
-    jumps = {node for node in flow.hybrid.switches.of_node if node.op not in ("min", "max")}
     delayed = iter(flow.hybrid.delayed)
     for history, instance in flow.hybrid.histories.items():
         sources = ancestors([next(delayed) for _ in history.source], VARIES, ends=("sample",))
-        if not (changed.isdisjoint(sources) and jumps.isdisjoint(sources)):
+        if not (changed.isdisjoint(sources) and flow.jumping.isdisjoint(sources)):
             raise refusal(instance, "it delays a signal that may jump at a time that depends on the parameters")

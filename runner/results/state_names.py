@@ -36,9 +36,7 @@ def state_names(about: Provenance, signal: str) -> tuple[str, ...]:
             inner = _tree(about.sources[file])
             given = {key: parameters.get(str(value).removeprefix("$"), value) for key, value in block.items()}
             parameters, outputs = (inner.get("parameters") or {}) | given, inner.get("outputs") or {}
-            names = (
-                outputs[names[0] if names else "out"].split(".")
-                if len(names) < 2 and (names or ["out"])[0] in outputs
-                else names
-            )
+            port = names[0] if names else "out"
+            if len(names) < 2 and port in outputs:
+                names = outputs[port].split(".")
     return ()

@@ -87,7 +87,7 @@ class Unit:
         for cells in [each for each in self.struct.fields if isinstance(each, Cells) and each not in given]:
             yield from self._filling(cells, first.get(cells) or np.ravel(cells.fill).tolist())
 
-    def _is_set(self, key: Hashable, test: str = "!= 0") -> str:
+    def _condition(self, key: Hashable, test: str = "!= 0") -> str:
         """A test of one number in memory, or nothing if the code has no use for that number."""
         return f"{self.struct.element(self._cells[key], 0).text} {test}" if key in self._cells else ""
 
@@ -95,13 +95,9 @@ class Unit:
     def _cells(self) -> dict[Hashable, Cells]:
         return {cells.key: cells for cells in self.struct.fields if isinstance(cells, Cells)}
 
-    def _stop_failures(self, key: str) -> Iterator[str]:
-        """Those found at a tick have the `key` "stop", and those found between ticks have "solver"."""
-        causes = {instance.path: instance.block.stop_failure() for instance in self.system.equations}
-        causes = causes if key == "stop" else {}
-        causes |= {loop.name: "the algebraic loop has no solution" for loop in self.system.loops}
+    def _flagged(self, kind: str, causes: Mapping[str, str | None]) -> Iterator[str]:
         for path, cause in causes.items():
-            if cause and (test := self._is_set((key, path))):
+            if cause and (test := self._condition((kind, path))):
                 yield f"if ({test}) return {string(f'{path}: {cause}')};"
 
     def _state_failures(self, is_continuous: bool) -> Iterator[str]:
@@ -120,16 +116,18 @@ class Unit:
             last = -1
             for path, same in groupby(each.path for each in getattr(suspects, kind)):
                 last += len([*same])
-                tests = self._is_set(("solver", "failure"), f"== {int(failure)}")
-                tests += f" && {self._is_set(('solver', 'culprit'), f'<= {last}')}"
+                tests = self._condition(("solver", "failure"), f"== {int(failure)}")
+                tests += f" && {self._condition(('solver', 'culprit'), f'<= {last}')}"
                 yield f"if ({tests}) return {string(f'{path}: {cause}')};"
 
     def _failures(self) -> Iterator[str]:
         """A discrete state that fails takes continuous ones with it in the same tick, so it is blamed first."""
-        yield from self._stop_failures("stop")
+        stops = {instance.path: instance.block.stop_failure() for instance in self.system.equations}
+        loops = {loop.name: "the algebraic loop has no solution" for loop in self.system.loops}
+        yield from self._flagged("stop", stops | loops)
         yield f"if ({self.struct.element(FAILED, 0).text} == 0) return NULL;"
         yield from self._state_failures(is_continuous=False)
-        yield from self._stop_failures("solver")
+        yield from self._flagged("solver", loops)
         yield from self._solver_failures()
         yield from self._state_failures(is_continuous=True)
 

@@ -190,8 +190,8 @@ class Flattener:
         count = read_count(whole.path, given[COPIES_KEY], self.overrides, prod(self._counts))
         parts, problems = len(self._parts), len(self.problems)
         index = self._loop_index(whole, count)
-        copies, wanted = [self._one_copy(whole, spec, index or 0, count)], 1 if index else count
-        wanted = 1 if self.copying == "first" else wanted
+        copies = [self._one_copy(whole, spec, index or 0, count)]
+        wanted = 1 if index or self.copying == "first" else count
         if parts + (len(self._parts) - parts) * wanted > MOST_BLOCKS:
             cause = f"{whole.path}: with its copies, the diagram has more than the limit of {MOST_BLOCKS:,} blocks"
             raise _TooLarge(Problem(whole.place, cause))
