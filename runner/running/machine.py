@@ -20,6 +20,7 @@ _SECONDS_A_CALL = 0.05
 """Python sees Ctrl-C and shows progress only between calls into the kernel."""
 _MOST_CLEARED_BYTES = 2**25
 """A larger memory is made anew, which costs nothing for the pages of a long history that a run never reaches."""
+_ROWS_COPIED = 16384
 
 
 class Ending(NamedTuple):
@@ -55,7 +56,12 @@ class Machine:
         """Go on from some memory, with room for all that the program has compiled by now."""
         self._install(self.program)
         fill(self.memory, self._footprint)
-        self.memory[: len(memory)], self._is_fresh = memory, False
+        for start in range(0, len(memory), _ROWS_COPIED):  # most pages of a long history have never been touched
+            old = memory[start : start + _ROWS_COPIED]
+            new = self.memory[start : start + len(old)]
+            if old.view(np.int64).any() or new.view(np.int64).any():
+                new[...] = old
+        self._is_fresh = False
 
     @property
     def tick(self) -> int:
