@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import lru_cache
 from typing import Annotated, Any, TypeAlias, get_args, get_origin, get_type_hints
 
 from .streams import Stream
@@ -19,6 +19,9 @@ SUPPLIED = frozenset({"x", "t", "dt", "random"})
 
 MEASURED = ("measurement", "beams")
 """The usual names of what a controller and an estimator measure, which set their rates (timing rule 3)."""
+
+MOST_CLASSES_KEPT = 128
+"""By a cache of facts about classes. Each load makes a user's classes anew, and one that is kept keeps its module."""
 
 
 def main_port(inputs: Collection[str]) -> str | None:
@@ -65,7 +68,7 @@ def _unpack(annotation: Any) -> tuple[set[Any], Port]:
     return types, port
 
 
-@cache
+@lru_cache(8 * MOST_CLASSES_KEPT)
 def signature(block_type: type, method: str) -> Signature:
     """Read a method's arguments. A method that the class lacks asks for nothing."""
     function = getattr(block_type, method, None)
@@ -96,7 +99,7 @@ def signature(block_type: type, method: str) -> Signature:
     )
 
 
-@cache
+@lru_cache(MOST_CLASSES_KEPT)
 def declared_inputs(block_type: type) -> Mapping[str, Port]:
     """The input ports that a class's methods name, in order of first mention."""
     ports: dict[str, Port] = {}
@@ -108,7 +111,7 @@ def declared_inputs(block_type: type) -> Mapping[str, Port]:
     return ports
 
 
-@cache
+@lru_cache(MOST_CLASSES_KEPT)
 def declared_outputs(block_type: type) -> Mapping[str, Port]:
     """One port for each field of the named tuple that `output` returns, else the one port `out`."""
     if not hasattr(block_type, "output"):

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 from pydantic import BaseModel
 
 from ....blocks import Formula, Numbers
+from ....blocks.ports import MOST_CLASSES_KEPT
 
 
 @dataclass
@@ -63,6 +64,6 @@ class Kind:
         return self
 
 
-@cache
+@lru_cache(MOST_CLASSES_KEPT)
 def field_kinds(model: type[BaseModel]) -> Mapping[str, Kind]:
     return {name: Kind().including(info.rebuild_annotation()) for name, info in model.model_fields.items()}

@@ -1,23 +1,24 @@
 """The files that a block's parameters name, which are part of its diagram."""
 
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from ....blocks import Block, PythonBlock
+from ....blocks.ports import MOST_CLASSES_KEPT
 from ...document.data_files import map_paths, paths_in
 from ...document.documents import Files
 from ...errors import Place
 from .kinds import field_kinds
 
 
-@cache
+@lru_cache(MOST_CLASSES_KEPT)
 def _path_fields(kind: type[Block]) -> list[str]:
     return [name for name, accepted in field_kinds(kind).items() if accepted.holds_paths()]
 
 
-@cache
+@lru_cache(MOST_CLASSES_KEPT)
 def _default_files(kind: type[Block], preset: str | None) -> Mapping[str, Any]:
     """The parameters that name files when they are left out."""
     found, kinds = {}, field_kinds(kind)

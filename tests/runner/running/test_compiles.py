@@ -3,6 +3,7 @@
 import gc
 import weakref
 
+from seablocks.blocks.ports import MOST_CLASSES_KEPT
 from seablocks.runner import load
 from seablocks.runner.codegen.llvm import native
 
@@ -18,3 +19,11 @@ def test_every_compile_frees_its_code_and_its_llvm_context(monkeypatch):
     del diagram
     gc.collect()
     assert model() is None and all(each.closed for each in contexts)
+
+
+def test_the_own_blocks_of_earlier_loads_are_freed(write):
+    write("own.py", "from seablocks.blocks import Block\nclass One(Block):\n    def output(self):\n        return 1.0")
+    file = write("case.yaml", "python: [own.py]\ntime: {step: 1, stop: 1}\nblocks: {one: {type: One}}")
+    kinds = [weakref.ref(type(load(file).model.instances[0].block)) for _ in range(2 * MOST_CLASSES_KEPT)]
+    gc.collect()
+    assert kinds[0]() is None
