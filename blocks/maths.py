@@ -85,5 +85,5 @@ def cross(a: Signal, b: Signal) -> Signal:
 
 
 def unless_missing(result: Signal, *operands: Signal) -> Signal:
-    """A yes or no as 1 or 0, or NaN if it rests on a missing measurement."""
+    """`result`, or NaN where it rests on a missing measurement."""
     return np.where(reduce(np.logical_or, map(np.isnan, operands)), np.nan, result)[()]

@@ -133,7 +133,8 @@ class AUV(RigidBody):
         axial = self.density / 2 * self.drag_coefficient * np.pi / 4 * self.diameter**2 * speed
         # The hull lifts as a wing whose span is its diameter, and whose area is 0.7 of its outline's rectangle.
         aspect = self.diameter / (0.7 * self.length)
-        lift = self.density / 2 * np.pi * self.diameter**2 / (1 + np.sqrt(1 + aspect**2 / 4)) * np.abs(surge)
+        lift = self.density / 2 * np.pi * self.diameter**2 / (1 + np.sqrt(1 + aspect**2 / 4))
+        lift = lift * np.sqrt(surge**2 + _CREEP**2)
         (sideways, yaw), (downward, pitch) = self._cross_flow(sway, yawing), self._cross_flow(heave, -pitching)
         quadratic = np.hstack([axial * surge, sideways, (axial + lift) * heave + downward, 0.0, -pitch, yaw])
         return quadratic + np.hstack([fading, fading, np.ones(4)]) * self._linear_damping * relative
