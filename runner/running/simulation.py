@@ -113,13 +113,14 @@ class Simulation:
         return numbers | self._overrides | changes
 
     def prepare(self, *names: str) -> None:
-        """Compile now what the first `set` of a parameter would, so that it takes no time then."""
+        """Compile now what the first `set` would, of a top-level number or of any one of these, and all the solver."""
         present = self.parameters
         values = {
             name: present[name] if name in present else self._plan.parameter(name, self._overrides) for name in names
         }
-        overrides = self._with({name: plain_override(value) for name, value in values.items()})
-        stepped_program(self._planner.plan(overrides), self._record).load_all()
+        # One plan for all of them would cut each off from the parameters that it is computed from.
+        for change in [{}, *({name: plain_override(value)} for name, value in values.items())]:
+            stepped_program(self._planner.plan(self._with(change)), self._record).load_all()
         self._machine.program.load_all()
 
     def set(self, name: str, value: Any) -> None:

@@ -12,6 +12,8 @@ from .news import Ended, Loaded, Mistake, News, Running, Samples, Source, Starte
 from .pace import Pace
 
 _SECONDS_BETWEEN_STRETCHES = 0.012
+_MOST_PREPARED = 3
+"""Of the sliders that need a compile each. Top-level numbers share one."""
 
 
 class Driver:
@@ -93,7 +95,8 @@ class Driver:
         if not self._is_prepared and self._layout.sliders and not math.isinf(self._pace.speed):
             self._is_prepared = True
             with suppress(DiagramError):  # It would be told again when a slider moves.
-                self._simulation.prepare(*self._layout.sliders)
+                others = [name for name in self._layout.sliders if "." in name or "[" in name]
+                self._simulation.prepare(*others[:_MOST_PREPARED])
         if self._is_paused:
             return None
         ticks = self._pace.ticks_due(self._simulation.time, self._step)

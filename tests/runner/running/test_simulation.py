@@ -121,11 +121,12 @@ def test_changes_made_after_the_stop_time_are_replayed(diagram_from):
     assert diagram.run(changes=simulation.result().provenance.changes).report["c"] == 7
 
 
-def test_nothing_compiles_after_prepare(compiles):
+@pytest.mark.parametrize("name", ["rov.mass", "rov.gravity", "depth"])
+def test_nothing_compiles_after_prepare(compiles, name):
     simulation = load("depth_hold").start()
-    simulation.prepare("rov.mass")
+    simulation.prepare("rov.mass", "rov.gravity")
     compiles.clear()
-    simulation.set("rov.mass", 130)
+    simulation.set(name, 1.01 * {"rov.mass": 113, "rov.gravity": 9.8, "depth": 5}[name])
     simulation.advance(5)
     assert compiles == []
     assert simulation["rov.position[2]"] > 0
