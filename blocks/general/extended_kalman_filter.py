@@ -23,6 +23,7 @@ from .ode import ODE
 from .weights import check_weight, square
 
 Shapes = Mapping[str, tuple[int, ...]]
+MOST_STATES = 100
 _OWN_OUTPUTS = ("std", "covariance")
 
 
@@ -86,6 +87,8 @@ class ExtendedKalmanFilter(Discrete):
         except ValidationError as error:
             raise error.errors()[0].get("ctx", {}).get("error", error) from None
         check_variable_names([*self.inputs, *self.measurements])
+        if sum(map(prod, self._shapes.values())) > MOST_STATES:
+            raise ValueError(f"it has more than the limit of {MOST_STATES} states, with each element counted")
         if taken := [name for name in _OWN_OUTPUTS if name in self._shapes]:
             raise ValueError(f"a state cannot be called {taken[0]}, as an output is; choose another name")
         for name in self.angles:

@@ -1,13 +1,16 @@
 """Filters with a finite impulse response."""
 
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
+from pydantic import model_validator
 
 from ..block import Discrete
 from ..maths import linear
 from ..parameters import Vector
 from ..ports import Signal
+
+MOST_TAPS = 50_000
 
 
 class FIR(Discrete):
@@ -22,6 +25,12 @@ class FIR(Discrete):
     """The taps c0, c1, ..., in powers of 1/z, as `fir1` and `firwin` give them."""
     initial_input: Vector = 0.0
     """The input before the first sample."""
+
+    @model_validator(mode="after")
+    def _is_short_enough(self) -> Self:
+        if np.size(self.coefficients) > MOST_TAPS:
+            raise ValueError(f"it has more than the limit of {MOST_TAPS:,} coefficients")
+        return self
 
     def initial_state(self) -> Signal:
         """The earlier inputs along the last axis, latest first."""

@@ -15,6 +15,8 @@ from ..formula_terms import FormulaError
 from ..ports import Port, Signal
 from .arithmetic import check_use, check_variable_names
 
+MOST_EVENTS = 1000
+
 
 class Reset(BaseModel):
     """An event of an `ODE`."""
@@ -51,7 +53,7 @@ class ODE(Block):
     """Each state's value at t = 0. One that is left out starts at 0."""
     outputs: list[str] | None = None
     """The states and defined values that are output ports. Left out, all the states."""
-    events: list[Reset] = Field(default_factory=list)
+    events: list[Reset] = Field(default_factory=list, max_length=MOST_EVENTS)
     """Jumps of the states, such as `{when: height < 0, set: {height: 0, speed: -0.8 * speed}}`."""
 
     @cached_property

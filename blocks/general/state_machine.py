@@ -15,6 +15,8 @@ from ..parameters import EntryError
 from ..ports import Port, Signal
 from .arithmetic import check_use, check_variable_names
 
+MOST_STATES = 1000
+
 
 class State(BaseModel):
     """One mode of a state machine."""
@@ -105,7 +107,7 @@ class StateMachine(Discrete):
     """
 
     holds_nan: ClassVar[bool] = True
-    states: dict[str, State | None] = Field(min_length=1)
+    states: dict[str, State | None] = Field(min_length=1, max_length=MOST_STATES)
     """The states by name. The first is the initial one."""
     inputs: list[str] = Field(default_factory=list)
     """Names of the input ports. Formulas may use them, `t` and the diagram's parameters."""

@@ -123,4 +123,6 @@ def _explain(kind: type[Block], name: str, error: Any) -> tuple[str, str]:
 
 def reworded(error: Any) -> str:
     """One of pydantic's errors, to follow the name of its field."""
+    if error["type"] == "too_long":
+        return f"must have at most {error['ctx']['max_length']:,} entries"
     return error["msg"].removeprefix("Value error, ").replace("Input should", "must")

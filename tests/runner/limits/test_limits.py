@@ -81,6 +81,20 @@ AT_ONCE = {
     ),
     "axes": (TIME + f"blocks: {{c: {{type: LookupND, breakpoints: {[[0, 1]] * 9}, values: [1]}}}}", "at most 8"),
     "matrix": (TIME + fed("{type: Expression, inputs: [u], value: 'outer(u[:317], u[:317])'}", WIDE), "100,000"),
+    "taps": (TIME + fed(f"{{type: FIR, coefficients: {vector(50_001)}}}"), "50,000 coefficients"),
+    "states": (
+        TIME + "blocks:\n  c:\n    type: StateMachine\n    states:\n" + lines("      s{i}: {{}}", 1001),
+        "states must have at most 1,000",
+    ),
+    "events": (
+        TIME + f"blocks: {{c: {{type: ODE, equations: {{x': 1}}, events: [{'{when: x > 1, set: {}}, ' * 1001}]}}}}",
+        "events must have at most 1,000",
+    ),
+    "estimated states": (
+        TIME + "blocks:\n  c: {type: ExtendedKalmanFilter, equations: {z': -z}, measurements: {m: sum(z)}, R: {m: 1},"
+        f" initial: {{z: {vector(101)}}}}}",
+        "limit of 100 states",
+    ),
     "noise": (TIME + "blocks: {c: {type: Noise, std: 1, size: 1e9}}", "100000"),
     "mux": (TIME + "blocks: {c: {type: Mux, count: 1e9}}", "100000"),
     "demux": (TIME + fed("{type: Demux, widths: [1e12]}"), "wider than the limit of 100,000"),
