@@ -44,6 +44,13 @@ class Forms:
                 users[arg].append(node)
         return users
 
+    @cached_property
+    def _under_roots(self) -> set[Node]:
+        found = set()
+        for node in filter(self._moves, reversed(self._nodes)):
+            found.update(node.args if node in found else node.args[: node.op in _ROOTS])
+        return found
+
     def _factors(self, value: Value) -> list[Node]:
         """What moves, and makes a value zero by being zero."""
 
@@ -73,9 +80,8 @@ class Forms:
             return (user for user in users if not smooths(user, node) and not _is_test(user))
 
         reached = _search(absolute, onward)
-        ends = [node for node in reached[1:] if node.op not in _SUMS + _PRODUCTS]
-        is_felt = ends or len(reached) == _MOST_VISITED or not self._results.isdisjoint(reached)
-        return bool(is_felt) and not any(node.op in _ROOTS for node in ends)
+        is_felt = any(node.op not in _SUMS + _PRODUCTS for node in reached[1:]) or not self._results.isdisjoint(reached)
+        return (is_felt or len(reached) == _MOST_VISITED) and absolute not in self._under_roots
 
     def _terms(self, exponent: Node) -> list[Node]:
         """What it is a weighted sum of, and the partial sums."""

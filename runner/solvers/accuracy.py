@@ -8,7 +8,7 @@ import numpy as np
 from ..ir.control import Array, Scalar, Subroutine, Table, each, when
 from ..ir.derivatives import rounding_errors
 from ..ir.functions import Function
-from ..ir.nodes import symbol
+from ..ir.nodes import Node, symbol
 from ..model.memory import STAGE
 from .flow import SHARE_OF_PEAK, Flow
 
@@ -19,6 +19,8 @@ _NOISE_MARGIN = 8
 _MOST_NOISE = 1e6
 """In peaks a tick, or in what it was at the tick. Next to a pole rounding errors grow without bound, and they must not
 excuse a step across it."""
+_DEAD_BAND = 1e-4
+"""As a share of what the states' errors make of a kink's margin."""
 
 
 class Accuracy:
@@ -36,7 +38,7 @@ class Accuracy:
         self.weights = flow.keep("weights", flow.count, 1e200)
         """For the screen of the next RK4 steps."""
         self.is_noisy = flow.keep("noisy", dtype=bool)
-        """Whether rounding matters to any state. It is then measured anew for each step."""
+        """Whether rounding matters to any state, or errors to any kink. Those are then measured anew for each step."""
         self.measure_noise = Subroutine(self._measure_noise, is_deferred=True)
 
     def note(self, index: Any, ratio: Any) -> None:
@@ -111,3 +113,19 @@ class Accuracy:
             self.is_noisy.value |= flow.noise[i] * span > SHARE_OF_PEAK * flow.time.tolerance * flow.travel[i]
         with when(~self.is_noisy.value):
             flow.noise.clear()
+        if flow.kinks:
+            self._measure_dead_bands(states)
+
+    def _measure_dead_bands(self, states: list[Node]) -> None:
+        """A stiff state that has died away changes its sign at every step, by less than its error."""
+        flow, errors, allowed = self.flow, [symbol() for _ in states], Array(len(states))
+        guards = flow.handover.closed(flow.hybrid.guards)
+        margins = [guards[j] for j in flow.kinks]
+        bounds = rounding_errors(margins, dict(zip(states, errors, strict=True)))
+        for i in each(flow.count):
+            allowed[i] = flow.allowed_error(i, flow.x[i], flow.x[i], 0.0)
+        function = Function([*flow.hybrid.parameters, *errors], margins + bounds)
+        margin, bound = flow.call(function, flow.stage.value, flow.x, more=allowed).reshape(2, -1)
+        is_lost = (abs(margin) < bound) & np.isfinite(bound)
+        flow.dead_bands.assign(np.where(is_lost, _DEAD_BAND * bound, 0.0))
+        self.is_noisy.value |= np.any(is_lost)

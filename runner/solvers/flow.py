@@ -49,6 +49,10 @@ class Flow:
 
         self.unsolved = [self.keep(loop.name, dtype=bool) for loop in hybrid.loops]
         self.mode, self.gain, self.centre = (self.keep(name, switches) for name in ("mode", "gain", "centre"))
+        jumps = set(hybrid.switches.jumps.values())
+        self.kinks = [j for j, switch in enumerate(hybrid.switches.all) if switch not in jumps]
+        self.dead_bands = self.keep("dead bands", len(self.kinks))
+        """By how much each kink must be passed to count as crossed. Zero, unless its argument is lost in the errors."""
         self.is_resting = self.keep("resting", len(hybrid.resting), dtype=bool)
         self.controlled = self.count + len(hybrid.delayed)
         """The error is controlled in the states that move and, after those, in the signals that are delayed."""
@@ -119,7 +123,11 @@ class Flow:
             is_unsolved.value |= next(found) != 0
 
     def _observe(self) -> None:
-        seen = iter(self.call(self.hybrid.guards, self.at.value, self.point, self.is_latching.value))
+        found = list(self.call(self.hybrid.guards, self.at.value, self.point, self.is_latching.value))
+        for j, band in zip(self.kinks, self.dead_bands, strict=True):
+            found[j] += band
+            found[len(self.margin) + j] = (found[len(self.margin) + j] != 0) & ~((band > 0) & (found[j] > 0))
+        seen = iter(found)
         for array in (self.margin, self.has_crossed, self.latched, self.phase, self.delayed):
             array.assign(next(seen) for _ in range(len(array)))
 

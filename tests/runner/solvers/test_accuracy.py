@@ -160,8 +160,17 @@ def test_a_state_that_is_only_rounding_costs_few_steps(function, steps_a_tick):
     assert result.effort.steps < steps_a_tick * result.effort.ticks
 
 
+@pytest.mark.parametrize(("kink", "gains"), [("abs(x)", (1.5, 0.5)), ("max(x, 0)", (1.5, 1))])
+def test_a_stiff_state_that_has_died_away_does_not_chatter_at_a_kink(kink, gains):
+    equations = {"x'": f"1e9 * (exp(-9 * t) * sin(7 * t) - x - {kink} / 2)", "x0'": "x"}
+    result, decay = ode(equations, {}, step=0.1).run(), np.exp(-9 * np.pi / 7)
+    area = 7 / 130 * (1 / gains[0] - decay / gains[1]) / (1 - decay)
+    assert result["o.x0"].values[-1] == pytest.approx(area, rel=1e-5)
+    assert result.effort.steps < 10 * result.effort.ticks
+
+
 def test_a_tank_runs_dry_where_its_slope_has_no_value_beyond():
-    for slope in ("-sqrt(max(x0, 0))", "-sqrt(x0) if x0 > 0 else 0", "-sign(x0) * sqrt(abs(x0))"):
+    for slope in ("-sqrt(max(x0, 0))", "-sqrt(x0) if x0 > 0 else 0", "-sign(x0) * sqrt(min(abs(x0), 4))"):
         level = ode({"x0'": slope}, {"x0": 1}, step=0.3, stop=6).run()["o.x0"]
         np.testing.assert_allclose(level.values, np.maximum(1 - level.time / 2, 0) ** 2, atol=1e-5)
 
