@@ -34,7 +34,7 @@ class LockedFlow:
         self.captured: list[Node] = list(dict.fromkeys(node for each in functions for node in each.captured))
         """The parameters, and what the tick has sampled."""
         self.switches, self.guesses = len(hybrid.switches.all), sum(loop.guess.size for loop in hybrid.loops)
-        self.jumping = {node for node in hybrid.switches.of_node if node.op not in ("min", "max")}
+        self.jumping = set(hybrid.switches.jumps)
         jumps = {hybrid.switches.of_node[node] for node in self.jumping}
         self.is_jump = [switch in jumps for switch in hybrid.switches.all]
         """Whether the equations may jump at each switch. A mere kink leaves the adjoint as it is."""
