@@ -126,7 +126,7 @@ class AUV(RigidBody):
         squares = np.abs(flow) * flow
         return strips @ squares, (strips * places) @ squares
 
-    def _drag(self, relative: Signal) -> Signal:
+    def _plus_drag(self, load: Signal, relative: Signal, share: Signal) -> Signal:
         surge, sway, heave, _, pitching, yawing = relative
         speed = np.sqrt(relative[:3] @ relative[:3] + _CREEP**2)
         fading = np.exp(-speed / _FADING_SPEED)
@@ -137,7 +137,7 @@ class AUV(RigidBody):
         lift = lift * np.sqrt(surge**2 + _CREEP**2)
         (sideways, yaw), (downward, pitch) = self._cross_flow(sway, yawing), self._cross_flow(heave, -pitching)
         quadratic = np.hstack([axial * surge, sideways, (axial + lift) * heave + downward, 0.0, -pitch, yaw])
-        return quadratic + np.hstack([fading, fading, np.ones(4)]) * self._linear_damping * relative
+        return load + share * (quadratic + np.hstack([fading, fading, np.ones(4)]) * self._linear_damping * relative)
 
     def _coriolis(self, relative: Signal, share: Signal) -> Signal:
         # Of the added mass's terms, those that a turn or a sideslip brings are what the fins cancel.

@@ -54,7 +54,8 @@ class Immersion(NamedTuple):
 
 def coriolis(relative: Signal, momentum: Signal) -> Signal:
     velocity, rates = relative[:3], relative[3:]
-    return np.hstack([cross(rates, momentum[:3]), cross(rates, momentum[3:]) + cross(velocity, momentum[:3])])
+    moment = linear(np.hstack([skew(rates), skew(velocity)]), np.hstack([momentum[3:], momentum[:3]]))
+    return np.hstack([cross(rates, momentum[:3]), moment])
 
 
 def normalised(quaternion: Signal) -> Signal:
@@ -102,8 +103,8 @@ class RigidBody(Block, ABC):
         """Of the ellipsoid about the centre of buoyancy that stands for the hull at the surface."""
 
     @abstractmethod
-    def _drag(self, relative: Signal) -> Signal:
-        """The force and moment with which the water resists a motion through it."""
+    def _plus_drag(self, load: Signal, relative: Signal, share: Signal) -> Signal:
+        """A load, and a share of the force and moment with which the water resists a motion through it."""
 
     @model_validator(mode="after")
     def _is_physical(self) -> Self:
@@ -171,8 +172,8 @@ class RigidBody(Block, ABC):
         relative = np.hstack([x.velocity - flow, x.rates])
         wet = self._immersion(x.position[2], rotation[2], water.surface)
         thrust = np.minimum(2 * wet.share, 1.0) * thrust  # propellers draw air once half of the hull is out
-        resistance = wet.share * self._drag(relative) + self._coriolis(relative, wet.share)
-        net_force = -(resistance - self._restoring(rotation[2], wet) - thrust)  # taking away a zero costs nothing
+        load = -self._restoring(rotation[2], wet) - thrust  # taking away a zero costs nothing
+        net_force = -(self._plus_drag(load, relative, wet.share) + self._coriolis(relative, wet.share))
         if pull is not None:
             net_force = net_force + pull
         if water.acceleration is not None:

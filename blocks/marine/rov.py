@@ -45,11 +45,12 @@ class ROV(RigidBody):
     def _semi_axes(self) -> Signal:
         return np.ones(3) * (3 * self.mass / (4 * np.pi * SEA_WATER)) ** (1 / 3) if self.size is None else self.size / 2
 
-    def _drag(self, relative: Signal) -> Signal:
+    def _plus_drag(self, load: Signal, relative: Signal, share: Signal) -> Signal:
+        wet = share * relative
         if np.ndim(self.linear_damping) == np.ndim(self.quadratic_damping) == 1:
-            return multiply_add(self.quadratic_damping, np.abs(relative), self.linear_damping) * relative
-        quadratic = linear(as_matrix(self.quadratic_damping), np.abs(relative) * relative)
-        return linear(as_matrix(self.linear_damping), relative) + quadratic
+            return multiply_add(multiply_add(self.quadratic_damping, np.abs(relative), self.linear_damping), wet, load)
+        matrices = np.hstack([np.eye(6), as_matrix(self.linear_damping), as_matrix(self.quadratic_damping)])
+        return linear(matrices, np.hstack([load, wet, np.abs(relative) * wet]))
 
     def initial_state(self) -> State:
         return self._start()
