@@ -18,6 +18,9 @@ _INTRINSICS = {
     **{name: name for name in ("fma", "sqrt", "floor", "ceil", "rint", "trunc", "copysign")},
 }
 _TWO_52_BITS = 0x433 << 52
+_OF_ANGLES = ("sin", "cos", "atan2")
+"""An angle seldom changes its octant from one call to the next, so that in one lane a branch beats a select."""
+_PREDICTABLE = '!0 = !{!"branch_weights", i32 1, i32 2000}'
 
 
 @dataclass
@@ -30,7 +33,7 @@ class Module:
     parts: dict[str, str] = field(default_factory=dict)
 
     def text(self) -> str:
-        return "\n".join(self.parts.values())
+        return "\n".join([*self.parts.values(), _PREDICTABLE])
 
     def declared(self, name: str, result: str, arguments: list[str]) -> str:
         if name not in self.parts:
@@ -51,6 +54,7 @@ class Module:
         name = f"{op}.{lanes}"
         if name not in self.parts:
             code = Code(self, lanes)
+            code.select_hint = ", !prof !0" if lanes == 1 and op in _OF_ANGLES else ""
             inputs = [symbol() for _ in range(OPERATIONS[op].arity or 0)]
             code.numbers |= {node: f"%a{index}" for index, node in enumerate(inputs)}
             (result,) = ELEMENTARY[op](*[Traced([node], ()) for node in inputs]).items
@@ -71,6 +75,7 @@ class Code:
         self.module, self.lanes = module, lanes
         self.real, self.truth, self.word = (self.vector(kind) for kind in ("double", "i1", "i64"))
         self.lines: list[str] = []
+        self.select_hint = ""
         self._callees: dict[str, str] = {}
         self.numbers: dict[Value, str] = {}
         self.truths: dict[Value, str] = {}
@@ -118,7 +123,7 @@ class Code:
         return self.truths[value]
 
     def choose(self, flag: str, if_true: str, if_false: str) -> str:
-        return self.emit(f"select {self.truth} {flag}, {self.real} {if_true}, {self.real} {if_false}")
+        return self.emit(f"select {self.truth} {flag}, {self.real} {if_true}, {self.real} {if_false}{self.select_hint}")
 
     def in_any_lane(self, flag: str) -> str:
         if self.lanes == 1:
