@@ -86,7 +86,7 @@ class Block(BaseModel):
     least_slopes: ClassVar[tuple[float, ...]] = ()
     """For the state's first arrays, slopes that count as small. `auto` holds to its tolerance of at least these."""
     state_mark: ClassVar[tuple[float, ...]] = ()
-    """Ends the list of its state's numbers wherever that is handed out, if `unmarked_state` takes another form too."""
+    """Ends the list of its state's numbers wherever that is handed out, if `given_state` takes another form too."""
     transparent: ClassVar[bool] = False
     """Whether the output is still the same quantity as the input, as after a hold or a delay."""
 
@@ -137,7 +137,7 @@ class Block(BaseModel):
         """An array, or a tuple, dict or dataclass of them; each widens as needed. May take `random` and `dt`."""
         return getattr(self, "initial", 0.0)
 
-    def unmarked_state(self, values: Signal, size: int) -> Signal:
+    def given_state(self, values: Signal, size: int) -> Signal:
         """The `size` numbers of its state, from those of the key `initial_state`. Any other count is refused."""
         return values
 

@@ -49,7 +49,7 @@ class BeamKalman(BeamReader):
     def initial_state(self) -> State:
         return State(np.zeros(3), pack(np.diag(self.spread**2)), 0.0)
 
-    def unmarked_state(self, values: Signal, size: int) -> Signal:
+    def given_state(self, values: Signal, size: int) -> Signal:
         """One that was taken during a run goes on from t = 0."""
         return np.hstack([values[:-1], np.minimum(values[-1], 0.0)])
 

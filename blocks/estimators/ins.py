@@ -126,7 +126,7 @@ class INS(INSSettings):
         trail = Trail.at_start(self._antenna(solution), self.fix_latency) if self.fix_latency > 0 else ()
         return State(solution, covariance, accel, gyro, time, monitors, trail)
 
-    def unmarked_state(self, values: Signal, size: int) -> Signal:
+    def given_state(self, values: Signal, size: int) -> Signal:
         if len(values) == SHORT_FORM:
             state = self._starting(*read_short_form(values))
             return flat(state._replace(time=np.minimum(state.time, 0.0)))

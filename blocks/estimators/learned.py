@@ -158,7 +158,7 @@ class VelocityNet(LearnedEstimator):
     def uses_imu(self) -> bool:
         return self.imu
 
-    def unmarked_state(self, values: Signal, size: int) -> Signal:
+    def given_state(self, values: Signal, size: int) -> Signal:
         """A fallback with no memory is shown one ping of the state's velocity, or it would coast from rest."""
         if (len(values), size) != (_WITHOUT_FALLBACK, _WITH_FALLBACK):
             return values

@@ -63,7 +63,7 @@ class _Filter(SectionsInSeries):
         num, den = ss2tf(*matrices(self))
         return [(num[0], den)]
 
-    def unmarked_state(self, values: Signal, size: int) -> Signal:
+    def given_state(self, values: Signal, size: int) -> Signal:
         channels = size // sum(len(section.a) for section in self._sections)
         return converted(values, self.canonical_factors(), self, channels)
 

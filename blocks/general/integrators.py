@@ -113,7 +113,7 @@ class MovingAverage(Discrete):
     def initial_state(self) -> Window:
         return Window()
 
-    def unmarked_state(self, values: Signal, size: int) -> Signal:
+    def given_state(self, values: Signal, size: int) -> Signal:
         """One that was taken during a run starts afresh, as the samples in its total are no longer the input's past."""
         return np.where(values[-1] > 0, 0.0, values)
 

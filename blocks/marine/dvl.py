@@ -143,7 +143,7 @@ class DVL(BeamGeometry):
     def initial_output(self) -> Signal:
         return np.nan
 
-    def unmarked_state(self, values: Signal, size: int) -> Signal:
+    def given_state(self, values: Signal, size: int) -> Signal:
         """An outage that ends later than any could from t = 0 was timed by the clock of another run."""
         return np.where(values > self.outage_duration, 0.0, values)
 

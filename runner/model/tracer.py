@@ -176,7 +176,7 @@ class Tracer:
         if self.instance.start is not None:
             given, size, mark = np.ravel(self.instance.start), len(self.equations.state), self.block.state_mark
             is_marked = mark and len(given) == size + len(mark) and np.all(given[size:] == np.array(mark))
-            values = elements(given[:size] if is_marked else self.block.unmarked_state(given, size))[0]
+            values = elements(given[:size] if is_marked else self.block.given_state(given, size))[0]
             if len(values) != size:
                 raise ValueError(f"its state holds {size} numbers, but initial_state gives {len(values)}")
             self.equations.initial[-1] = self.equations.initial[-1][0], values
