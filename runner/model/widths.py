@@ -19,6 +19,7 @@ from .gates import GatedTracer
 from .graphs import upstream_first
 from .memory import Counters
 from .rates import Rates
+from .reading.copies import Entry
 from .reading.instances import MOST_WIDTH, Instance, Tap
 from .tracer import Tracer
 from .trial import is_own
@@ -143,7 +144,8 @@ class Widths:
         problems: list[Problem] = []
         spend(len(instance.sources), instance)
         inputs = {name: self._input(instance, name, problems) for name in instance.sources}
-        spend(sum(value.size for value in inputs.values()) / 10)
+        if not isinstance(instance.block, Entry):  # each copy has one, which takes only its own part
+            spend(sum(value.size for value in inputs.values()) / 10)
         tracer = self._tracer(instance, inputs)
         self.equations[instance] = tracer.equations
         # One trial serves all uses of a class at the same widths.
