@@ -170,17 +170,13 @@ class Program:
         return state | {"deferred_kernels": {}, "unwritten": None}
 
 
-def _copy_lanes(model: Model, request: Request) -> int:
-    """Copies take the lanes that the runs of a study do not."""
-    return register_lanes() if model.overrides.index and request.lanes == 1 else 1
-
-
 def scheduled(system: System, request: Request) -> tuple[Tick, Schedule]:
     """All that a back end prints."""
     last = inf if request.is_stepped else system.model.time.last
     tick = tick_of(system, advance_of(system, request.substeps), request.recorded, request.watched, last)
     if index := system.model.overrides.index:
-        return swept_schedule(system, tick, _first_stores(tick), index.count, _copy_lanes(system.model, request))
+        lanes = register_lanes() if request.lanes == 1 else 1  # copies take the lanes that a study's runs do not
+        return swept_schedule(system, tick, _first_stores(tick), index.count, lanes)
     return tick, schedule_of(tick)
 
 
@@ -198,7 +194,7 @@ def compile_system(system: System, request: Request) -> Program:
 
 
 def compile_scheduled(system: System, request: Request, tick: Tick, procedures: Iterable[Procedure]) -> Program:
-    model, layout, first_values = system.model, MemoryLayout(_copy_lanes(system.model, request)), list[float]()
+    model, layout, first_values = system.model, MemoryLayout(tick.own_lanes), list[float]()
     for cells, values in tick.initial:
         first_values += [0.0] * (layout.slot(cells) - len(first_values))
         first_values += [0.0 if type(value) is Node else value for value in values]

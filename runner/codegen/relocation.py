@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from functools import partial
 
-import numpy as np
-
 from ..ir.nodes import ALWAYS, PER_RUN, VARIES, Cells, Node, Packed, Value, store
 from ..ir.operations import EFFECTS, IN_CELLS
 from ..ir.procedures import Branch, Loop, Procedure, Statement, Sweep, nodes_in, with_callees
@@ -21,7 +19,7 @@ class Relocation:
 
     def __init__(self, memory: CopyMemory, lanes: int = 1) -> None:
         self.memory, self.lanes = memory, lanes
-        self.lane = Packed.of(Cells(None, lanes, np.arange(lanes)), lanes)
+        self.lane = Packed.lane_numbers(lanes)
         self._procedures: dict[Procedure, Procedure] = {}
 
     def procedure(self, old: Procedure) -> Procedure:

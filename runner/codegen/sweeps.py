@@ -312,4 +312,4 @@ def swept_schedule(
         for cells, values in tick.initial
     ]
     kept = [memory.rows(cells) if cells in memory.own else cells for cells in tick.advance.kept]
-    return replace(tick, initial=initial, advance=replace(tick.advance, kept=kept)), found
+    return replace(tick, initial=initial, advance=replace(tick.advance, kept=kept), own_lanes=lanes), found

@@ -28,6 +28,8 @@ class Tick:
     halt: Value = 0.0
     initial: list[tuple[Cells, list[Value]]] = field(default_factory=list)
     buffers: list[RecordBuffer] = field(default_factory=list)
+    own_lanes: int = 1
+    """Of any procedure of the program that has its own."""
 
 
 def _any(flags: Iterable[Value]) -> Value:

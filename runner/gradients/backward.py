@@ -4,8 +4,10 @@ Each tick writes a row: the numbers from memory that its slopes need. The backwa
 that row, and then its adjoint.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
+from operator import getitem
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,14 +15,12 @@ import numpy as np
 from ..codegen.program import Program, Request, compile_scheduled, schedule_of
 from ..codegen.tick import tick_of
 from ..ir.control import Array, Scalar, Subroutine, each, statements, when
-from ..ir.functions import Function
-from ..ir.nodes import ALWAYS, PER_RUN, VARIES, Cells, Node, Value, Variable, ancestors, read, symbol, write
-from ..ir.procedures import Procedure
-from ..ir.simplify import apply, remade
+from ..ir.nodes import Node, Value, Variable, symbol
+from ..ir.procedures import Procedure, with_callees
+from ..ir.simplify import remade
 from ..ir.tracing import traced
 from ..model.history import History
 from ..model.hybrid import HybridSystem
-from ..model.memory import TICK, TICK_CELL
 from ..model.reading.instances import Tap
 from ..model.system import System, sampled
 from ..solvers import advance_of
@@ -33,12 +33,16 @@ from .locked_flow import LockedFlow
 from .slopes import pulled_back
 from .step_stack import SPARE_ROWS, StepStack
 from .steps import scalar
+from .tape import Tape, store_as_found
 from .tick_graph import RingAccess, TickGraph
+from .tick_lanes import TICK_LANES, TickLanes
 from .unwinding import Unwinding
 
 TAPE_NUMBERS = 1 << 20
 """For each lane: the size of the tape, and that of the solver's log."""
 VALUE = "value"
+_USUAL_REPEATS = 10
+"""A search asks for a gradient again and again."""
 
 
 class Target(NamedTuple):
@@ -62,8 +66,17 @@ def _flow_of(system: System) -> LockedFlow | None:
     return LockedFlow(hybrid) if hybrid and (hybrid.moving or system.events or hybrid.delayed) else None
 
 
+def _set(array: Array, place: Any, slope: Any) -> None:
+    array[place] = slope
+
+
+def _add(array: Array, place: Any, slope: Any) -> None:
+    if slope.items[0] != 0:
+        array[place] += slope
+
+
 class _Backward:
-    def __init__(self, system: System, target: Target, wanted: list[Variable], is_careful: bool) -> None:
+    def __init__(self, system: System, target: Target, wanted: list[Variable], lanes: int, is_careful: bool) -> None:
         refusals.check_blocks(system)
         self.system, self.wanted, self.is_careful = system, wanted, is_careful
         self.flow = flow = _flow_of(system)
@@ -99,72 +112,53 @@ class _Backward:
             self.unwinding = Unwinding(FlowAdjoint(flow, self.stack, active, self.rings, is_careful))
             advance.kept += self.stack.kept
 
-        self.first, self.now = (Scalar(key=("tape", name), is_shared=True) for name in ("first", "now"))
-        """The tick of the tape's first row, and the one that is being undone."""
+        self.tape = Tape(graph, TICK_LANES if lanes == 1 else 1)
+        self.tick_lanes = TickLanes(self.tape, len(activity.constants)) if lanes == 1 else None
         self.end = Scalar(key=("tape", "end"))
         """The tick at which each run gave its report."""
-        self.columns: dict[Node, int] = {}
-        self._row_start, self.tape = Scalar(is_shared=True), Cells(("tape", "rows"))
-        self._constants: dict[Node, Cells] = {}
-
-    def _taped(self, value: Value) -> Value:
-        """One of the tick's own values, as it was at the tick that is being undone."""
-        if type(value) is not Node:
-            return value
-        if value.op == "load" and value.data[0] is TICK_CELL:
-            return self.now.items[0]
-        return read(self.tape, self._row_start.items[0], self.columns.setdefault(value, len(self.columns)))
-
-    def _computed(self, values: Sequence[Value], given: dict[Node, Value]) -> Any:
-        """Some values of the graph, from the tape and from what stands for other symbols."""
-        leaves = [node for node in ancestors(values, VARIES) if node in self.graph.leaves]
-        function = Function([*leaves, *given], values)
-        for node in function.captured:
-            if node.op != "load":
-                self._constants.setdefault(node, Cells(None, flags=VARIES | node.flags & PER_RUN))
-        hoisted = {node: self._constants[node].load() for node in function.captured if node in self._constants}
-        return traced(function([*(self._taped(self.graph.leaves[leaf]) for leaf in leaves), *given.values()], hoisted))
 
     def _in_rings(self, accesses: Iterable[RingAccess]) -> list[tuple[RingAccess, Array, Any]]:
         accesses = [each for each in accesses if each.ring in self.rings]
-        starts = self._computed([each.start for each in accesses], {})
+        starts = self.tape.computed([each.start for each in accesses])
         return [
             (each, self.rings[each.ring], start + each.offset) for each, start in zip(accesses, starts, strict=True)
         ]
 
-    def _pull_back(self, weighted: list[tuple[Value, Any]], replaced: Iterable[Any], is_careful: bool) -> None:
+    def _pull_back(
+        self, weighted: list[tuple[Value, Any]], replaced: Iterable[Any], is_careful: bool, lanes: TickLanes | None
+    ) -> None:
         """Add the slopes of some weighted values to the adjoints. Those of the `replaced` slots start from zero."""
-        graph, replaced = self.graph, set(replaced)
-        keys: list[Any] = [key for key in self.places if type(key) is Node or key in graph.old]
+        graph, replaced, constants = self.graph, set(replaced), self.activity.constants
+        slots: list[Any] = [key for key in self.places if key in graph.old]
         reads = self._in_rings(graph.reads)
-        inputs: list[Any] = [graph.old.get(key, key) for key in keys] + [each.value for each, *_ in reads]
-        weights = {symbol(): weight.items[0] for _, weight in weighted}
-        found = pulled_back(zip((value for value, _ in weighted), weights, strict=True), inputs, is_careful)
-        slopes = self._computed(found, weights)
-        changes = {key: scalar(0.0) for key in self.places if key in replaced}
-        for key, slope in zip(keys, slopes, strict=False):
-            if key in replaced or slope.items[0] != 0:
-                changes[key] = slope
-        # In the order in which the pass back finds them, so that few values wait in registers.
-        for key, slope in sorted(changes.items(), key=lambda pair: getattr(pair[1].items[0], "serial", 0)):
-            place = self.places[key]
-            self.adjoints[place] = slope if key in replaced else self.adjoints[place] + slope
-        for (_, ring, place), slope in zip(reads, slopes[len(keys) :], strict=True):
-            if slope.items[0] != 0:
-                ring[place] += slope
+        inputs: list[Any] = [*(graph.old[slot] for slot in slots), *constants, *(each.value for each, *_ in reads)]
+        weights = {symbol(): partial(getitem, weight.items, 0) for _, weight in weighted}
+        found = iter(pulled_back(zip((value for value, _ in weighted), weights, strict=True), inputs, is_careful))
+        slopes = dict.fromkeys((key for key in self.places if key in replaced), 0.0)
+        slopes |= {key: next(found) for key in [*slots, *constants]}
+        summed = [slopes.pop(constant) for constant in constants] if lanes else []
+        carried = [
+            (slope, partial(_set if key in replaced else _add, self.adjoints, self.places[key]))
+            for key, slope in slopes.items()
+        ]
+        carried += [(next(found), partial(_add, ring, place)) for _, ring, place in reads]
+        if lanes:
+            lanes.undo_tick(carried, summed, weights)
+        else:
+            store_as_found(self.tape.computed([slope for slope, _ in carried], weights), [each for _, each in carried])
 
     def _seed(self) -> None:
-        self._pull_back([(self.reported, scalar(1.0))], (), is_careful=True)
+        self._pull_back([(self.reported, scalar(1.0))], (), is_careful=True, lanes=None)
 
     def _undo_step(self, unwinding: Unwinding) -> None:
         adjoint, flow = unwinding.adjoint, unwinding.flow
         places = [self.places.get(node.data) for node in self.system.state]
         adjoint.state.assign(0.0 if place is None else self.adjoints[place] for place in places)
-        adjoint.given.assign(self._computed([self.graph.value(node) for node in flow.captured], {}))
+        adjoint.given.assign(self.tape.computed([self.graph.value(node) for node in flow.captured]))
         guesses = [sampled(value) for loop in flow.hybrid.loops for value in loop.solution]
         moved = [self.tick.advance.state[index] for index in flow.moving]
-        taped = (traced([*map(self._taped, values)]) for values in (self.system.start, guesses, moved))
-        unwinding.through_tick(self.now.value, *taped)
+        taped = (traced([*map(self.tape.taped, values)]) for values in (self.system.start, guesses, moved))
+        unwinding.through_tick(self.tape.now.value, *taped)
         for place, slope in zip(places, adjoint.state, strict=True):
             if place is not None:
                 self.adjoints[place] = slope
@@ -174,7 +168,7 @@ class _Backward:
         written = [slot for slot in graph.new if slot in self.places]
         weighted = [(graph.new[slot], self.adjoints[self.places[slot]]) for slot in written]
         writes = self._in_rings(graph.writes)
-        whens = self._computed([each.when for each, *_ in writes], {})
+        whens = self.tape.computed([each.when for each, *_ in writes])
         for (access, ring, place), is_due in zip(writes, whens, strict=True):
             weighted.append((remade("select", access.when, access.value, 0.0), weight := ring[place]))
             ring[place] = np.where(is_due != 0, 0.0, weight)
@@ -182,38 +176,37 @@ class _Backward:
             adjoint = self.unwinding.adjoint
             captured = [graph.value(adjoint.flow.captured[index]) for index in adjoint.active]
             weighted += zip(captured, adjoint.captured, strict=True)
-        self._pull_back(weighted, written, self.is_careful)
+        self._pull_back(weighted, written, self.is_careful, self.tick_lanes)
 
     def _conclude(self) -> None:
         """From the initial values and the constants to the parameters."""
         graph = self.graph
         values = {key: key if type(key) is Node else graph.initial.get(key, 0.0) for key in self.places}
-        weighted = [(value, self.adjoints[self.places[key]].items[0]) for key, value in values.items()]
+        adjoints = {key: self.adjoints[place] for key, place in self.places.items()}
+        if self.tick_lanes:
+            for index, constant in enumerate(self.activity.constants):
+                adjoints[constant] = adjoints[constant] + self.tick_lanes.total(index)
+        weighted = [(value, adjoints[key].items[0]) for key, value in values.items()]
         loads = [graph.variables.get((cells, i)) or symbol() for cells in self.wanted for i in range(cells.size)]
         Array(len(loads), key=("adjoint", "gradient")).assign(traced(pulled_back(weighted, loads, is_careful=True)))
-
-    def _hoist(self) -> None:
-        for node, cells in self._constants.items():
-            Array.on(cells)[0] = scalar(node)
 
     def procedure(self) -> Procedure:
         """It undoes the ticks from before `now` down to `first`. Writing it decides what the tape holds."""
         seed, undo_tick = Subroutine(self._seed), Subroutine(self._undo_tick)
         steps = [Subroutine(lambda: self._undo_step(unwinding))] if (unwinding := self.unwinding) else []
-        for part in (seed, undo_tick, *steps):
-            _ = part.body
+        tape = self.tape
+        with_callees([seed, undo_tick, *steps])  # this writes their bodies
 
         def backward() -> None:
-            Subroutine(self._hoist, is_masked=False)()
-            for _ in each(self.now.value - self.first.value):
-                self.now.value -= 1
-                self._row_start.value = (self.now.value - self.first.value) * len(self.columns)
-                with when(self.now.value == self.end.value):
+            Subroutine(tape.hoist, is_masked=False)()
+            for _ in each(tape.now.value - tape.first.value):
+                tape.step_back()
+                with when(tape.now.value == self.end.value):
                     seed()
-                with when(self.now.value < self.end.value):
+                with when(tape.now.value < self.end.value):
                     for part in (*steps, undo_tick):
                         part()
-            with when(self.now.value == 0):
+            with when(tape.now.value == 0):
                 Subroutine(self._conclude)()
 
         return Procedure("backward", lambda: statements(backward))
@@ -222,15 +215,12 @@ class _Backward:
 def compile_gradient(
     system: System, target: Target, wanted: list[Variable], lanes: int, is_careful: bool
 ) -> GradientProgram:
-    backward, last = _Backward(system, target, wanted, is_careful), system.model.time.last
-    procedure, width = backward.procedure(), max(len(backward.columns), 1)
-    rows = int(min(max(TAPE_NUMBERS // width, 2), last + 1))
-    backward.tape.size = rows * width
-    start = apply("mul", apply("sub", TICK, backward.first.cells.load()), float(len(backward.columns)))
-    writes = [write(ALWAYS, backward.tape, start, column, value) for value, column in backward.columns.items()]
-    tick = replace(backward.tick, effects=backward.tick.effects + writes)
-    tick.advance.kept.append(backward.tape)
-    request = Request({}, {VALUE: target.tap}, lanes, expected_ticks=last * lanes)
+    backward, last = _Backward(system, target, wanted, lanes, is_careful), system.model.time.last
+    procedure = backward.procedure()
+    rows, writes = backward.tape.close(TAPE_NUMBERS, last + 1)
+    tick = replace(backward.tick, effects=backward.tick.effects + writes, own_lanes=backward.tape.lanes)
+    tick.advance.kept.append(backward.tape.cells)
+    request = Request({}, {VALUE: target.tap}, lanes, expected_ticks=_USUAL_REPEATS * last * lanes)
     program = compile_scheduled(system, request, tick, [*schedule_of(tick), procedure])
     histories = list(backward.flow.hybrid.histories) if backward.flow else []
     return GradientProgram(program, rows, backward.stack.rows - SPARE_ROWS if backward.stack else 0, histories)

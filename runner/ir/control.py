@@ -72,8 +72,15 @@ def _one(value: Any) -> Value:
     return item
 
 
+def _split(index: Any) -> tuple[Value, int]:
+    """An offset that is kept apart costs no arithmetic."""
+    start, offset = index if type(index) is tuple else (index, 0)
+    start = _one(start)
+    return (start, offset) if type(start) is Node else (start + offset, 0)
+
+
 class Array:
-    """Numbers in memory. An index is an int, or a traced scalar that lies within it."""
+    """Numbers in memory. An index lies within it. It is an int, a traced scalar, or the two of them to be added."""
 
     def __init__(
         self, size: int, fill: Any = 0.0, key: Hashable = None, dtype: type = float, is_shared: bool = False
@@ -94,23 +101,23 @@ class Array:
         return (self[index] for index in range(len(self)))
 
     def __getitem__(self, index: Any) -> Any:
-        writer, index = _writer.get(), _one(index)
+        writer, (index, offset) = _writer.get(), _split(index)
         known = writer.contents.setdefault(self.cells, {})
         value = known.get(index)
         if value is None:
             if type(index) is float:
                 value = known[index] = Node("copy", (self.cells.load(int(index)),))
             else:
-                value = read(self.cells, index, 0)
+                value = read(self.cells, index, offset)
             writer.unplaced.setdefault(self.cells, []).append(value)
         return Traced([value], (), self.dtype)
 
     def __setitem__(self, index: Any, value: Any) -> None:
-        writer, index, value = _writer.get(), _one(index), _one(value)
+        writer, (index, offset), value = _writer.get(), _split(index), _one(value)
         mask = writer.mask if self.cells.flags & PER_RUN else ALWAYS
         writer.place_reads(self.cells)
         if type(index) is Node:
-            writer.place(write(mask, self.cells, index, 0, value))
+            writer.place(write(mask, self.cells, index, offset, value))
             writer.contents.pop(self.cells, None)
         else:
             writer.place(store(mask, self.cells, int(index), value))
@@ -233,7 +240,9 @@ class Subroutine(Procedure):
     If it `is_masked`, its stores keep to the caller's lanes. Otherwise it must only fill arrays that are read at once.
     """
 
-    def __init__(self, write_body: Callable[[], object], is_masked: bool = True, is_deferred: bool = False) -> None:
+    def __init__(
+        self, write_body: Callable[[], object], is_masked: bool = True, is_deferred: bool = False, lanes: int = 1
+    ) -> None:
         self._mask = Cells(None) if is_masked else None
 
         def masked_body() -> None:
@@ -243,7 +252,7 @@ class Subroutine(Procedure):
                 writer.place(writer.mask)
             write_body()
 
-        super().__init__(_name_of(write_body), lambda: statements(masked_body), is_deferred)
+        super().__init__(_name_of(write_body), lambda: statements(masked_body), is_deferred, lanes)
 
     def __call__(self) -> None:
         writer = _writer.get()

@@ -69,10 +69,10 @@ class Interpreter:
                 case Node() if each.op not in PLACES:
                     args = [None if getattr(arg, "op", "") == "store" else self.value(arg) for arg in each.args]
                     is_plain = OPERATIONS[each.op].meaning is not None
-                    compute = partial(self._plain, each.op) if is_plain else partial(_RULES[each.op], self, each.data)
+                    compute = partial(self.plain, each.op) if is_plain else partial(_RULES[each.op], self, each.data)
                     self.values[each] = compute(*args)
 
-    def _plain(self, op: str, *args: Any) -> Any:
+    def plain(self, op: str, *args: Any) -> Any:
         if self.is_exact and op in ARITHMETIC:
             return np.vectorize(lambda *numbers: exactly(op, *map(float, numbers)), otypes=[float])(*args)
         return np.asarray(OPERATIONS[op].meaning(*args), dtype=float)  # pyright: ignore[reportOptionalCall]
@@ -102,7 +102,7 @@ class Interpreter:
         b = operand(b_table, given[-inner * columns :], inner, columns)
         total = np.zeros((rows, columns, *lanes))
         for k in range(inner):
-            total = self._plain("fma", a[:, k, None], b[k], total)
+            total = self.plain("fma", a[:, k, None], b[k], total)
         return total.reshape(rows * columns, *lanes)
 
     def _call(self, routine: Routine, *args: Any) -> Any:
@@ -125,7 +125,7 @@ _RULES: Mapping[str, Callable[..., Any]] = {
     "call": Interpreter._call,
     "exit": Interpreter._exit,
     "copy": lambda self, data, value: value,
-    "map": lambda self, op, *args: [self._plain(op, arg) for arg in args],
+    "map": lambda self, op, *args: [self.plain(op, arg) for arg in args],
     "run": lambda self, procedure, when: self.execute(procedure.body),
 }
 
@@ -137,6 +137,13 @@ def evaluate(values: list[Value], leaves: Reader | Mapping[Node, Any], is_exact:
     """
     interpreter, nodes = Interpreter(is_exact=is_exact), ancestors(values, known=() if callable(leaves) else leaves)
     interpreter.values = {n: leaves(*n.data) for n in nodes if not n.args} if callable(leaves) else dict(leaves)
+    known = interpreter.values
     with np.errstate(all="ignore"):
-        interpreter.execute([node for node in nodes if node not in interpreter.values])
+        for node in nodes:
+            if node in known:
+                continue
+            if node.op in ARITHMETIC:  # most are, and need little of the interpreter
+                known[node] = interpreter.plain(node.op, *map(interpreter.value, node.args))
+            else:
+                interpreter.execute([node])
     return [interpreter.value(value) for value in values]

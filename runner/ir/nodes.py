@@ -85,6 +85,10 @@ class Packed(Cells):
     def of(cls, floats: Cells, lanes: int) -> "Packed":
         return cls(None, floats.size // lanes, 0.0, floats.flags | PER_RUN, floats, lanes)
 
+    @classmethod
+    def lane_numbers(cls, lanes: int) -> "Packed":
+        return cls.of(Cells(None, lanes, list(range(lanes))), lanes)
+
 
 class Assumption(NamedTuple):
     test: Node

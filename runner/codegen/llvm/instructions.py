@@ -143,10 +143,15 @@ class Code:
         return name if self.lanes == 1 else self.emit(f"extractelement {self.vector(kind)} {name}, i32 {lane}")
 
     def from_lanes(self, names: list[str]) -> str:
+        """From a number for each lane, or one for all."""
         result = names[0] if self.lanes == 1 else "poison"
         for lane, name in enumerate(names if self.lanes > 1 else ()):
             result = self.emit(f"insertelement {self.real} {result}, double {name}, i32 {lane}")
-        return result
+        if len(names) == self.lanes:
+            return result
+        return self.emit(
+            f"shufflevector {self.real} {result}, {self.real} poison, {self.vector('i32')} zeroinitializer"
+        )
 
     def callee(self, name: str) -> str:
         """LLVM's quick code generator takes calls through a register, and hands any other to the slow one."""

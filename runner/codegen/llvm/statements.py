@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-from ...ir.nodes import PER_RUN, Node, Value
+from ...ir.nodes import PER_RUN, VARIES, Node, Value
 from ...ir.operations import Type
 from ...ir.procedures import Branch, Loop, Procedure, Statement, Sweep
 from ...model.status import MISSING, PYTHON_FAILED
@@ -11,7 +11,7 @@ from ..layout import MemoryLayout, Operand, is_broadcast
 from .instructions import Code, Module
 from .loops import map_function, matmul_function
 
-_ARGUMENTS = "ptr noalias %memory, ptr noalias %tables, ptr %outside"
+_ARGUMENTS = "ptr noalias align {slot} dereferenceable({size}) %memory, ptr noalias %tables, ptr %outside"
 """`outside` lists the functions of other modules: the one that calls Python, then the deferred procedures."""
 _PASSED = "ptr %memory, ptr %tables, ptr %outside"
 _MOST_ACCESSES = 100
@@ -29,7 +29,7 @@ class _Function(Code):
     ) -> None:
         super().__init__(module, lanes * own_lanes)
         self.own_lanes, self.layout, self.names = own_lanes, layout, names
-        self._accesses = 0
+        self._accesses, self._saved_here = 0, set[Node]()
         self._addresses: dict[tuple, list[str]] = {}
         self._counters: dict[Value, str] = {}
 
@@ -54,12 +54,14 @@ class _Function(Code):
 
     def fetch(self, node: Node) -> str:
         if node in self._counters:
-            return self.from_lanes([self.emit(f"sitofp i64 {self._counters[node]} to double")] * self.lanes)
-        if node in self.layout.slots:
-            return self.load(self.address(self.layout.slots[node]))
-        if is_broadcast(node, self.own_lanes):
+            return self.from_lanes([self.emit(f"sitofp i64 {self._counters[node]} to double")])
+        is_saved = node in self.layout.slots
+        if not is_saved and is_broadcast(node, self.own_lanes):
             return self._floats(["%memory"], self.layout.slot_of(node))
-        return self.load(self.address(self.layout.slot_of(node)))
+        # LLVM loads a parameter again where it is needed, and spills no copy of it, if it knows that to be safe.
+        is_invariant = not node.flags & VARIES and node.op != "item" and node not in self._saved_here
+        address = self.address(self.layout.slots[node] if is_saved else self.layout.slot_of(node))
+        return self.load(address + ", !invariant.load !{}" * (is_invariant and self.module.optimise))
 
     @contextmanager
     def _scope(self, kept: list[Statement] | None = None) -> Iterator[None]:
@@ -77,6 +79,7 @@ class _Function(Code):
                 _HANDLERS.get(each.op, Code.arithmetic)(self, each)
                 if each in self.layout.slots and each.type is not Type.ARRAY:
                     self.store(self.number(each), self.layout.slots[each])
+                    self._saved_here.add(each)
                 self._keep_blocks_short()
             else:
                 _CONTROL[type(each)](self, each)
@@ -133,8 +136,7 @@ class _Function(Code):
 
     def _floats(self, rows: list[str], offset: int) -> str:
         """From memory that has no lanes."""
-        names = [self.emit(f"load double, ptr {self._past(row, offset)}") for row in rows]
-        return self.from_lanes(names * (self.lanes // len(names)))
+        return self.from_lanes([self.emit(f"load double, ptr {self._past(row, offset)}") for row in rows])
 
     def on_table(self, node: Node) -> None:
         content, width, column = node.data
@@ -284,6 +286,7 @@ def module_text(
     """An entry is exported under its own name, with a count. A deferred one is exported as `deferred`."""
     module = Module(optimise, {call: number for number, call in enumerate(layout.python)})
     names = {each: "@deferred" if each.is_deferred else f"@{each.name}.{i}" for i, each in enumerate(procedures)}
+    arguments = _ARGUMENTS.format(slot=8 * lanes * layout.alignment, size=8 * lanes * layout.size)
     for procedure, name in names.items():
         pieces = layout.pieces[procedure]
         effort = " noinline optnone" if procedure in entries and procedure.name in _RUN_ONCE else ""
@@ -293,11 +296,11 @@ def module_text(
             code.statements(piece)
             if code is not whole:
                 code.lines.append("ret i32 0")
-                module.parts[f"{name}.{index}"] = code.function(f"internal i32 {name}.{index}({_ARGUMENTS}){effort}")
+                module.parts[f"{name}.{index}"] = code.function(f"internal i32 {name}.{index}({arguments}){effort}")
                 whole.run(f"{name}.{index}")
         whole.lines.append("ret i32 0")
         linkage = "" if procedure.is_deferred else "internal"
-        module.parts[name] = whole.function(f"{linkage} i32 {name}({_ARGUMENTS}){effort}")
+        module.parts[name] = whole.function(f"{linkage} i32 {name}({arguments}){effort}")
     for entry in entries:
         module.parts[entry.name] = _REPEATED.format(name=entry.name, passed=_PASSED, function=names[entry])
     if lanes > 1 and entries:
