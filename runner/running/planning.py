@@ -68,6 +68,9 @@ class Plan:
     files: Mapping[Path, DataFile]
     """The data files that it names."""
     _programs: dict[Hashable, Program] = field(default_factory=dict)
+    _ticks: dict[Hashable, float] = field(default_factory=dict)
+    """For how many each program has been asked, as many short runs repay optimising too."""
+    _last_checked: tuple[Hashable, dict[str, Any]] | None = None
 
     @cached_property
     def unrolled(self) -> "Plan":
@@ -167,7 +170,7 @@ class Plan:
         elif scope := self.model.scopes.get(owner):
             values = {each: scope.number(each) if scope.is_number(each) else None for each in scope.bindings}
         elif instance := self._instances.get(owner):
-            values = dict(instance.checked_at(overrides))
+            values = self._block_parameters(instance, overrides)
         elif (entries := self._block_entries(owner, overrides)) is not None:
             values = entries
         else:
@@ -181,10 +184,17 @@ class Plan:
         except IndexError:
             raise UsageError(f"There is no element '{name}'.") from None
 
+    def _block_parameters(self, instance: Instance, overrides: Mapping[str, Any]) -> dict[str, Any]:
+        """Several are often asked for in a row."""
+        key, last = (instance, *(frozen(overrides[name]) for name in sorted(instance.variables))), self._last_checked
+        if not last or last[0] != key:
+            last = self._last_checked = key, dict(instance.checked_at(overrides))
+        return last[1]
+
     def _block_entries(self, name: str, overrides: Mapping[str, Any]) -> dict[str, Any] | None:
         """Those of a block's mapping, such as `tank.initial`. A formula that needs no signal gives its number."""
         path, _, key = name.rpartition(".")
-        entries = dict(self._instances[path].checked_at(overrides)).get(key) if path in self._instances else None
+        entries = self._block_parameters(self._instances[path], overrides).get(key) if path in self._instances else None
         if not isinstance(entries, Mapping):
             return None
         return {key: _computed(each) if isinstance(each, Formula) else each for key, each in entries.items()}
@@ -197,7 +207,8 @@ class Plan:
 
     def program(self, request: Request) -> Program:
         key = (tuple(request.recorded), tuple(request.watched), request.lanes, request.substeps, request.is_stepped)
-        program = self._programs.get(key)
+        self._ticks[key] = self._ticks.get(key, 0) + request.expected_ticks
+        program, request = self._programs.get(key), request._replace(expected_ticks=self._ticks[key])
         if program is None or (not program.source.optimise and repays_optimising(request.expected_ticks)):
             with collector_paused():
                 program = self._programs[key] = compile_system(self._system, request)

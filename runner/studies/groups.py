@@ -42,6 +42,8 @@ def variables_of(plan: Plan, cases: Cases, fixed: Mapping[str, Any], rows: np.nd
 
 def _served(plan: Plan, cases: Cases, fixed: Mapping[str, Any], rows: np.ndarray) -> np.ndarray:
     """Which rows can use the plan that was made for the first."""
+    if len(rows) == 1:
+        return np.ones(1, dtype=bool)
     overrides = plan.model.overrides
     served = overrides.hold_for_each(variables_of(plan, cases, fixed, rows), len(rows))
     for name, column in cases.columns.items():

@@ -95,6 +95,8 @@ def plain_override(value: Any) -> Any:
     """An override from Python as a file would hold it, with lists of numbers as arrays."""
     if type(value) is float:
         return value
+    if type(value) is np.ndarray and value.dtype == float and value.ndim and value.size:
+        return value.copy()
     if isinstance(value, np.generic):
         return value.item()
     if isinstance(value, str | bytes | Mapping) or not isinstance(value, Iterable):
@@ -150,7 +152,7 @@ def is_named_formulas(value: Any) -> bool:
 def _element(variables: Mapping[str, Any], runs: tuple[int, ...], variable: Any, index: int) -> Any:
     if type(variable) is Index:
         return variable.value[index]
-    return np.reshape(variables[variable.name], (*runs, -1))[..., index]
+    return np.asarray(variables[variable.name]).reshape(*runs, -1)[..., index]
 
 
 def concrete(value: Any, variables: Mapping[str, Any], runs: tuple[int, ...] = ()) -> Any:

@@ -5,6 +5,7 @@ import weakref
 
 from seablocks.blocks.ports import MOST_CLASSES_KEPT
 from seablocks.runner import load
+from seablocks.runner.codegen import program
 from seablocks.runner.codegen.llvm import native
 
 
@@ -27,3 +28,12 @@ def test_the_own_blocks_of_earlier_loads_are_freed(write):
     kinds = [weakref.ref(type(load(file).model.instances[0].block)) for _ in range(2 * MOST_CLASSES_KEPT)]
     gc.collect()
     assert kinds[0]() is None
+
+
+def test_many_short_runs_of_a_large_diagram_get_optimised_code(diagram_from, monkeypatch):
+    efforts, build = [], native.Kernel.__init__
+    monkeypatch.setattr(program, "_ALWAYS_OPTIMISED", 0)
+    monkeypatch.setattr(native.Kernel, "__init__", lambda self, *args: efforts.append(args[1]) or build(self, *args))
+    diagram = diagram_from("time: {step: 1, stop: 20000}\nblocks: {c: {type: Clock}}\nreport: {t: c}")
+    assert [diagram.run().report["t"] for _ in range(5)] == [20000] * 5
+    assert efforts == [False, True]
