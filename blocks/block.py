@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, NonNegativeFloat, PositiveFloat, model_validator
 
 from ..common.suggest import suggestion
-from .ports import Port, Signal, declared_inputs, declared_outputs, main_port, signature
+from .ports import Port, Signal, declared_inputs, declared_outputs, has_method, main_port, signature
 
 AnyBlock = TypeVar("AnyBlock", bound="Block")
 
@@ -110,7 +110,7 @@ class Block(BaseModel):
 
     def has(self, method: str) -> bool:
         """Whether one of the equations is in use."""
-        return hasattr(type(self), method)
+        return has_method(type(self), method)
 
     def sampling(self) -> Sampling | None:
         """When the block runs, or None if it is not discrete."""

@@ -69,6 +69,12 @@ def _unpack(annotation: Any) -> tuple[set[Any], Port]:
 
 
 @lru_cache(8 * MOST_CLASSES_KEPT)
+def has_method(block_type: type, method: str) -> bool:
+    """Remembered, since pydantic is slow to say that a class lacks something."""
+    return hasattr(block_type, method)
+
+
+@lru_cache(8 * MOST_CLASSES_KEPT)
 def signature(block_type: type, method: str) -> Signature:
     """Read a method's arguments. A method that the class lacks asks for nothing."""
     function = getattr(block_type, method, None)

@@ -67,8 +67,8 @@ class _Filter(SectionsInSeries):
         channels = size // sum(len(section.a) for section in self._sections)
         return converted(values, self.canonical_factors(), self, channels)
 
-    def _signals(self, x: tuple[Signal, ...], u: Signal) -> list[Signal]:
-        return super()._signals(x, self.input_gain() * u)
+    def _inputs(self, x: tuple[Signal, ...], u: Signal) -> list[Signal]:
+        return super()._inputs(x, self.input_gain() * u)
 
     def check_below_nyquist(self, name: str, frequency: float) -> None:
         if self.period is not None and frequency >= 0.5 / self.period:

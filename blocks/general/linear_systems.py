@@ -98,19 +98,19 @@ class SectionsInSeries(LinearSystem):
     def _sections(self) -> list[Any]:
         """Each has `output(x, u)` and `advance(x, u)`."""
 
-    def _signals(self, x: tuple[Signal, ...], u: Signal) -> list[Signal]:
-        """The input of each section, and then the output."""
-        signals = [u]
-        for section, state in zip(self._sections, x, strict=True):
-            signals.append(section.output(state, signals[-1]))
-        return signals
+    def _inputs(self, x: tuple[Signal, ...], u: Signal) -> list[Signal]:
+        """Of each section."""
+        inputs = [u]
+        for section, state in zip(self._sections[:-1], x, strict=False):
+            inputs.append(section.output(state, inputs[-1]))
+        return inputs
 
     def output(self, x: tuple[Signal, ...], u: Signal) -> Signal:
-        return self._signals(x, u)[-1]
+        return self._sections[-1].output(x[-1], self._inputs(x, u)[-1])
 
     def advance(self, x: tuple[Signal, ...], u: Signal) -> tuple[Signal, ...]:
-        inputs = self._signals(x, u)[:-1]
-        return tuple(section.advance(state, fed) for section, state, fed in zip(self._sections, x, inputs, strict=True))
+        parts = zip(self._sections, x, self._inputs(x, u), strict=True)
+        return tuple(section.advance(state, fed) for section, state, fed in parts)
 
 
 class StateSpace(LinearSystem):

@@ -14,6 +14,7 @@ from .nodes import VARIES, Assumption, Node, Value, is_parametric, variables_in
 from .operations import ARITHMETIC, MARKERS, TRUTHS
 
 _SIMPLIFIED = frozenset({"add", "sub", "mul", "div", "fma", "min", "max", "select", "and", "or"})
+_PLAIN = frozenset({"add", "sub", "mul", "div", "fma"})
 _AT_TICK = dict.fromkeys(MARKERS, 0)
 NOTHING = -0.0
 """What a sum starts from. Adding it changes no number, where adding 0.0 would change -0.0."""
@@ -100,9 +101,11 @@ def remade(op: str, *args: Value) -> Value:
 
 def rebuild(node: Node, replacements: Mapping[Node, Value]) -> Value:
     """A node with some of its arguments replaced."""
-    args = tuple([replacements.get(arg, arg) for arg in node.args])
+    args = tuple(map(replacements.get, node.args, node.args))
     if args == node.args:
         return node
+    if node.op in _PLAIN and [*map(type, args)] == [*map(type, node.args)]:  # no new constant, so nothing to simplify
+        return Node(node.op, args)
     if node.op in ARITHMETIC:
         return remade(node.op, *args)
     if node.op in ("sample", "copy") and type(args[0]) is not Node:

@@ -48,11 +48,12 @@ def upstream_first(predecessors: Mapping[T, Collection[T]]) -> list[T]:
     stack: list[tuple] = [(None, iter(predecessors))]
     while stack:
         node, remaining = stack[-1]
-        unseen = next((each for each in remaining if each not in seen), None)
-        if unseen is None:
+        for each in remaining:
+            if each not in seen:
+                seen.add(each)
+                stack.append((each, iter(predecessors[each])))
+                break
+        else:
             order.append(node)
             stack.pop()
-        else:
-            seen.add(unseen)
-            stack.append((unseen, iter(predecessors[unseen])))
     return order[:-1]

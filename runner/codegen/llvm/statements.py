@@ -33,11 +33,11 @@ class _Function(Code):
         self._addresses: dict[tuple, list[str]] = {}
         self._counters: dict[Value, str] = {}
 
-    def _keep_blocks_short(self) -> None:
+    def _end_block(self) -> None:
         """End a long basic block with a branch that is never taken, which LLVM cannot know."""
-        if self._accesses > _MOST_ACCESSES and self.module.optimise:
+        if self.module.optimise:
             self._return_if(self.emit("icmp eq ptr %memory, null"), 0)
-            self._accesses = 0
+        self._accesses = 0
 
     def _return_if(self, condition: str, status: int | str) -> None:
         self.end_if(self.begin_if(condition), f"ret i32 {status}")
@@ -80,7 +80,8 @@ class _Function(Code):
                 if each in self.layout.slots and each.type is not Type.ARRAY:
                     self.store(self.number(each), self.layout.slots[each])
                     self._saved_here.add(each)
-                self._keep_blocks_short()
+                if self._accesses > _MOST_ACCESSES:
+                    self._end_block()
             else:
                 _CONTROL[type(each)](self, each)
 
@@ -197,7 +198,8 @@ class _Function(Code):
             return self._past("%tables", operand.start)
         for index, item in enumerate(operand.to_copy):
             self.store(self.number(item), operand.start + index)
-            self._keep_blocks_short()
+            if self._accesses > _MOST_ACCESSES:
+                self._end_block()
         return self.address(operand.start)
 
     def _on_arrays(self, node: Node, function: str) -> None:
