@@ -94,7 +94,7 @@ class Accuracy:
         find_bounds, most = Subroutine(bound), Array(flow.controlled)
         jitter.clear()
         flow.at.value = 0.0
-        flow.point.assign(flow.handover.state[index] for index in hybrid.moving)
+        flow.take_handed_over(flow.point)
         find_bounds()
         for i in each(flow.controlled):
             most[i] = _MOST_NOISE * np.maximum(flow.noise[i], flow.peak[i] / flow.time.step)

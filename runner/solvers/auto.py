@@ -91,7 +91,7 @@ class _Auto:
 
     def _begin(self) -> None:
         flow = self.flow
-        flow.x.assign(flow.handover.state[index] for index in self.hybrid.moving)
+        flow.take_handed_over(flow.x)
         self._restore_guesses()
         self.control.begin()
         self.diagnostics.note_tick()
@@ -115,7 +115,7 @@ class _Auto:
             work.value += 7 * len(self.hybrid.derivative.body) + 50 * flow.count + 100
             self._try_a_step()
         with when(self.is_taken.value):
-            for place, index in enumerate(self.hybrid.moving):
+            for place, index in flow.each_moving():
                 flow.handover.state[index] = flow.x[place]
             flow.handover.give_back()
             self.accuracy.set_weights()

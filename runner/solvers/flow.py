@@ -3,7 +3,7 @@
 Time within a tick is counted in ticks, from 0 to 1. Slopes are per second.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -25,6 +25,7 @@ SHARE_IF_PROPORTIONAL = 1e-60
 _TIMES_THE_TRAVEL = 10
 """Nor is it more than so many times the way that it has come from its first value, which an offset would hide."""
 _ROUNDING = 1e-14
+_MOST_COPIED_UNROLLED = 64
 
 
 class Flow:
@@ -93,6 +94,16 @@ class Flow:
     def instant(self) -> Any:
         """Things that follow each other within this many ticks chatter, or pile up."""
         return np.maximum(1e-6, 100 * self.resolution)
+
+    def each_moving(self) -> Iterator[tuple[Any, Any]]:
+        """A loop over the states that move: each one's place among those, and in the whole state."""
+        indices = Table(self.hybrid.moving)
+        for place in each(self.count, most_unrolled=_MOST_COPIED_UNROLLED):
+            yield place, indices[place]
+
+    def take_handed_over(self, moving: Array) -> None:
+        for place, index in self.each_moving():
+            moving[place] = self.handover.state[index]
 
     def state(self, moving: Iterable[Any]) -> list[Any]:
         """The whole state, from that part of it which moves."""
