@@ -34,6 +34,8 @@ _ALWAYS_OPTIMISED = 12_000
 """The most nodes that LLVM is asked to work hard on, however short the run."""
 _TICKS_TO_REPAY = 50_000
 """Optimising a node takes about as long as it saves in this many ticks."""
+_PATIENCE_A_BYTE = 1e-7
+"""In seconds: about a third of what it takes to optimise a module's text."""
 _STEPS_A_TICK = 4
 """A deferred procedure is part of a solver, which runs it several times a tick."""
 _UNSOLVED = "the algebraic loop has no solution, or none near its last one,"
@@ -100,15 +102,18 @@ class Footprint(NamedTuple):
 def _footprint(layout: MemoryLayout, fills: list[tuple[slice, Any]], start: int) -> Footprint:
     """`fills` are those of the slots before `start`."""
     filled = [(at, each) for each, at in layout.slots.items() if at >= start and isinstance(each, Cells)]
-    fresh = [(slice(at, at + each.size), np.reshape(each.fill, (-1, 1))) for at, each in filled if np.any(each.fill)]
+    filled = [(at, each) for at, each in filled if (each.fill if type(each.fill) is float else np.any(each.fill))]
+    fresh = [(slice(at, at + each.size), np.reshape(each.fill, (-1, 1))) for at, each in filled]
     return Footprint(layout.size, fills + fresh, np.frombuffer(b"".join([*layout.tables, bytes(8 * PADDING)])))
 
 
-def _source(layout: MemoryLayout, roots: list[Procedure], request: Request) -> Source:
+def _source(layout: MemoryLayout, roots: list[Procedure], request: Request, may_hurry: bool = False) -> Source:
+    """With `may_hurry`, a large module is left unoptimised unless the run is long, as it can be replaced later."""
     procedures, is_deferred = layout.place(roots), roots[0].is_deferred
     repeated = [each for each in procedures if is_deferred or each.name not in ("setup", "start")]
     nodes, calls = sum(1 for each in repeated for _ in nodes_in(each.body)), _STEPS_A_TICK if is_deferred else 1
-    optimise = nodes <= _ALWAYS_OPTIMISED * calls or repays_optimising(request.expected_ticks * calls)
+    is_small = nodes <= _ALWAYS_OPTIMISED * (1 if may_hurry else calls)
+    optimise = is_small or repays_optimising(request.expected_ticks * calls)
     return Source(module_text(procedures, [] if is_deferred else roots, layout, request.lanes, optimise), optimise)
 
 
@@ -133,24 +138,45 @@ class Program:
     deferred_kernels: dict[int, Kernel] = field(default_factory=dict)
     unwritten: tuple[MemoryLayout, Request] | None = None
     """What it takes to write the deferred procedures."""
+    _patience: float = inf
+    """For how many more seconds they may run unoptimised."""
+    _replaced: list[Kernel] = field(default_factory=list)
+    """Another thread may still be running one."""
 
     @cached_property
     def kernel(self) -> Kernel:
         return Kernel(*self.source)
 
-    def _write(self, number: int) -> None:
+    def _write(self, number: int, may_hurry: bool = False) -> None:
         if number not in self.deferred_sources and self.unwritten:
             layout, request = self.unwritten
             with collector_paused():
-                self.deferred_sources[number] = _source(layout, [layout.deferred[number]], request)
+                self.deferred_sources[number] = _source(layout, [layout.deferred[number]], request, may_hurry)
             grown = _footprint(layout, self.footprint.fills, self.footprint.size)
             self.footprint = grown._replace(deferred=frozenset(self.deferred_sources))
 
     def load_deferred(self, number: int) -> None:
         with _extending:
-            self._write(number)
+            # Only a hard model needs more than the first, and a study has many runs.
+            self._write(number, may_hurry=self.lanes == 1 and number == 0)
             if number not in self.deferred_kernels:
-                self.deferred_kernels[number] = Kernel(*self.deferred_sources[number])
+                self.deferred_kernels[number] = Kernel(*(source := self.deferred_sources[number]))
+                if not source.optimise and self.lanes == 1:
+                    self._patience = min(self._patience, _PATIENCE_A_BYTE * len(source.text))
+
+    def note_running(self, seconds: float) -> bool:
+        """Optimise the deferred procedures once their runs have proved long. Gives whether it has just done so."""
+        self._patience -= seconds
+        if self._patience > 0 or not self.unwritten:
+            return False
+        layout, request = self.unwritten
+        with _extending, collector_paused():
+            self._patience = inf
+            for number in [each for each in self.deferred_kernels if not self.deferred_sources[each].optimise]:
+                source = _source(layout, [layout.deferred[number]], request._replace(expected_ticks=inf))
+                self._replaced.append(self.deferred_kernels[number])
+                self.deferred_sources[number], self.deferred_kernels[number] = source, Kernel(*source)
+        return True
 
     def _write_all(self) -> None:
         with _extending:
@@ -167,7 +193,7 @@ class Program:
     def __getstate__(self) -> dict[str, Any]:
         self._write_all()
         state = {name: value for name, value in vars(self).items() if name != "kernel"}
-        return state | {"deferred_kernels": {}, "unwritten": None}
+        return state | {"deferred_kernels": {}, "unwritten": None, "_replaced": []}
 
 
 def scheduled(system: System, request: Request) -> tuple[Tick, Schedule]:
@@ -210,7 +236,7 @@ def compile_scheduled(system: System, request: Request, tick: Tick, procedures: 
         footprint=_footprint(layout, fills, len(first_values)),
         cells={cells.key: place for cells, place in places.items() if cells.key},
         buffers=tick.buffers,
-        watched={name: describe(model, tap) for name, tap in request.watched.items()},
+        watched=_watched_columns(model, request, tick.buffers),
         calls=layout.python,
         unwritten=(layout, request) if layout.deferred else None,
     )
@@ -223,6 +249,11 @@ def compile_scheduled(system: System, request: Request, tick: Tick, procedures: 
     if model.overrides.index:
         _name_each_copy(program, layout, model.overrides.index.count)
     return program
+
+
+def _watched_columns(model: Model, request: Request, buffers: list[RecordBuffer]) -> dict[str, Column]:
+    recorded = {request.recorded[name]: column for each in buffers for name, column in each.columns.items()}
+    return {name: recorded.get(tap) or describe(model, tap) for name, tap in request.watched.items()}
 
 
 def _name_each_copy(program: Program, layout: MemoryLayout, count: int) -> None:

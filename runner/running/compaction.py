@@ -17,7 +17,7 @@ from ..ir.procedures import Procedure
 from ..model.status import MISSING
 
 PENDING = ("solver", "pending")
-_SECONDS_A_SWAP, _SECONDS_A_TICK = 1e-9, 8e-6
+_SECONDS_A_SWAP, _SECONDS_A_TICK = 1e-9, 6e-6
 """Roughly what it costs to swap one slot of two runs, and to go round the Python loop."""
 
 
@@ -30,7 +30,7 @@ def repays_compaction(program: Program, memory: np.ndarray, seconds_a_tick: floa
         return False
     waiting = 1 - share / (1 - (1 - share) ** program.lanes)
     cost = share * memory.size * _SECONDS_A_SWAP + _SECONDS_A_TICK / memories
-    return waiting * seconds_a_tick > 2 * cost
+    return waiting * seconds_a_tick > 1.5 * cost
 
 
 def _compact(stack: Array, count: Scalar, slots: int, lanes: int, flags: tuple[int, ...]) -> None:

@@ -135,7 +135,9 @@ class Machine:
                 status = self.kernel.resume(*self._pointers, 1) or HALTED
             else:
                 status = self.kernel.tick(*self._pointers, ticks)
-            self.is_between_ticks = status >= BUSY
+            self.is_between_ticks, seconds = status >= BUSY, time.perf_counter() - began
+            if self.program.note_running(seconds):
+                self._outside[1:] = outside_functions(self.program, self._footprint)[1:]
             if status >= MISSING:
                 self.program.load_deferred(status - MISSING)
                 self._reinstall(self.memory)
@@ -148,7 +150,7 @@ class Machine:
             elif status == PYTHON_FAILED:
                 self._end_python_failure()
             elif ticks == self._ticks_a_call and not status:
-                pace = _SECONDS_A_CALL / max(time.perf_counter() - began, 1e-7)
+                pace = _SECONDS_A_CALL / max(seconds, 1e-7)
                 self._ticks_a_call = max(1, int(ticks * min(pace, 16)))
             if progress:
                 stage = self.cells["solver", "stage"].min() if self.is_between_ticks else 0

@@ -2,6 +2,9 @@
 
 import gc
 import weakref
+from math import cos
+
+import pytest
 
 from seablocks.blocks.ports import MOST_CLASSES_KEPT
 from seablocks.runner import load
@@ -37,3 +40,16 @@ def test_many_short_runs_of_a_large_diagram_get_optimised_code(diagram_from, mon
     diagram = diagram_from("time: {step: 1, stop: 20000}\nblocks: {c: {type: Clock}}\nreport: {t: c}")
     assert [diagram.run().report["t"] for _ in range(5)] == [20000] * 5
     assert efforts == [False, True]
+
+
+def test_a_large_solver_is_optimised_once_its_run_proves_long(diagram_from, monkeypatch):
+    """The run changes over from one code to the other, with the same bits."""
+    text = "time: {step: 1, stop: 1000}\nblocks: {o: {type: ODE, equations: {x': v, v': -x}, initial: {x: 1}}}"
+    wanted = diagram_from(text).run()["o.x"].values
+    efforts, build = [], native.Kernel.__init__
+    monkeypatch.setattr(program, "_ALWAYS_OPTIMISED", 0)
+    monkeypatch.setattr(program, "_PATIENCE_A_BYTE", 0)
+    monkeypatch.setattr(native.Kernel, "__init__", lambda self, *args: efforts.append(args[1]) or build(self, *args))
+    assert diagram_from(text).run()["o.x"].values.tolist() == wanted.tolist()
+    assert efforts == [False, False, True]
+    assert wanted[-1] == pytest.approx(cos(1000), abs=2e-3)
