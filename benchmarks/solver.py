@@ -70,6 +70,7 @@ def lanes(folder: Path) -> None:
         ("mu", STIFF, (500, 1500)),
         ("duty.value", buck, (0.2, 0.8)),
         ("mains.amplitude", rectifier, (3, 8)),
+        ("bounce", EVENTFUL, (0.99, 0.999)),
         ("bounce", EVENTFUL, (0.98, 0.995)),
     ):
         (folder / "case.yaml").write_text(text)
