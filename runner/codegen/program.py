@@ -10,24 +10,23 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...common.collector import collector_paused
-from ..errors import Place
 from ..ir.nodes import ALWAYS, Cells, Node, store
 from ..ir.procedures import Procedure, nodes_in
 from ..model.model import Model
 from ..model.noise import RUN, SEED
-from ..model.reading.copies import EACH, numbered
 from ..model.reading.instances import Tap
 from ..model.settings import Time
 from ..model.status import ALIVE, FAILED
 from ..model.system import System
 from ..solvers import advance_of
+from .cell_names import interleaved_orders, named_cells
+from .facts import BlockFacts, PythonFacts, Suspect, block_facts, python_facts, stoppers_of, suspects_of
 from .layout import PADDING, MemoryLayout
 from .llvm.native import Kernel, register_lanes
 from .llvm.statements import module_text
 from .recording import LAST_TICK, Column, RecordBuffer, describe
-from .rows import Rows
 from .schedule import Schedule, schedule
-from .sweeps import is_of_each_copy, swept_schedule
+from .sweeps import swept_schedule
 from .tick import Tick, tick_of
 
 _ALWAYS_OPTIMISED = 12_000
@@ -38,7 +37,6 @@ _PATIENCE_A_BYTE = 1e-7
 """In seconds: about a third of what it takes to optimise a module's text."""
 _STEPS_A_TICK = 4
 """A deferred procedure is part of a solver, which runs it several times a tick."""
-_UNSOLVED = "the algebraic loop has no solution, or none near its last one,"
 _extending = threading.RLock()
 
 
@@ -57,28 +55,6 @@ class Request(NamedTuple):
     expected_ticks: float = 0
     is_stepped: bool = False
     """Whether it may go on past the stop time."""
-
-
-class BlockFacts(NamedTuple):
-    """What a run must know of a block, to say why it ended and to hand out its state."""
-
-    place: Place
-    is_continuous: bool
-    holds_nan: bool
-    stop_failure: str | None
-    state_mark: tuple[float, ...] = ()
-
-
-class PythonFacts(NamedTuple):
-    place: Place
-    period: float | None
-    inputs: Mapping[str, tuple[int, ...]]
-    outputs: Mapping[str, tuple[int, ...]]
-
-
-class Suspect(NamedTuple):
-    path: str
-    place: Place
 
 
 class Source(NamedTuple):
@@ -127,12 +103,11 @@ class Program:
     buffers: list[RecordBuffer]
     watched: dict[str, Column]
     calls: list[tuple[str, str]]
-    interleaved: dict[Hashable, np.ndarray] = field(default_factory=dict)
-    """For the cells in which copies' solvers lie side by side: the offsets that list them one copy after another."""
-    blocks: dict[str, BlockFacts] = field(default_factory=dict)
-    stoppers: list[str] = field(default_factory=list)
-    python: dict[str, PythonFacts] = field(default_factory=dict)
-    suspects: dict[str, list[Suspect]] = field(default_factory=dict)
+    interleaved: dict[Hashable, np.ndarray]
+    blocks: dict[str, BlockFacts]
+    stoppers: list[str]
+    python: dict[str, PythonFacts]
+    suspects: dict[str, list[Suspect]]
     """For the solver `auto`, by the names of `Suspects`."""
     deferred_sources: dict[int, Source] = field(default_factory=dict)
     deferred_kernels: dict[int, Kernel] = field(default_factory=dict)
@@ -228,67 +203,25 @@ def compile_scheduled(system: System, request: Request, tick: Tick, procedures: 
         layout.slot(cells)
     source = _source(layout, list(procedures), request)
     fills = [(slice(len(first_values)), np.reshape(first_values, (-1, 1)))]
-    places = {cells: slice(at, at + cells.size) for cells, at in layout.slots.items() if isinstance(cells, Cells)}
-    program = Program(
+    named = named_cells(system, layout)
+    return Program(
         source=source,
         lanes=request.lanes,
         time=model.time,
         footprint=_footprint(layout, fills, len(first_values)),
-        cells={cells.key: place for cells, place in places.items() if cells.key},
+        cells=named,
+        interleaved=interleaved_orders(model, layout),
         buffers=tick.buffers,
         watched=_watched_columns(model, request, tick.buffers),
         calls=layout.python,
+        blocks=block_facts(system),
+        stoppers=stoppers_of(system),
+        python=python_facts(model),
+        suspects=suspects_of(tick.advance, named),
         unwritten=(layout, request) if layout.deferred else None,
     )
-    _add_facts(program, model)
-    for loop in system.loops:
-        program.blocks[loop.name] = BlockFacts(loop.blocks[0].place, False, False, _UNSOLVED)
-        program.stoppers.append(loop.name)
-    if suspects := tick.advance.suspects:
-        program.suspects = {k: [Suspect(each.path, each.place) for each in v] for k, v in suspects._asdict().items()}
-    if model.overrides.index:
-        _name_each_copy(program, layout, model.overrides.index.count)
-    return program
 
 
 def _watched_columns(model: Model, request: Request, buffers: list[RecordBuffer]) -> dict[str, Column]:
     recorded = {request.recorded[name]: column for each in buffers for name, column in each.columns.items()}
     return {name: recorded.get(tap) or describe(model, tap) for name, tap in request.watched.items()}
-
-
-def _name_each_copy(program: Program, layout: MemoryLayout, count: int) -> None:
-    """So that a run sees the same blocks, and the same memory, as if the copies were not in a loop."""
-
-    def paths(path: str) -> list[str]:
-        return [numbered(path, copy) for copy in range(count if EACH in path else 1)]
-
-    for rows, start in layout.slots.items():
-        if not isinstance(rows, Rows) or not isinstance(key := rows.key, tuple):
-            continue
-        if is_of_each_copy(key):
-            del program.cells[key]
-            program.cells |= {(key[0], path, *key[2:]): rows.row(k, start) for k, path in enumerate(paths(key[1]))}
-        elif rows.lanes == 1:
-            program.cells[key] = slice(start, start + count * rows.width)
-        else:
-            program.interleaved[key] = rows.order(count)
-    program.blocks = {path: facts for each, facts in program.blocks.items() for path in paths(each)}
-    program.stoppers = [path for each in program.stoppers for path in paths(each)]
-    if program.suspects and (solvers := program.cells["solver", "failure"]).stop - solvers.start > 1:
-        for kind, own in program.suspects.items():
-            program.suspects[kind] = [each._replace(path=numbered(each.path, k)) for k in range(count) for each in own]
-
-
-def _add_facts(program: Program, model: Model) -> None:
-    for instance, each in model.widths.equations.items():
-        block = instance.block
-        if each.state or each.stop != 0.0:
-            program.blocks[instance.path] = BlockFacts(
-                instance.place, each.slopes is not None, block.holds_nan, block.stop_failure(), block.state_mark
-            )
-        if each.stop != 0.0:
-            program.stoppers.append(instance.path)
-        if each.python_shapes is not None:
-            period = model.rates.seconds(model.rates.blocks[instance])
-            outputs = {port: value.shape for port, value in each.outputs.items()}
-            program.python[instance.path] = PythonFacts(instance.place, period, each.python_shapes, outputs)

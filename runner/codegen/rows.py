@@ -7,6 +7,12 @@ from typing import Any
 import numpy as np
 
 from ..ir.nodes import PER_RUN, Cells, Packed, Variable
+from ..model.reading.copies import EACH
+
+
+def is_of_each_copy(key: object) -> bool:
+    """Whether some cells' key names a block in the loop."""
+    return isinstance(key, tuple) and key[0] not in ("watched", "variable") and EACH in str(key[1])
 
 
 @dataclass(eq=False, slots=True)
@@ -16,11 +22,11 @@ class Rows(Cells):
     width: int = 1
     lanes: int = 1
 
-    def row(self, copy: int, start: int) -> slice:
-        """Where it is in memory, if all the rows begin at `start`."""
+    def row(self, copy: int, start: int, part: range) -> slice:
+        """Where a part of it is in memory, if all the rows begin at `start`."""
         lane = copy % self.lanes
         first = start + (copy - lane) * self.width + lane
-        return slice(first, first + self.width * self.lanes, self.lanes)
+        return slice(first + part.start * self.lanes, first + part.stop * self.lanes, self.lanes)
 
     def order(self, count: int) -> np.ndarray:
         """The offsets of the numbers of the first copies, row by row."""

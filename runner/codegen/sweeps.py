@@ -4,7 +4,7 @@ The copies' outputs are gathered by a sweep that runs only when they are needed.
 SIMD lanes, and a last one lets the solver finish the steps that are in doubt.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import groupby
 
@@ -17,21 +17,15 @@ from ..ir.simplify import apply, rebuild
 from ..model.looping import is_looped
 from ..model.memory import after
 from ..model.noise import RUN
-from ..model.reading.copies import EACH, Dealt, Gathered
+from ..model.reading.copies import Dealt, Gathered
 from ..model.reading.variables import Index
 from ..model.status import ALIVE, FAILED, HALTED
 from ..model.system import System
 from .relocation import COPY, Relocation
-from .rows import CopyMemory
+from .rows import CopyMemory, is_of_each_copy
 from .schedule import Schedule, Work, ends_of, in_order, work_of
+from .stretches import with_stretches_as_loops
 from .tick import Tick
-
-_MOST_UNROLLED = 16
-
-
-def is_of_each_copy(key: object) -> bool:
-    """Whether some cells' key names a block in the loop."""
-    return isinstance(key, tuple) and key[0] not in ("watched", "variable") and EACH in str(key[1])
 
 
 def _raised(flag: Cells, value: Value) -> Node:
@@ -259,46 +253,8 @@ class _Split:
             ends,
         )
         found = in_order(ancestors(node for group in outer for node in group), outer, finish)
-        statements = [each for branch in found.tick.body for each in _with_stretches_as_loops(branch)]
+        statements = [each for branch in found.tick.body for each in with_stretches_as_loops(branch)]
         return found._replace(tick=Procedure("tick", statements.copy))
-
-
-def _stretches(statements: list[Statement]) -> Iterator[list[Node]]:
-    """Stores that together copy a long stretch of what has been gathered."""
-    alike: dict[tuple, list[Node]] = {}
-    for node in statements:
-        if type(node) is Node and node.op in ("store", "write"):
-            when, value, *start = node.args
-            if type(value) is Node and value.op == "after" and value.args[0].op == "call":
-                key = when, *start, node.data[0], value.data[0], node.data[1] - value.data[1]
-                alike.setdefault(key, []).append(node)
-    for stores in alike.values():
-        stores.sort(key=lambda node: node.data[1])
-        for _, group in groupby(enumerate(stores), lambda pair: pair[1].data[1] - pair[0]):
-            if len(stretch := [node for _, node in group]) > _MOST_UNROLLED:
-                yield stretch
-
-
-def _as_loop(stretch: list[Node]) -> Sweep:
-    (when, first, *start), (target, offset) = stretch[0].args, stretch[0].data
-    counter = symbol(flags=VARIES)
-    value, place = read(first.data[0], counter, first.data[1]), Node("add", (counter, start[0] if start else 0.0))
-    return Sweep(counter, 0.0, float(len(stretch)), [value, place, write(when, target, place, offset, value)])
-
-
-def _with_stretches_as_loops(branch: Statement) -> Iterator[Statement]:
-    """So that the code that records the copies' outputs does not grow with their number."""
-    assert isinstance(branch, Branch)
-    stretches = {node: stretch for stretch in _stretches(branch.body) for node in stretch}
-    plain: list[Statement] = []
-    for node in branch.body:
-        if type(node) is not Node or node not in stretches:
-            plain.append(node)
-        elif stretch := stretches[node]:  # all of it is done where it begins
-            yield from (branch._replace(body=plain), branch._replace(body=[_as_loop(stretch)]))
-            plain = []
-            stretch.clear()
-    yield branch._replace(body=plain)
 
 
 def swept_schedule(

@@ -21,6 +21,7 @@ _SECONDS_A_CALL = 0.05
 _MOST_CLEARED_BYTES = 2**25
 """A larger memory is made anew, which costs nothing for the pages of a long history that a run never reaches."""
 _ROWS_COPIED = 16384
+_STAGE = ("solver", "stage")
 
 
 class Ending(NamedTuple):
@@ -119,7 +120,11 @@ class Machine:
         earlier = {key: each[self.program.interleaved.get(key, ...)] for key, each in self.cells.items()}
         self._install(program)
         fill(self.memory, self._footprint)
-        for key in earlier.keys() & self.cells.keys() - {("solver", "weights")}:  # those rest on the tolerance
+        dropped = {("solver", "weights")}  # those rest on the tolerance
+        if len(earlier.get(_STAGE, ())) != len(self.cells.get(_STAGE, ())):
+            # One solver for all the copies lists their states and switches in another order than a solver for each.
+            dropped = {key for key in earlier if type(key) is tuple and key[0] == "solver"}
+        for key in earlier.keys() & self.cells.keys() - dropped:
             order = program.interleaved.get(key, ...)
             if self.cells[key][order].shape == earlier[key].shape:  # a variable may have been given another width
                 self.cells[key][order] = earlier[key]
@@ -153,7 +158,7 @@ class Machine:
                 pace = _SECONDS_A_CALL / max(seconds, 1e-7)
                 self._ticks_a_call = max(1, int(ticks * min(pace, 16)))
             if progress:
-                stage = self.cells["solver", "stage"].min() if self.is_between_ticks else 0
+                stage = self.cells[_STAGE].min() if self.is_between_ticks else 0
                 progress((self.tick + stage) * self.program.time.step)
 
     def peek(self) -> None:

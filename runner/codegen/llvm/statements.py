@@ -8,6 +8,7 @@ from ...ir.operations import Type
 from ...ir.procedures import Branch, Loop, Procedure, Statement, Sweep
 from ...model.status import MISSING, PYTHON_FAILED
 from ..layout import MemoryLayout, Operand, is_broadcast
+from .entries import EACH_MEMORY, REPEATED
 from .instructions import Code, Module
 from .loops import map_function, matmul_function
 
@@ -230,57 +231,6 @@ _HANDLERS = {
 }
 _CONTROL = {Branch: _Function.on_branch, Loop: _Function.on_loop, Sweep: _Function.on_sweep}
 
-_REPEATED = """
-define i32 @{name}({passed}, i64 %count) nounwind {{
-entry:
-br label %loop
-loop:
-%left = phi i64 [%count, %entry], [%fewer, %next]
-%status = call i32 {function}({passed})
-%ok = icmp eq i32 %status, 0
-br i1 %ok, label %next, label %done
-next:
-%fewer = sub i64 %left, 1
-%more = icmp sgt i64 %fewer, 0
-br i1 %more, label %loop, label %done
-done:
-ret i32 %status
-}}"""
-"""Runs a procedure `count` times over, or until it returns a status."""
-
-_EACH = """
-define i32 @each(ptr %function, ptr %first, ptr %tables, ptr %outside, i64 %count, i64 %bytes, i64 %memories,
-                 ptr %statuses, double %wanted) {
-entry:
-br label %loop
-loop:
-%index = phi i64 [0, %entry], [%following, %next]
-%earlier = phi i32 [0, %entry], [%all, %next]
-%offset = mul i64 %index, %bytes
-%place = getelementptr i8, ptr %statuses, i64 %offset
-%old = load double, ptr %place
-%chosen = fcmp oeq double %old, %wanted
-br i1 %chosen, label %call, label %next
-call:
-%memory = getelementptr i8, ptr %first, i64 %offset
-%status = call i32 %function(ptr %memory, ptr %tables, ptr %outside, i64 %count)
-%new = sitofp i32 %status to double
-store double %new, ptr %place
-br label %next
-next:
-%given = phi i32 [0, %loop], [%status, %call]
-%all = or i32 %earlier, %given
-%following = add i64 %index, 1
-%more = icmp ult i64 %following, %memories
-br i1 %more, label %loop, label %done
-done:
-ret i32 %all
-}"""
-"""Calls one of the entries on each of several memories whose status is the wanted one, and keeps the new status.
-
-The statuses lie as far apart as the memories. It returns 0 if all the calls did.
-"""
-
 
 def module_text(
     procedures: list[Procedure], entries: list[Procedure], layout: MemoryLayout, lanes: int, optimise: bool
@@ -304,7 +254,7 @@ def module_text(
         linkage = "" if procedure.is_deferred else "internal"
         module.parts[name] = whole.function(f"{linkage} i32 {name}({arguments}){effort}")
     for entry in entries:
-        module.parts[entry.name] = _REPEATED.format(name=entry.name, passed=_PASSED, function=names[entry])
+        module.parts[entry.name] = REPEATED.format(name=entry.name, passed=_PASSED, function=names[entry])
     if lanes > 1 and entries:
-        module.parts["each"] = _EACH
+        module.parts["each"] = EACH_MEMORY
     return module.text()

@@ -201,6 +201,39 @@ def test_a_stepped_run_goes_into_and_out_of_the_loop(both_ways):
     assert got == wanted
 
 
+@pytest.mark.parametrize("solver", ["rk4", "auto"])
+@pytest.mark.parametrize("is_leaving_the_loop", [False, True])
+def test_each_copy_remembers_its_events_through_a_recompile(diagram_from, solver, is_leaving_the_loop):
+    """The change itself turns some conditions true. Others hold already, and must not fire again."""
+    counter = "type: ODE, copies: 9, equations: {n': 0}, events: [{when: %s, set: {n: n + 1}}]"
+    blocks = [f"a: {{{counter % 'gain > index + 0.5'}}}", f"b: {{{counter % 'gain < index - 0.5'}}}"]
+    diagram = diagram_from(text_of(blocks, [], solver))
+    simulation = diagram.start()
+    simulation.advance(0.1)
+    simulation.set("gain", 5)
+    if is_leaving_the_loop:
+        simulation.set("a[3].initial", {"n": 0})
+    simulation.advance(0.1)
+    assert is_looped(diagram)
+    assert simulation["a.n"].tolist() == [0, 0, 1, 1, 1, 0, 0, 0, 0]
+    assert not simulation["b.n"].any()
+
+
+def test_no_copy_takes_on_the_tolerance_of_another_on_leaving_the_loop(diagram_from):
+    """The solver remembers how large each state has been, and one solver lists them in another order than many."""
+    blocks = [
+        "large: {type: ODE, copies: 8, equations: {x': v, v': -x}, initial: {x: 1e12}}",
+        "small: {type: ODE, copies: 8, equations: {x': 90 * v, v': -90 * x * (index == 0)}, initial: {x: 1}}",
+    ]
+    diagram = diagram_from(text_of(blocks, []))
+    simulation = diagram.start()
+    simulation.advance(0.1)
+    simulation.set("small[3].initial", {"x": 1})
+    simulation.advance(0.9)
+    assert is_looped(diagram)
+    np.testing.assert_allclose(simulation["small.x"][0], np.cos(90), atol=1e-3)
+
+
 def test_a_study_checks_the_parameters_of_every_copy(diagram_from):
     blocks = ["noise: {type: Noise, copies: 8, std: gain - index / 4}"]
     diagram = diagram_from(text_of(blocks, [], more="report: {last: 'noise[0]'}"))
