@@ -60,6 +60,8 @@ class RunStack:
                 while is_any_left and BUSY in self._statuses:
                     check_cancelled()
                     go_on()
+                if self._statuses.all():
+                    return
 
     def finish(self) -> Iterator[tuple[int, np.ndarray, int]]:
         """Leave the last values watched. Gives the place, content and status of each memory that is cut short."""

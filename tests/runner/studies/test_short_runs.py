@@ -1,5 +1,7 @@
 """Short runs go through the kernel many at a time, and must come out as they do alone."""
 
+from itertools import count
+
 import numpy as np
 import pytest
 
@@ -86,3 +88,18 @@ def test_runs_that_are_moved_between_memories_are_as_they_are_alone(diagram_from
             assert study.failures[row] == error.cause
         else:
             assert values[["height", "seen"]].tolist() == found
+
+
+def test_a_stack_is_left_once_all_its_memories_have_stopped(diagram_from, monkeypatch):
+    """A run that a block ends may have a stop time that it would never reach."""
+    checks = count()
+
+    def check_cancelled(*_):
+        assert next(checks) < 5000
+
+    monkeypatch.setattr(work, "repays_compaction", lambda *_: True)
+    monkeypatch.setattr(work._Work, "check_cancelled", check_cancelled)
+    stop = "  late: {type: Expression, value: t > 2.95}\n  end: {type: Stop}\nconnections: [late -> end, "
+    diagram = diagram_from(EVENTFUL.replace("stop: 12", "stop: 1e9").replace("connections: [", stop))
+    study = diagram.batch(100, {"bounce": {"uniform": [0.85, 1]}}, workers=1)
+    assert study.table["height"][99] == diagram.run(study.parameters(99), record=[]).report["height"]
