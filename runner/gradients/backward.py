@@ -110,7 +110,7 @@ class _Backward:
             refusals.check_histories(flow, activity)
             active = [index for index, leaf in enumerate(activity.captured) if leaf in activity.active]
             self.unwinding = Unwinding(FlowAdjoint(flow, self.stack, active, self.rings, is_careful))
-            advance.kept += self.stack.kept
+            advance.kept += [*self.stack.kept, *(history.pieces.count.cells for history in flow.hybrid.histories)]
 
         self.tape = Tape(graph, TICK_LANES if lanes == 1 else 1)
         self.tick_lanes = TickLanes(self.tape, len(activity.constants)) if lanes == 1 else None

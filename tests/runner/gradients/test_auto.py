@@ -196,3 +196,16 @@ def test_the_fast_jumps_of_a_relaxation_oscillator(ode, differences, agree):
     diagram = ode({"a": 2}, "equations: {x': v, v': 4000 * ((1 - x^2) * v - x)}, initial: {x: a}", step=0.05, stop=3)
     expected = differences(diagram, "x", {"a": 2}, parameters={"time.tolerance": 1e-12})
     agree(diagram.gradient("x", "a").gradient, expected)
+
+
+def test_a_delay_that_the_report_does_not_need(diagram_from):
+    diagram = diagram_from("""
+        time: {step: 0.1, stop: 1}
+        parameters: {k: 2}
+        blocks:
+          plant: {type: ODE, equations: {x': -k * x}, initial: {x: 1}}
+          shown: {type: Delay, by: 0.137}
+        connections: [plant.x -> shown]
+        report: {x: plant.x}
+    """)
+    assert diagram.gradient("x", ["k"]).gradient["k"] == pytest.approx(-np.exp(-2), rel=1e-5)
