@@ -207,7 +207,8 @@ class Plan:
 
     def program(self, request: Request) -> Program:
         key = (tuple(request.recorded), tuple(request.watched), request.lanes, request.substeps, request.is_stepped)
-        self._ticks[key] = self._ticks.get(key, 0) + request.expected_ticks
+        # A stepped run asks again at a change of parameters, which must not wait for another compile.
+        self._ticks[key] = request.expected_ticks + (0 if request.is_stepped else self._ticks.get(key, 0))
         program, request = self._programs.get(key), request._replace(expected_ticks=self._ticks[key])
         if program is None or (not program.source.optimise and repays_optimising(request.expected_ticks)):
             with collector_paused():

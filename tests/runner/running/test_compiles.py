@@ -53,3 +53,15 @@ def test_a_large_solver_is_optimised_once_its_run_proves_long(diagram_from, monk
     assert diagram_from(text).run()["o.x"].values.tolist() == wanted.tolist()
     assert efforts == [False, False, True]
     assert wanted[-1] == pytest.approx(cos(1000), abs=2e-3)
+
+
+def test_a_prepared_change_compiles_nothing_in_a_large_diagram(diagram_from, monkeypatch):
+    """Asking for a stepped run's program again is no sign that it has run for long."""
+    monkeypatch.setattr(program, "_ALWAYS_OPTIMISED", 0)
+    text = "time: {step: 1, stop: 30000}\nparameters: {k: 1}\nblocks: {r: {type: Ramp, slope: k}}"
+    simulation = diagram_from(text).start()
+    simulation.prepare()
+    monkeypatch.delattr(program, "Kernel")
+    simulation.set("k", 2)
+    simulation.advance(3)
+    assert simulation["r"] == 6
