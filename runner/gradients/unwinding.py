@@ -4,12 +4,13 @@ Each step is differentiated with its length held fixed. The solver chose that le
 where its slopes are not. So the method's error estimate is differentiated too, and a step that fails on it is halved.
 """
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ..ir.control import Array, Scalar, Subroutine, each, when, while_
+from ..ir.control import Array, Scalar, Subroutine, Table, each, when, while_
 from ..ir.nodes import Node
 from ..ir.tracing import traced
 from ..model.history import POINTS
@@ -21,6 +22,7 @@ from .steps import Method, explicit_step, implicit_step, scalar
 
 _SHARE_OF_GREATEST = 1e-6
 """No slope is held to the tolerance of a size below this share of the greatest of its kind. It may be mere rounding."""
+_ROUNDING, _NOISY_HALVINGS = 1e-14, 20
 _MOST_CORRECTION = 10
 _SHORTEST = 1e-13
 _STIFF_HALVINGS, MOST_HALVINGS = 200, 200_000
@@ -93,18 +95,36 @@ class Unwinding:
         for index, slope, share in zip(flow.moving, earlier, shares, strict=True):
             found[index] = np.where(is_small, slope + slope * share, slope)
 
+    def _noise_in_captured(self) -> Callable[[Any], Any]:
+        """What the state's rounding makes of each slope, once halving has proved not to help.
+
+        The slope in a lag's time constant is nothing but that while the lag is at rest, and no step is short enough.
+        """
+        adjoint, effect, places = self.adjoint, Scalar(), Table(self.adjoint.active)
+        effect.value = 0.0
+        with when(self._halvings.value > _NOISY_HALVINGS):
+            for i in each(len(adjoint.state)):
+                effect.value += np.fmax(abs(adjoint.state[i] * self.row.state[i]), 0.0)
+
+        def noise(i: Any) -> Any:
+            size = abs(adjoint.given[places[i]])
+            return _ROUNDING * effect.value / np.where(size == 0, 1.0, size)
+
+        return noise
+
     def _judge(self) -> None:
         greatest, tolerance, fails = Scalar(), self.flow.system.model.time.tolerance, Scalar(dtype=bool)
         fails.value = False
         for i in each(len(self.adjoint.state)):
             self._groups[0][0][i] = np.fmax(self._groups[0][0][i], abs(self.adjoint.state[i]))
-        for (peak, found, error), share in zip(self._groups, (SHARE_OF_PEAK, 1.0), strict=True):
+        noises = (lambda _: _ROUNDING * greatest.value), self._noise_in_captured()
+        for (peak, found, error), share, noise in zip(self._groups, (SHARE_OF_PEAK, 1.0), noises, strict=True):
             greatest.value = 0.0
             for i in each(len(peak)):
                 greatest.value = np.fmax(greatest.value, np.fmax(peak[i], abs(found[i])))
             for i in each(len(peak)):
                 size = np.fmax(np.fmax(abs(found[i]), share * peak[i]), _SHARE_OF_GREATEST * greatest.value)
-                fails.value |= abs(error[i]) > tolerance * size
+                fails.value |= abs(error[i]) > np.fmax(tolerance * size, noise(i))
         is_shortest = self.row.end.value - self.row.start.value < _SHORTEST
         self._is_accepted.value = (~fails.value | is_shortest | (self.gave_up.value != 0)) & ~self._only_moves.value
         with when(self._is_accepted.value):

@@ -31,6 +31,14 @@ def test_an_oscillator_at_a_long_step(ode, agree):
     agree(diagram.gradient("x", list(values)).gradient, slopes_of(lambda w, a: a * np.cos(w), values))
 
 
+@pytest.mark.parametrize(("rate", "tolerance"), [(3000.0, 1e-6), (30.0, 1e-10)])
+def test_a_lag_that_has_come_to_rest(rate, tolerance, ode):
+    """Its slope in the rate is then only rounding, which no step is short enough to follow."""
+    diagram = ode({"k": rate}, "equations: {z': k * (0.7 - z), x': z}", step=0.05, stop=4)
+    slope = diagram.gradient("x", ["k"], parameters={"time.tolerance": tolerance}).gradient["k"]
+    assert slope == pytest.approx(0.7 / rate**2, rel=10 * tolerance, abs=0)
+
+
 def test_a_stiff_model(ode, agree):
     def solution(k, a):
         return a * (k * k * np.cos(1) + k * np.sin(1)) / (k * k + 1)
