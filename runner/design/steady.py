@@ -225,10 +225,17 @@ class SteadyProblem:
         return self.split(tidy if is_as_good else point)
 
     def moving_names(self, x: np.ndarray, values: np.ndarray) -> list[str]:
-        rate = numbers(self.dynamics.rate, self.dynamics.point(x, values))
+        """Those too that the others set in motion, such as the height of a body that has just been dropped."""
+        dynamics, moves = self.dynamics, np.zeros(len(x), dtype=bool)
+        for _ in range(_STEPS_AHEAD):
+            rate = numbers(dynamics.rate, dynamics.point(x, values))
+            if not (fresh := ~self.still & ~moves & (np.abs(rate) > TOLERANCE)).any():
+                break
+            moves |= fresh
+            x = x + np.where(fresh & ~self.auxiliary & ~self._is_whole, dynamics.model.time.step * rate, 0.0)
         pairs = zip(self.dynamics.states, self.auxiliary, strict=True)
         names = [state.owner.instance.path if is_auxiliary else state.name for state, is_auxiliary in pairs]
-        return list(dict.fromkeys(names[i] for i in np.flatnonzero(~self.still & (np.abs(rate) > TOLERANCE))))
+        return list(dict.fromkeys(names[i] for i in np.flatnonzero(moves)))
 
     def _failure(self, residual: np.ndarray) -> DiagramError:
         dynamics = self.dynamics

@@ -157,3 +157,8 @@ def test_a_run_starts_from_a_trim_on_the_command_line(command, write):
     assert f"{drag(0.8):.10g}" in done.stdout
     assert command("run", "cruise.yaml", "--from", "t.yaml", "--set", "time.stop=0.1").stdout == "speed  0.5\n"
     assert command("trim", "cruise.yaml", "-o", "cruise.yaml").returncode == 2
+
+
+def test_the_height_of_a_body_that_has_just_been_dropped_is_moving(diagram_from):
+    text = "time: {step: 0.1, stop: 1}\nblocks: {ball: {type: ODE, equations: {height': speed, speed': -10}}}"
+    assert diagram_from(text).trim().moving == ["ball.height", "ball.speed"]
