@@ -13,8 +13,10 @@ from hypothesis import given, note, settings
 from hypothesis import strategies as st
 
 from seablocks.blocks.registry import type_names
-from seablocks.runner import DiagramError, load
+from seablocks.runner import DiagramError, UsageError, load
 from seablocks.runner.locating import BUNDLED, bundled
+from seablocks.runner.studies.batch import run_study
+from seablocks.runner.studies.study_file import read_study
 
 IS_THOROUGH = bool(os.environ.get("SEABLOCKS_THOROUGH"))
 EXAMPLES = 5000 if IS_THOROUGH else 120
@@ -41,6 +43,30 @@ KEYS = [
     *("copies", "shared", "events", "tolerance", "from", "take", "layout", "sheet", "default", "above", "enter", "to"),
 ]
 SCRAPS = [*"{}[]:,-#&*!|>'\"%@$.\t\n 0", "->", "[9]", "[::-1]", "[1:1]", "---\n", "<<: ", "? ", "\ufeff", "\x85", "e9"]
+STUDY = """
+diagram: plant.yaml
+runs: 16
+seed: 1
+sampling: sobol
+paired: true
+vary: {gain: {uniform: [1, 2]}, lag.initial: {normal: [0, 1]}}
+parameters: {time.stop: 0.3}
+record: [lag]
+require: {small: level < 1}
+worst: -level
+"""
+PLANT = """
+time: {step: 0.1, stop: 1, solver: rk4}
+parameters: {gain: 1}
+blocks: {push: {type: Constant, value: gain}, lag: {type: Integrator}}
+connections: [push -> lag]
+report: {level: lag}
+"""
+IMPORTS = """
+python: [plant.fmu]
+time: {step: 0.1, stop: 0.4, solver: rk4}
+blocks: {plant: {type: FMU, file: plant.fmu, period: 0.2, offset: 0.1, start: {gain: 2}}}
+"""
 
 
 @pytest.fixture(scope="module")
@@ -103,6 +129,17 @@ def damaged_text(text, random):
     return "".join(words)
 
 
+def replacements(text, random, tries=1):
+    """The text with each of its entries replaced in turn."""
+    tree = yaml.safe_load(text)
+    for container, key in entries(tree):
+        was = container[key]
+        for container[key] in VALUES if IS_THOROUGH else [random.choice(VALUES) for _ in range(tries)]:
+            print(damaged := yaml.safe_dump(tree, sort_keys=False))
+            yield damaged
+        container[key] = was
+
+
 def runs_briefly(file, overrides=None):
     """Whether it runs to its end. The only other way out is a DiagramError."""
     try:
@@ -150,14 +187,31 @@ def test_each_entry_of_a_dense_diagram_is_replaced(number, tmp_path):
     random, ran = Random(number), []
     for diagram, file in written([DENSE[number]], tmp_path):
         assert runs_briefly(diagram)
-        tree = yaml.safe_load(file.read_text(encoding="utf-8"))
-        for container, key in entries(tree):
-            for value in VALUES if IS_THOROUGH else [random.choice(VALUES)]:
-                was, container[key] = container[key], value
-                print(damaged := yaml.safe_dump(tree, sort_keys=False))
-                ran.append(runs_with(damaged, file, diagram))
-                container[key] = was
+        ran += [runs_with(text, file, diagram) for text in replacements(file.read_text(encoding="utf-8"), random)]
     assert len(ran) > 30 and 0 < sum(ran) < len(ran) / 2
+
+
+def test_each_entry_of_a_study_is_replaced(write):
+    def runs(text):
+        try:
+            diagram, design, _ = read_study(write("study.yaml", text))
+            return len(run_study(diagram, design, None, 1, None, None).table) > 0
+        except (DiagramError, UsageError):
+            return False
+
+    write("plant.yaml", PLANT)
+    assert runs(STUDY)
+    ran = [*map(runs, replacements(STUDY, Random(0), tries=2))]
+    assert 0 < sum(ran) < len(ran) / 2
+
+
+def test_each_entry_of_an_imported_fmu_is_replaced(write, tmp_path):
+    pytest.importorskip("fmpy")
+    load(write("plant.yaml", PLANT)).export(tmp_path / "plant.fmu")
+    file = write("case.yaml", IMPORTS)
+    assert runs_briefly(file)
+    ran = [runs_with(text, file, file) for text in replacements(IMPORTS, Random(0), tries=2)]
+    assert 0 < sum(ran) < len(ran) / 2
 
 
 def test_any_override(originals):
