@@ -45,7 +45,8 @@ class Forms:
         return users
 
     @cached_property
-    def _under_roots(self) -> set[Node]:
+    def under_roots(self) -> set[Node]:
+        """What a root, a power or a logarithm is taken of, and all that goes into it."""
         found = set()
         for node in filter(self._moves, reversed(self._nodes)):
             found.update(node.args if node in found else node.args[: node.op in _ROOTS])
@@ -64,13 +65,12 @@ class Forms:
         return [each for each in self._factors(first) if each in of_second]
 
     def is_corner(self, absolute: Node) -> bool:
-        """Whether `abs` leaves a corner in the results, and can be continued past it.
-
-        It leaves none in abs(v) v or v / (1 + abs(v)). Under a root or a logarithm it must not turn negative.
-        """
+        """Whether `abs` leaves a corner in the results. It leaves none in abs(v) v or v / (1 + abs(v))."""
 
         def smooths(user: Node, node: Node) -> bool:
             first, second = user.args[0], user.args[1 % len(user.args)]
+            if user.op == "pow":
+                return first is absolute and type(second) is not Node and second >= 2
             is_factor = user.op in _PRODUCTS and node not in user.args[2:]
             other = first if second is node else second if user.op != "div" else 0.0
             return is_factor and bool(self._common_zeros(absolute.args[0], other))
@@ -81,7 +81,7 @@ class Forms:
 
         reached = _search(absolute, onward)
         is_felt = any(node.op not in _SUMS + _PRODUCTS for node in reached[1:]) or not self._results.isdisjoint(reached)
-        return (is_felt or len(reached) == _MOST_VISITED) and absolute not in self._under_roots
+        return is_felt or len(reached) == _MOST_VISITED
 
     def _terms(self, exponent: Node) -> list[Node]:
         """What it is a weighted sum of, and the partial sums."""
@@ -107,18 +107,31 @@ class Forms:
         """Whether it follows a sine, at whose crests it may give a train of pulses, as a diode does."""
         return any(term.op in ("sin", "cos") for term in self._terms(exponent))
 
-    def at_zero_distance(self, value: Node) -> Value | None:
-        """What a value would be if the norm that it measures were zero, or None if it measures none."""
+    def _scaled_from(self, value: Node) -> list[Node]:
+        """A value, then what it is a shifted multiple of, and so on."""
         path = [value]
         while path[-1].op in _SUMS + _PRODUCTS and len(moving := [*filter(self._moves, path[-1].args)]) == 1:
             if len(path) == _MOST_VISITED or (path[-1].op == "div" and moving[0] is path[-1].args[1]):
-                return None
+                break
             path += moving
+        return path
+
+    def at_zero_distance(self, value: Node) -> Value | None:
+        """What a value would be if the norm that it measures were zero, or None if it measures none."""
+        path = self._scaled_from(value)
         if path[-1].op not in ("sqrt", "hypot"):
             return None
         values: dict[Node, Value] = {path.pop(): 0.0}
         substitute(reversed(path), values)
         return values[value]
+
+    def pulse_edges(self, steps: Iterable[Node]) -> list[Node]:
+        """The arguments of those smooth steps that can make a pulse: one is squared, or two follow the same value."""
+        by_source = defaultdict(list)
+        for step in steps:
+            is_squared = any(user.op == "pow" or user.args[:2] == (step, step) for user in self._users[step])
+            by_source[self._scaled_from(step.args[0])[-1]] += [step.args[0]] * (1 + is_squared)
+        return [argument for arguments in by_source.values() if len(arguments) > 1 for argument in arguments]
 
     def is_logistic(self, exponential: Node) -> bool:
         """Whether it is part of a step such as 1 / (1 + exp(x))."""

@@ -30,6 +30,8 @@ class Switch:
     operands: tuple[Value, Value]
     """The two sides of a comparison, or a rounding's numerator and denominator."""
     can_slide: bool = False
+    is_curved: bool = False
+    """Whether it can slide on a surface that is not a plane in the state and the time."""
     is_peak: bool = False
     """Whether a narrow pulse may peak at it. A step must then end there, or its error may not show the pulse."""
     radius: Value | None = None
@@ -57,18 +59,23 @@ class Switches:
         self._under_roots = {each for each in self._under_roots if getattr(each, "op", "") in _LIMITS}
         """Limits that keep a root from a negative number. Locked, they would let one through."""
         self._forms = Forms(self.nodes, values, lambda value: self.kinds.get(value) == _MOVING)
-        self._like_time, from_state = {STAGE}, set(slopes)
+        self._like_time, from_state, curved = {STAGE}, set(slopes), set()
         for node in self.nodes:
             if node.args and node.op != "sample":
                 self._classify(node)
                 if not from_state.isdisjoint(node.args):
                     from_state.add(node)
+                if self.kinds[node] == _MOVING and (self._bends(node) or not curved.isdisjoint(node.args)):
+                    curved.add(node)
         for node in self.nodes:
             if node.op in ("abs", "exp", "pow", "cosh") and self.kinds[node] == _MOVING:
                 self._classify_by_form(node)
+        for argument in self._forms.pulse_edges(filter(self._is_smooth_step, self.nodes)):
+            self._peak_at(argument)
         for node in ancestors(slopes.values(), VARIES, ends=("sample",)):
             if node in self.of_node and node.op in _JUMPS and node in from_state and node not in firm:
                 self.of_node[node].can_slide = True
+                self.of_node[node].is_curved = not curved.isdisjoint(self.of_node[node].operands)
         self.all = list(self._found.values())
 
     def moves(self, value: Value) -> bool:
@@ -81,6 +88,13 @@ class Switches:
 
     def is_stepwise(self, node: Node) -> bool:
         return self.kinds.get(node) == _STEPWISE
+
+    def _bends(self, node: Node) -> bool:
+        """Whether it is other than piecewise linear in its arguments that move."""
+        moves = [self.kinds.get(arg) == _MOVING for arg in node.args]
+        if node.op in ("mul", "fma", "div"):
+            return moves[1] and (moves[0] or node.op == "div")
+        return node.op not in ("add", "sub", "neg", "select", "abs", *_LIMITS)
 
     def _classify(self, node: Node) -> None:
         op, args = node.op, node.args
@@ -120,13 +134,21 @@ class Switches:
             return
         if node.op == "abs":
             if argument not in self._like_time and self._forms.is_corner(node):
-                self.of_node[node] = self._switch(None, argument, 0.0)
+                switch = self._switch(None, argument, 0.0)
+                if node in self._forms.under_roots:  # locked, it would turn negative, so a step ends there instead
+                    switch.is_peak = True
+                else:
+                    self.of_node[node] = switch
         elif node.op == "cosh" or (argument in self._like_time and self._forms.is_logistic(node)):
             self._peak_at(argument)
         elif (centres := self._forms.centres(argument)) or self._forms.is_periodic(argument):
             for centre in centres:
                 self._peak_at(centre)
             self._peak_at(argument, _FLANK)
+
+    def _is_smooth_step(self, node: Node) -> bool:
+        is_step = node.op == "tanh" or (node.op == "exp" and self._forms.is_logistic(node))
+        return is_step and self.kinds[node] == _MOVING
 
     def _peak_at(self, value: Node, level: float = 0.0) -> None:
         self._switch(None, value, level).is_peak = True

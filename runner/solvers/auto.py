@@ -82,6 +82,7 @@ class _Auto:
                 if self.sliding:
                     flow.gain[j] = np.where(flow.has_crossed[j], 0.0, flow.gain[j])
                     self._is_sliding.value |= flow.gain[j] != 0
+            flow.note_layers()
             self._first_phase.assign(flow.phase)
             if self.delays:
                 self.delays.begin()

@@ -24,6 +24,8 @@ SHARE_IF_PROPORTIONAL = 1e-60
 """The same for one whose slope is a multiple of itself. Like a population, it may fall very far and grow back."""
 _TIMES_THE_TRAVEL = 10
 """Nor is it more than so many times the way that it has come from its first value, which an offset would hide."""
+_SHARE_ON_CURVE = 1e-3
+"""Of the tolerance, while sliding on a curved surface. That takes thousands of steps, whose errors all add up."""
 _ROUNDING = 1e-14
 _MOST_COPIED_UNROLLED = 64
 
@@ -68,6 +70,8 @@ class Flow:
         self._least_sizes = Table([*np.multiply(hybrid.least_slopes, self.time.step), *[0.0] * len(hybrid.delayed)])
         self.leniency = self.keep("leniency")
         """A share of its peak by which any state may be off, while an oscillation is being damped on purpose."""
+        self._curved = [j for j, switch in enumerate(hybrid.switches.all) if switch.is_curved]
+        self._is_on_curve = Scalar(dtype=bool)
         self.damping = Array(self.controlled)
         """The magnitude of the Jacobian's diagonal, while an implicit method is in use."""
 
@@ -155,6 +159,10 @@ class Flow:
         self.peak[index] = np.fmax(self.peak[index], abs(value))
         self.travel[index] = np.fmax(self.travel[index], abs(value - origin))
 
+    def note_layers(self) -> None:
+        if self._curved:
+            self._is_on_curve.value = np.any(np.stack([self.gain[j] for j in self._curved]) != 0)
+
     def allowed_error(self, index: Any, before: Any, after: Any, noise_seconds: Any = 1.0) -> Any:
         """In a step that takes a controlled value from `before` to `after`."""
         peak, magnitude = self.peak[index], np.fmax(abs(before), abs(after))
@@ -162,5 +170,7 @@ class Flow:
         size = np.minimum(np.fmax(magnitude, self._shares[index] * peak), _TIMES_THE_TRAVEL * travel)
         if any(self.hybrid.least_slopes):
             size = np.maximum(size, self._least_sizes[index])
+        if self._curved:
+            size = size * np.where(self._is_on_curve.value, _SHARE_ON_CURVE, 1.0)
         floor = np.fmax(_ROUNDING * magnitude, self.leniency.value * peak if self.hybrid.can_slide else 0.0)
         return self.time.tolerance * size + floor + self.noise[index] * noise_seconds

@@ -117,6 +117,9 @@ def test_narrow_bumps_in_a_state_are_felt(centre):
         "hypot(Z, 0.6) < 1": 1.6,
         "3 * sqrt(Z^2 + 0.36) - 3 < 0": 1.6,
         "max(0, 1 - abs(Z))": 1,
+        "tanh(Z) - tanh(Z - 3)": 6,
+        "1 - tanh(Z)^2": 2,
+        "1 / (1 + exp(-Z)) - 1 / (1 + exp(3 - Z))": 3,
     }
     slopes = {f"x{i}'": text.replace("Z", f"((s - {centre + 3 * i}) / 2e-4)") for i, text in enumerate(bumps)}
     areas = states(ode({"s'": "1", **slopes}, {}).run(), len(bumps))[-1]
@@ -128,8 +131,17 @@ def test_the_corner_of_a_magnitude_is_located():
     assert result["o.x0"].values[-1] == pytest.approx(2 + np.sin(6) / 2, abs=1e-6)
 
 
+@pytest.mark.parametrize(
+    ("slope", "area"),
+    [("sqrt(abs(x))", 2 * (1.3**1.5 + 1.7**1.5) / 3), ("log(1 + abs(x))", 2.3 * np.log(2.3) + 2.7 * np.log(2.7) - 3)],
+)
+def test_a_magnitude_under_a_root_is_located(slope, area):
+    result = ode({"x'": "1", "x0'": slope}, {"x": -1.3}, stop=3).run()
+    assert result["o.x0"].values[-1] == pytest.approx(area, rel=4e-6)
+
+
 def test_a_magnitude_that_leaves_no_corner_costs_no_crossings():
-    drags = "abs(v) * v + (1 + 2 * abs(v)) * v / 3 + v / (1 + abs(v)) + abs(3 * v) * x * v + abs(v)^3"
+    drags = "abs(v) * v + (1 + 2 * abs(v)) * v / 3 + v / (1 + abs(v)) + abs(3 * v) * x * v + abs(v)^3 + abs(v)^2.5"
     result = ode({"x'": "v", "v'": f"-x - ({drags}) / 50"}, {"x": 1}, step=0.1).run()
     assert np.count_nonzero(np.diff(result["o.v"].values > 0)) > 10
     assert not result.effort.crossings
