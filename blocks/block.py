@@ -83,6 +83,10 @@ class Block(BaseModel):
     """Named sets of parameter values, for a class with a `preset` field. Parameters that are given win."""
     holds_nan: ClassVar[bool] = False
     """Whether NaN in the state means "no measurement" rather than a failed run."""
+    has_lasting_events: ClassVar[bool] = False
+    """Whether, under `auto`, the state goes on following an event's `state` for as long as its `when` holds."""
+    pauses_clock: ClassVar[bool] = False
+    """Whether a discrete block's `t` stands still while a disabled subsystem holds its state."""
     least_slopes: ClassVar[tuple[float, ...]] = ()
     """For the state's first arrays, slopes that count as small. `auto` holds to its tolerance of at least these."""
     state_mark: ClassVar[tuple[float, ...]] = ()

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Annotated, NamedTuple
+from typing import Annotated, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -74,7 +74,10 @@ class INS(INSSettings):
     learns the IMU's biases and the DVL's calibration. The outputs are those of the body's origin, as an ROV's are.
     For each measured number, `innovations` is its latest distance from the prediction in sigmas, `rejections` counts
     those beyond the `gate`, and `noise_factors` is how many times noisier than stated the filter has found it to be.
+    It does not integrate over the time for which its subsystem is disabled.
     """
+
+    pauses_clock: ClassVar[bool] = True
 
     @property
     def _measured(self) -> dict[str, tuple[str, ...]]:

@@ -33,7 +33,8 @@ class Integrator(_Integral):
     """d out/dt = in, with the limits binding the state.
 
     While `reset` is not zero, the state is at `initial`, or at the input `reset_to` if that is connected. Under a named
-    solver it goes there only at ticks.
+    solver it goes there only at ticks. A `reset_to` that depends on an integrator with a `reset`, as a bounce's does,
+    is read when `reset` comes on and at ticks.
     """
 
     def connect(self, surroundings: Surroundings) -> Self:
@@ -57,6 +58,8 @@ class Integrator(_Integral):
 
 
 class _ResetAtAnyTime(Integrator):
+    has_lasting_events: ClassVar[bool] = True
+
     def state_events(self, reset: Signal = None, reset_to: Signal = None) -> list[Event]:
         return [Event(reset, self.after_reset(reset_to))]
 

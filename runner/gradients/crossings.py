@@ -68,7 +68,7 @@ class Crossings:
             if events:
                 after = traced(self.flow.reset(self._point()))
                 goes_on.value = np.any(after[-events:] != traced(state.items[-events:]))
-                with when(goes_on.value):
+                with when(goes_on.value | bool(self.flow.system.lasting_events)):
                     self.adjoint.push(Kind.RESET)
                     state.assign(after)
 

@@ -12,7 +12,7 @@ import numpy as np
 from ..ir.derivatives import forward
 from ..ir.functions import Function
 from ..ir.nodes import VARIES, Node, Value, ancestors
-from ..ir.simplify import remade
+from ..ir.simplify import remade, substitute
 from ..ir.tracing import elements, traced
 from .equations import TracedEvent
 from .memory import STAGE
@@ -40,13 +40,20 @@ def _comparisons(condition: Value) -> list[Node]:
     return [node for node in ancestors([condition], VARIES, ends=("sample",)) if node.op in ("lt", "le")]
 
 
-def _states_in(value: Value, states: Mapping[Node, Value]) -> set[Node]:
+def _hold_on_their_surfaces(condition: Value) -> set[Node]:
+    """The comparisons that favour a condition where their two sides are equal: `<=`, and `<` under a `not`."""
+    nots = [node for node in ancestors([condition], VARIES, ends=("sample",)) if node.op == "not"]
+    negated = set(ancestors(nots, VARIES, ends=("sample",)))
+    return {node for node in _comparisons(condition) if (node.op == "le") != (node in negated)}
+
+
+def states_in(value: Value, states: Mapping[Node, Value]) -> set[Node]:
     return {node for node in ancestors([value], VARIES, ends=("sample",)) if node in states}
 
 
-def _rate(value: Value, slopes: Mapping[Node, Value], step: float) -> Value:
+def rate_of(value: Value, slopes: Mapping[Node, Value], step: float) -> Value:
     """Per second. A sample of a state does not move with it, so it is hidden from the differentiator."""
-    motion = {state: slopes[state] for state in _states_in(value, slopes) if slopes[state] != 0} | {STAGE: 1 / step}
+    motion = {state: slopes[state] for state in states_in(value, slopes) if slopes[state] != 0} | {STAGE: 1 / step}
     held = dict.fromkeys(Function([*motion], [value]).captured, 0.0)
     return forward([value], held | motion)[0]
 
@@ -60,11 +67,12 @@ def surfaces_of(events: list[TracedEvent], slopes: Mapping[Node, Value], step: f
     surfaces = []
     for number, event in enumerate(events):
         moved = {state for state in event.changes if slopes[state] != 0}
+        loose = _hold_on_their_surfaces(event.condition)
         for comparison in _comparisons(event.condition) if moved else ():
             gap, (low, high) = remade("sub", *comparison.args[::-1]), _after(event, list(comparison.args))
-            is_left_false = comparison.op == "lt" and (low is high or low == high)
-            changes_mode = not _states_in(gap, event.changes) <= moved
-            if is_left_false or changes_mode or moved.isdisjoint(_states_in(rate := _rate(gap, slopes, step), slopes)):
+            is_left_false = comparison not in loose and (low is high or low == high)
+            changes_mode = not states_in(gap, event.changes) <= moved
+            if is_left_false or changes_mode or moved.isdisjoint(states_in(rate := rate_of(gap, slopes, step), slopes)):
                 continue
             is_true, distance, speed, size = traced([comparison, gap, rate, comparison.args[0]])
             side = np.where(is_true, 1.0, -1.0)
@@ -72,6 +80,28 @@ def surfaces_of(events: list[TracedEvent], slopes: Mapping[Node, Value], step: f
             is_near = depth <= _NEAR_TICKS * speed + _NEAR_ROUNDING * abs(size)
             surfaces.append(Surface(number, *depth.items, *speed.items, *is_near.items))
     return surfaces
+
+
+def strictly(condition: Value, moving: Mapping[Node, Value]) -> Value:
+    """A condition that leaves out the surfaces of its comparisons of `moving` states: `<=` becomes `<`."""
+    nodes, values = ancestors([condition], VARIES, ends=("sample",)), {}
+    loose = _hold_on_their_surfaces(condition)
+    for node in nodes:
+        if node in loose and states_in(node, moving):
+            values[node] = remade("lt" if node.op == "le" else "le", *node.args)
+        elif node.op != "sample" and any(arg in values for arg in node.args):
+            substitute([node], values)
+    return values.get(condition, condition)
+
+
+def past_the_start(memory: Node, condition: Value, strict: Value) -> list[Value]:
+    """Whether a state is still on the surface where it started, and the condition, which is false until it leaves.
+
+    Or else `height <= 0` would never turn true for a body that starts on the floor. A disabled event starts anew.
+    """
+    was_there, holds, holds_strictly = traced([memory, condition, strict])
+    is_there = (was_there != 0) & (holds > 0) & (holds_strictly == 0)
+    return [elements(each)[0][0] for each in (is_there | (holds < 0), np.where(is_there, 0.0, holds))]
 
 
 def presses(surface: Surface, memory: Node) -> Value:

@@ -6,6 +6,7 @@ enabled at their own times.
 
 from collections.abc import Mapping
 from functools import cached_property
+from typing import Any
 
 from ...blocks.general.conditional import Enable
 from ..ir.nodes import ALWAYS, Cells, Node, Value, store
@@ -13,7 +14,7 @@ from ..ir.simplify import apply
 from ..ir.tracing import Traced
 from ..ir.tracing.arrays import broadcast
 from .equations import TracedEvent
-from .memory import Counters, held
+from .memory import Counters, held, now
 from .rates import Rates
 from .reading.gates import trigger_of
 from .reading.instances import Instance
@@ -38,12 +39,15 @@ class GatedTracer(Tracer):
         self.is_triggered = self.is_discrete and trigger_of(instance) is not None
         self.active: Value = 1.0
         self.resetting: Value = 0.0
+        self._holding: Value = 0.0
         for gate in instance.gates:
             is_open = apply("ne", wires[gate, "out"].items[0], 0.0)
             if not isinstance(gate.block, Enable):  # a trigger's output is held between its samples
                 is_open = apply("and", is_open, counters.due(rates.blocks[gate]))
             elif gate.block.states == "reset":
                 self.resetting = apply("or", self.resetting, apply("not", is_open))
+            else:
+                self._holding = apply("or", self._holding, apply("not", is_open))
             self.active = apply("and", self.active, is_open)
 
     def _trace_at_ticks(self) -> None:
@@ -64,6 +68,17 @@ class GatedTracer(Tracer):
 
     def _edge(self, sample: Value, between: Value) -> Value:
         return super()._edge(sample, apply("select", self.active, between, Node("sample", (sample,))))
+
+    def _time(self) -> Any:
+        if not (self.block.pauses_clock and self.is_discrete) or self._holding == 0.0:
+            return super()._time()
+        return Traced([apply("mul", apply("sub", now(), self._paused_ticks), self.rates.step)], ())
+
+    @cached_property
+    def _paused_ticks(self) -> Value:
+        ticks = Cells(("paused", self.instance.path))
+        self.equations.commits.append(store(ALWAYS, ticks, 0, apply("add", ticks.load(), self._holding)))
+        return ticks.load()
 
     def _period(self) -> float:
         sampling = self.block.sampling()

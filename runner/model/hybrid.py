@@ -79,8 +79,7 @@ class HybridSystem:
         slopes = {state: slope for state, slope in slopes.items() if slope != 0}
         self.proportional = _is_proportional(slopes)
         resets = list(system.reset.results) if system.events else []
-        first_contact = len(resets) - len(system.conditions)
-        del resets[first_contact : first_contact + len(system.surfaces)]  # they change only with a condition
+        del resets[-len(system.conditions) : -len(system.events)]  # they change only with a condition
         self.histories = self._needed_histories([*slopes.values(), *resets])
         self.delayed = [value for each in self.histories for value in self._source_of(each)]
         self.switches = Switches([*slopes.values(), *resets, *self.delayed], slopes, system.state, firm)

@@ -13,8 +13,9 @@ import numpy as np
 from ..ir.functions import Function
 from ..ir.nodes import ALWAYS, VARIES, Cells, Node, Value, ancestors
 from ..ir.simplify import apply, share_duplicates, substitute
+from ..ir.tracing import traced
 from .algebraic import AlgebraicLoop, Circle, RootFinder, residual_of
-from .contacts import Surface, presses, remembered, surfaces_of
+from .contacts import Surface, past_the_start, presses, rate_of, remembered, states_in, strictly, surfaces_of
 from .equations import TracedEvent
 from .memory import STAGE
 from .model import Model
@@ -52,12 +53,20 @@ class System:
         ]
         states = [node for each in self.continuous.values() for node in each.state]
         self.surfaces: list[Surface] = []
-        if self.events and model.time.solver == "auto":
+        self._strict: dict[int, Value] = {}
+        """By the event's number, those conditions that hold on their own surface, without that surface."""
+        if self.events:
             slopes = dict(zip(states, self._slopes, strict=True))
-            self.surfaces = surfaces_of(self._events_in_step, slopes, model.time.step)
-        self.conditions = Cells("conditions", len(self.surfaces) + len(self.events), fill=1.0).loads()
-        """Each surface's contact, then whether each event's condition held when last seen. One that holds at the start
-        has not turned true."""
+            moving = {state: slope for state, slope in slopes.items() if slope != 0}
+            for number, event in enumerate(self._events_in_step):
+                if (strict := strictly(event.condition, moving)) != event.condition:
+                    self._strict[number] = strict
+            if model.time.solver == "auto":
+                self.surfaces = surfaces_of(self._events_in_step, slopes, model.time.step)
+        count = len(self.surfaces) + len(self._strict) + len(self.events)
+        self.conditions = Cells("conditions", count, fill=1.0).loads()
+        """Each surface's contact, then whether each strict condition is still on the surface where it started, then
+        whether each event's condition held when last seen. One that holds at the start has not turned true."""
         self.state = states + self.conditions
         """The loads of all that a solver may change."""
 
@@ -145,9 +154,31 @@ class System:
         return events
 
     @cached_property
+    def lasting_events(self) -> list[int]:
+        """The events that keep their states at the values that they set, for as long as their conditions hold.
+
+        A value that depends on such a state, as in a bounce, is set once: it would not be the same a second time.
+        """
+        numbers = [number for number, (instance, _) in enumerate(self.events) if instance.block.has_lasting_events]
+        changes = {number: self._events_in_step[number].changes for number in numbers}
+        kept = {state: value for each in changes.values() for state, value in each.items()}
+
+        def is_independent(state: Node, value: Value) -> bool:
+            is_gated = type(value) is Node and value.op == "select" and value.args[2] is state
+            return not any(states_in(part, kept) for part in (value.args[:2] if is_gated else [value]))
+
+        return [number for number, each in changes.items() if all(map(is_independent, each, each.values()))]
+
+    @cached_property
     def derivative(self) -> Function:
         """From the stage and the state to that state's rate of change."""
-        return Function([STAGE, *self.state], self._slopes + [0.0] * len(self.conditions))
+        own = dict(zip(self.state, self._slopes, strict=False))
+        slopes = dict(own)
+        for event in map(self._events_in_step.__getitem__, self.lasting_events):
+            for state, value in event.changes.items():
+                holds, rate, slope = traced([event.condition, rate_of(value, own, self.model.time.step), own[state]])
+                slopes[state] = np.where((holds > 0) & np.isfinite(rate), rate, slope).items[0]
+        return Function([STAGE, *self.state], [*slopes.values()] + [0.0] * len(self.conditions))
 
     @cached_property
     def projection(self) -> Function:
@@ -162,11 +193,16 @@ class System:
         contacts: list[dict[Node, Surface]] = [{} for _ in self.events]
         for surface, memory in zip(self.surfaces, self.conditions, strict=False):
             contacts[surface.event][memory] = surface
-        for event, held, own in zip(self._events_in_step, self.conditions[len(self.surfaces) :], contacts, strict=True):
+        on_surface = dict(zip(self._strict, self.conditions[len(self.surfaces) :], strict=False))
+        for number, (event, own) in enumerate(zip(self._events_in_step, contacts, strict=True)):
+            held = self.conditions[number - len(self.events)]
             is_pressing = reduce(partial(apply, "and"), map(presses, own.values(), own), 1.0)
             after[held] = apply("select", is_pressing, event.condition, 0.0)
+            if stays := on_surface.get(number):
+                after[stays], after[held] = past_the_start(stays, after[held], self._strict[number])
             fires = apply("and", after[held], apply("not", held))
             after |= {memory: remembered(surface, memory, event, fires) for memory, surface in own.items()}
+            sets = apply("lt", 0.0, after[held]) if number in self.lasting_events else fires
             for node, value in event.changes.items():
-                after[node] = apply("select", fires, value, after.get(node, node))
+                after[node] = apply("select", sets, value, after.get(node, node))
         return Function([STAGE, *self.state], [after.get(node, node) for node in self.state])

@@ -96,10 +96,10 @@ def test_a_tracker_that_is_told_the_true_force_is_not_misled(respond):
     assert untold[-1, 0] > 2 * untold[0, 0]
 
 
-@pytest.mark.parametrize("kind", ["Integrator", "DiscreteIntegrator"])
-def test_an_integrator_resets_to_an_input_within_its_limits(respond, kind):
+@pytest.mark.parametrize(("kind", "last"), [("Integrator", 4 * 0.51), ("DiscreteIntegrator", 4 * 0.5)])
+def test_an_integrator_resets_to_an_input_within_its_limits(respond, kind, last):
     values = respond({"type": kind, "upper": 5}, "-1", reset=between(0.5, 0.51), reset_to="[4 * t, 9]")
-    assert_allclose(values[[50, 51, 100]], [[-0.5, -0.5], [2, 5], [1.51, 4.51]])
+    assert_allclose(values[[50, 51, 100]], [[-0.5, -0.5], [last, 5], [last - 0.49, 4.51]])
 
 
 @pytest.mark.parametrize(
