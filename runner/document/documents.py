@@ -166,7 +166,7 @@ class Files:
             document = Document(file, read_sections(self.text(file), file, SECTIONS, problems), problems)
             for index, name in enumerate(document.section("python")):
                 script = self.find(str(name), file.parent)
-                if script not in self._own_types and not script.is_file():
+                if script not in self._own_types and not os.path.isfile(script):
                     raise mistake(document.place("python", index), f"there is no file {script}")
                 if script.suffix.lower() == ".fmu":
                     document.native_code.add(script)
@@ -180,4 +180,5 @@ class Files:
 
 
 def _look_for(name: str, folder: Path, is_override: bool) -> Path:
-    return (Path(name) if is_override and os.path.exists(name) else folder / name).resolve()
+    path = Path(name) if is_override and os.path.exists(name) else folder / name
+    return path if "\0" in name else path.resolve()

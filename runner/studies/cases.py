@@ -1,5 +1,6 @@
 """The rows of a study: each run's number and the values that vary."""
 
+import os
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -73,7 +74,7 @@ class Cases:
 
 
 def located(value: Any, folder: Path | None) -> Any:
-    is_file = folder and isinstance(value, str) and Path(value).suffix and (folder / value).is_file()
+    is_file = folder and isinstance(value, str) and Path(value).suffix and os.path.isfile(folder / value)
     return str((folder / value).resolve()) if folder and is_file else value
 
 

@@ -82,8 +82,9 @@ _SPACINGS = {"linspace": np.linspace, "geomspace": np.geomspace}
 
 
 def _checked(quantile: Callable[[np.ndarray], np.ndarray]) -> Distribution:
-    middle = np.asarray(quantile(np.array(0.5)))
-    _require(np.isfinite(middle), "its parameters do not make a distribution")
+    with np.errstate(all="ignore"):
+        middle = np.asarray(quantile(np.array(0.5)))
+    _require(middle.size > 0 and np.isfinite(middle), "its parameters do not make a distribution")
     return Distribution(middle.shape, quantile)
 
 

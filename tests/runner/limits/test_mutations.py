@@ -16,6 +16,7 @@ from seablocks.blocks.registry import type_names
 from seablocks.runner import DiagramError, UsageError, load
 from seablocks.runner.locating import BUNDLED, bundled
 from seablocks.runner.studies.batch import run_study
+from seablocks.runner.studies.sensitivity import sensitivity
 from seablocks.runner.studies.study_file import read_study
 
 IS_THOROUGH = bool(os.environ.get("SEABLOCKS_THOROUGH"))
@@ -191,17 +192,20 @@ def test_each_entry_of_a_dense_diagram_is_replaced(number, tmp_path):
     assert len(ran) > 30 and 0 < sum(ran) < len(ran) / 2
 
 
-def test_each_entry_of_a_study_is_replaced(write):
+@pytest.mark.parametrize("analyses", [False, True], ids=["batch", "sensitivity"])
+def test_each_entry_of_a_study_is_replaced(analyses, write):
     def runs(text):
         try:
             diagram, design, _ = read_study(write("study.yaml", text))
+            if analyses:
+                return len(sensitivity(diagram, "level", design, None, 1, None, None)) > 0
             return len(run_study(diagram, design, None, 1, None, None).table) > 0
         except (DiagramError, UsageError):
             return False
 
     write("plant.yaml", PLANT)
     assert runs(STUDY)
-    ran = [*map(runs, replacements(STUDY, Random(0), tries=2))]
+    ran = [*map(runs, replacements(STUDY, Random(analyses), tries=2))]
     assert 0 < sum(ran) < len(ran) / 2
 
 
