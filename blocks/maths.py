@@ -87,3 +87,11 @@ def cross(a: Signal, b: Signal) -> Signal:
 def unless_missing(result: Signal, *operands: Signal) -> Signal:
     """`result`, or NaN where it rests on a missing measurement."""
     return np.where(reduce(np.logical_or, map(np.isnan, operands)), np.nan, result)[()]
+
+
+def chosen(test: Signal, first: Any, second: Any) -> Any:
+    """`np.where` for two states that are alike: arrays, or tuples of them."""
+    if not isinstance(first, tuple):
+        return np.where(test, first, second)
+    parts = [chosen(test, *pair) for pair in zip(first, second, strict=True)]
+    return getattr(first, "_make", tuple)(parts)

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import reduce
 from typing import Annotated, ClassVar, NamedTuple
 
 import numpy as np
 
-from ..maths import cross, linear
+from ..maths import chosen, cross, linear
 from ..ports import Port, Signal
 from ..quantities import BODY_AXES, WORLD_AXES, Acceleration, Attitude, BodyVelocity, Position, Quaternion, Rates
 from ..rotations import euler_from_quaternion, quaternion_from_euler, rotation_matrix
@@ -166,12 +167,16 @@ class INS(INSSettings):
         belief, monitors = Belief(np.zeros(ERRORS), covariance), dict(x.monitors)
         for port, measurement in measurements.items():
             belief, monitors[port] = aiding.correct(belief, measurement, monitors[port], t, self.gate)
-        after, trail = corrected(solution, belief.mean), x.trail
+        # Most samples bring nothing new, and the compiled code then skips the whole correction.
+        is_any_new = reduce(np.logical_or, [each.is_new for each in measurements.values()], False)
+        after, trail = chosen(is_any_new, corrected(solution, belief.mean), solution), x.trail
+        packed = np.where(is_any_new, self._packed(belief.covariance), self._packed(covariance))
+        monitors |= {port: chosen(is_any_new, monitors[port], x.monitors[port]) for port in measurements}
         if isinstance(trail, Trail):
             moved = self._antenna(after) - self._antenna(solution)
             trail = trail.corrected(t, moved, world_velocity(after) - world_velocity(solution))
             trail = trail.extended(t, self._antenna(after), self.fix_latency)
-        return State(after, self._packed(belief.covariance), accel, gyro, t, monitors, trail)
+        return State(after, packed, accel, gyro, t, monitors, trail)
 
     def _packed(self, covariance: Signal) -> Signal:
         """Without the misalignment if there is none, which shortens it by a quarter."""

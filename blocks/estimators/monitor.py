@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..maths import chosen
 from ..ports import Signal
 
 _CLIP = 3.0  # sigmas: one sample counts for no more than this in the lean
@@ -59,5 +60,4 @@ def watch(
     is_astray = usable & (np.abs(lean) > _LEAN_LIMIT)
     rejections = before.rejections + np.where(np.abs(normalized) > gate, 1.0, 0.0)
     after = Monitor(innovation, normalized, lean, strain, t, rejections)
-    kept = Monitor._make(np.where(usable, new, old) for new, old in zip(after, before, strict=True))
-    return kept, np.where(is_astray, smaller, 0.0)
+    return chosen(usable, after, before), np.where(is_astray, smaller, 0.0)

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import NonNegativeFloat, PositiveFloat
 
 from ..block import Discrete, Surroundings
-from ..maths import unless_missing, wrap_angle
+from ..maths import chosen, unless_missing, wrap_angle
 from ..ports import Signal
 from .nonlinear import Limited
 
@@ -57,14 +57,6 @@ def unless_reset(value: Signal, reset: Signal) -> Signal:
 
 def tracking_error(track: Signal, output: Signal) -> Signal:
     return np.where(np.isnan(track), 0.0, track - output)
-
-
-def _chosen(test: Signal, first: Any, second: Any) -> Any:
-    """`np.where` for two states that are alike."""
-    if not isinstance(first, tuple):
-        return np.where(test, first, second)
-    parts = [_chosen(test, *pair) for pair in zip(first, second, strict=True)]
-    return getattr(first, "_make", tuple)(parts)
 
 
 class Controller(Supervised, Discrete):
@@ -152,7 +144,7 @@ class Controller(Supervised, Discrete):
         after = tuned.following(x, setpoint, self._usable(measurement), dt)
         if self.hold_on_nan:
             weight = self.memory_in(x).weight  # so that d after a gap is the mean slope across it, and no kick
-            after = _chosen(np.isnan(measurement), self.with_memory(x, weight=weight / (1 + weight)), after)
+            after = chosen(np.isnan(measurement), self.with_memory(x, weight=weight / (1 + weight)), after)
         if self.hold_on_nan or track is not None:
             out = self.output(x, setpoint, measurement, dt, feedforward, None, kp, ki, kd)
             if track is not None:

@@ -4,12 +4,13 @@ A node that only a 5 Hz block uses is computed only at that block's ticks, and o
 computed once.
 """
 
+from collections import Counter
 from collections.abc import Iterable
 from itertools import groupby
 from typing import NamedTuple
 
 from ..ir.nodes import ALWAYS, VARIES, Node, Value, ancestors
-from ..ir.operations import EFFECTS, PLACES
+from ..ir.operations import EFFECTS, PLACES, TRUTHS
 from ..ir.procedures import Branch, Procedure, Statement
 from ..ir.simplify import NOTHING, share_duplicates
 from ..model.graphs import upstream_first
@@ -21,6 +22,8 @@ from .tick import Tick
 _MOST_BY_STAGE = 20_000
 """Past this, nodes go block by block and not stage by stage, so that fewer values pass from one piece to the next."""
 _MOST_CONDITIONS = 3
+_FEWEST_CHOSEN = 32
+"""A test of the clocks that chooses so many values at once is worth a branch around what they are computed from."""
 
 Conditions = frozenset[Node]
 """At least one must hold. Empty means always."""
@@ -57,14 +60,23 @@ def _branch(conditions: Conditions, nodes: Iterable[Node]) -> Branch:
     return Branch(tuple(sorted(conditions, key=lambda node: node.serial)), list(nodes))
 
 
-def _arranged(nodes: list[Node], last: Iterable[Node]) -> list[Branch]:
+def _wide_tests(nodes: list[Node]) -> set[Node]:
+    counts = Counter(node.args[0] for node in nodes if node.op == "select")
+    return {test for test, count in counts.items() if count >= _FEWEST_CHOSEN and _is_of_clocks(test)}
+
+
+def _is_of_clocks(test: Node) -> bool:
+    return test.flags == VARIES and test.op in TRUTHS
+
+
+def _arranged(nodes: list[Node], last: Iterable[Node], wide_tests: set[Node]) -> list[Branch]:
     """Group nodes by their conditions. Each runs as late as it can, which keeps a group together."""
     needed_if: dict[Node, Conditions] = {}
     groups_after: dict[Node, int] = {}
     has_several_users: set[Node] = set()
 
-    def note_use(user: Node, conditions: Conditions, depth: int) -> None:
-        for arg in user.args:
+    def note_use(args: Iterable[Value], conditions: Conditions, depth: int) -> None:
+        for arg in args:
             if type(arg) is Node:
                 used = arg.args[0] if arg.op in PLACES and arg.args else arg
                 known = needed_if.setdefault(used, conditions)
@@ -75,13 +87,17 @@ def _arranged(nodes: list[Node], last: Iterable[Node]) -> list[Branch]:
                     has_several_users.add(used)
 
     for node in last:
-        note_use(node, _own_conditions(node), 0)
+        note_use(node.args, _own_conditions(node), 0)
     placed = []
     for node in reversed(nodes):
         conditions = _own_conditions(node) if node.op in EFFECTS else needed_if[node]
         is_used_in_another_group = node in has_several_users or needed_if.get(node, conditions) != conditions
         depth = groups_after.get(node, 0) + is_used_in_another_group
-        note_use(node, conditions, depth)
+        if node.op == "select" and node.args[0] in wide_tests and not conditions:
+            note_use(node.args[::2], conditions, depth)
+            note_use(node.args[1:2], frozenset(node.args[:1]), depth + 1)
+        else:
+            note_use(node.args, conditions, depth)
         placed.append((depth, conditions, node))
     ranks: dict[Conditions, int] = {}
     placed.reverse()
@@ -137,7 +153,8 @@ def in_order(nodes: list[Node], work: Work, finishing: Procedure | None) -> Sche
     (pause, halt, unfinished), (copies, commits) = ends, _from_before(old_commits)
     if len(nodes) > _MOST_BY_STAGE:
         nodes = upstream_first({node: [arg for arg in node.args if type(arg) is Node] for node in reversed(nodes)})
-    conditions = ancestors((node.args[0] for node in nodes if node.op in EFFECTS), VARIES)
+    wide_tests = _wide_tests(nodes)
+    conditions = ancestors([*(node.args[0] for node in nodes if node.op in EFFECTS), *wide_tests], VARIES)
     elsewhere = {*ends, *old_commits, *conditions, *first_stores, *handed, *set_up}
     setup = [node for node in nodes if not node.flags & VARIES and node.op not in PLACES]
     body = [node for node in nodes if node.flags & VARIES and node.op not in PLACES and node not in elsewhere]
@@ -149,7 +166,7 @@ def in_order(nodes: list[Node], work: Work, finishing: Procedure | None) -> Sche
     finish: list[Statement] = [Node("run", (ALWAYS,), finishing, VARIES)] if finishing else []
     statements: list[Statement] = [
         Branch((), [node for node in conditions if node.op not in PLACES]),
-        *_arranged(body + copies, [*ends, *handed, *commits]),
+        *_arranged(body + copies, [*ends, *handed, *commits], wide_tests),
         Branch((), [pause]),
         *([Branch(if_unfinished, [*handed])] if handed else []),
         *(_branch(*each) for each in by_conditions.items()),

@@ -5,7 +5,7 @@ import tracemalloc
 import numpy as np
 import scipy.linalg
 
-from seablocks.runner.codegen.program import Request
+from seablocks.runner.codegen.program import Request, scheduled
 
 
 def test_a_long_chain_in_many_functions(diagram_from):
@@ -73,3 +73,29 @@ def test_a_recording_longer_than_its_buffer_loses_no_row(diagram_from):
     np.testing.assert_array_equal(result["clock"].values, np.arange(200_004))
     np.testing.assert_array_equal(result["slow"].values, np.arange(2, 200_004, 3))
     np.testing.assert_array_equal(result["slow"].time, result["slow"].values)
+
+
+def test_what_only_a_new_sample_needs_is_skipped_in_between(diagram_from):
+    own = """
+        import numpy as np
+        from seablocks.blocks import Discrete, Stream
+        class Stirred(Discrete):
+            def initial_state(self):
+                return np.arange(40.0)
+            def update(self, x, u: Stream):
+                return np.where(u.is_new, np.sinh(x / 40) + u.value, x)
+            def output(self, x):
+                return x
+    """
+    text = """
+        python: [own.py]
+        time: {step: 1, stop: 12}
+        blocks: {clock: {type: Clock}, hold: {type: ZeroOrderHold, period: 5}, mix: {type: Stirred, period: 1}}
+        connections: [clock -> hold, hold -> mix]
+    """
+    diagram, wanted = diagram_from(text, {"own.py": own}), np.arange(40.0)
+    for time in (0, 5, 10):
+        wanted = np.sinh(wanted / 40) + time
+    np.testing.assert_allclose(diagram.run()["mix"].values[-1], wanted, rtol=1e-14)
+    branches = scheduled(diagram.planner.plan({}).system, Request({}, {}))[1].tick.body
+    assert [bool(each.conditions) for each in branches for node in each.body if node.op == "sinh"] == [True] * 40
