@@ -34,6 +34,8 @@ _MOST_SCREENED = 8_000
 """Equations of more nodes are not written into the tick four times over, and every step is taken here."""
 _WORK_A_CALL = 50_000_000
 """In nodes computed, before Python gets a turn."""
+_MOST_RETAKES = 30
+"""A crossing that is always an instant ahead lies within the rounding of its margin, where no retaken step gets to it."""
 _MEASURE_NOISE = 100
 """A tick that takes so many tries may be chasing rounding errors."""
 _OVERFLOWING = 1e290
@@ -55,6 +57,7 @@ class _Auto:
         self.next_step = self.control.next_step
         self._is_sliding, self._is_implicit = Scalar(dtype=bool), Scalar(dtype=bool)
         self._is_noise_due, self._born_at, self._next_stop = Scalar(dtype=bool), Scalar(), Scalar()
+        self._retakes = Scalar()
 
         self.accuracy, self.crossings = Accuracy(flow), Crossings(flow)
         self.diagnostics = Diagnostics(flow, self.is_pending, self.accuracy.worst)
@@ -97,7 +100,7 @@ class _Auto:
         self.control.begin()
         self.diagnostics.note_tick()
         self._is_noise_due.value = self.accuracy.is_noisy.value
-        flow.stage.value, self._next_stop.value = 0.0, 1.0
+        flow.stage.value, self._next_stop.value, self._retakes.value = 0.0, 1.0, 0.0
         self.is_fresh.value, self._born_at.value = False, -1.0
         self._settle()
 
@@ -203,6 +206,8 @@ class _Auto:
         must_end_there.value &= flow.leniency.value == 0  # that leap is what the damping is for
         for j in each(len(flow.mode)) if is_peak.values.any() else ():
             must_end_there.value |= self.crossings.crossed[j] & (is_peak[j] != 0)
+        self._retakes.value = np.where(share * flow.step.value < flow.instant, self._retakes.value + 1, 0.0)
+        must_end_there.value &= self._retakes.value <= _MOST_RETAKES
         with when(must_end_there.value & ((1 - share) * flow.step.value > 4 * flow.resolution)):
             self._next_stop.value, self.accuracy.ratio.value = flow.at.value, 1.001
 
@@ -256,6 +261,7 @@ class _Auto:
         for loop, guess in zip(hybrid.loops, flow.guesses, strict=True):
             Array.on(loop.guess).assign(guess)
         with when(crossings.is_found.value | is_forced):
+            self._retakes.value = 0.0
             self.diagnostics.note_stall(crossings.crossed, is_forced)
         if self.sliding:
             self.sliding.earlier_mode.assign(flow.mode)

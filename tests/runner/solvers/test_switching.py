@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy.integrate import solve_ivp
+from scipy.integrate import cumulative_trapezoid, solve_ivp
 from scipy.optimize import brentq
 from scipy.special import lambertw
 
@@ -175,6 +175,28 @@ def test_anti_windup_slides_along_its_limit(diagram_from):
     result, fine = diagram.run(), diagram.run({"time.step": 1e-5, "time.solver": "rk4", "time.record_every": 0.1})
     np.testing.assert_allclose(result["plant"].values, fine["plant"].values, atol=2e-5)
     assert result.effort.steps < 400
+
+
+def test_anti_windup_leaves_its_limit_gently(diagram_from):
+    """The slide ends where its margin is mere rounding. Some of these gains took millions of steps there."""
+    diagram = diagram_from("""
+        time: {step: 0.05, stop: 1}
+        blocks:
+          goal: {type: Step}
+          lag: {type: ODE, equations: {z': 0.4 * sin(3 * t) - z}}
+          pid: {type: ContinuousPID, kp: 1, ki: 1, upper: 0.76}
+        connections: [goal -> pid.setpoint, lag -> pid.measurement]
+    """)
+    t = np.linspace(0, 1, 200_001)
+    error = 1 - 0.04 * (np.sin(3 * t) - 3 * np.cos(3 * t) + 3 * np.exp(-t))
+    area = cumulative_trapezoid(error, t, initial=0)
+    for kp in np.arange(0.2, 0.7, 0.01):
+        simulation = diagram.start({"pid.kp": kp})
+        simulation.advance(1)
+        # The integral follows the limit up, and holds when that falls.
+        wanted = min(area[-1], np.max(np.minimum(area, 0.76 - kp * error)))
+        assert simulation.state["pid"] == pytest.approx([wanted], abs=1e-5)
+        assert simulation.result().effort.steps < 200
 
 
 @pytest.mark.parametrize("push", [0, 0.4])
