@@ -35,7 +35,7 @@ _MOST_SCREENED = 8_000
 _WORK_A_CALL = 50_000_000
 """In nodes computed, before Python gets a turn."""
 _MOST_RETAKES = 30
-"""A crossing that is always an instant ahead lies within the rounding of its margin, where no retaken step gets to it."""
+"""A crossing that so many retaken steps have stopped short of lies within rounding, and none will get to it."""
 _MEASURE_NOISE = 100
 """A tick that takes so many tries may be chasing rounding errors."""
 _OVERFLOWING = 1e290
@@ -206,7 +206,7 @@ class _Auto:
         must_end_there.value &= flow.leniency.value == 0  # that leap is what the damping is for
         for j in each(len(flow.mode)) if is_peak.values.any() else ():
             must_end_there.value |= self.crossings.crossed[j] & (is_peak[j] != 0)
-        self._retakes.value = np.where(share * flow.step.value < flow.instant, self._retakes.value + 1, 0.0)
+        self._retakes.value += 1
         must_end_there.value &= self._retakes.value <= _MOST_RETAKES
         with when(must_end_there.value & ((1 - share) * flow.step.value > 4 * flow.resolution)):
             self._next_stop.value, self.accuracy.ratio.value = flow.at.value, 1.001

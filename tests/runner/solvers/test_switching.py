@@ -199,6 +199,24 @@ def test_anti_windup_leaves_its_limit_gently(diagram_from):
         assert simulation.result().effort.steps < 200
 
 
+def test_a_body_sticks_at_the_limit_of_its_position(diagram_from):
+    """It creeps away from the limit by less than the position's rounding."""
+    diagram = diagram_from("""
+        time: {step: 0.05, stop: 2}
+        blocks:
+          push: {type: Sine, frequency: 0.686, amplitude: 1.21}
+          friction: {type: Friction, coulomb: 0.789}
+          net: {type: Sum, signs: +--}
+          v: {type: Integrator}
+          x: {type: Integrator, lower: -0.11, upper: 0.0368}
+        connections: [push -> net.in1, friction -> net.in2, x -> net.in3, net -> v, v -> friction, v -> x]
+    """)
+    result, fine = diagram.run(), diagram.run({"time.step": 1e-5, "time.solver": "rk4", "time.record_every": 0.05})
+    np.testing.assert_allclose(result["x"].values, fine["x"].values, atol=2e-5)
+    assert result["x"].values.max() == 0.0368
+    assert result.effort.steps < 400
+
+
 @pytest.mark.parametrize("push", [0, 0.4])
 def test_bang_bang_control_comes_to_rest(push, diagram_from):
     """The switch is crossed ever faster and ever more gently: sliding of the second order."""
