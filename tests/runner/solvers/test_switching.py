@@ -213,7 +213,7 @@ def test_a_body_sticks_at_the_limit_of_its_position(diagram_from):
     """)
     result, fine = diagram.run(), diagram.run({"time.step": 1e-5, "time.solver": "rk4", "time.record_every": 0.05})
     np.testing.assert_allclose(result["x"].values, fine["x"].values, atol=2e-5)
-    assert result["x"].values.max() == 0.0368
+    assert result["x"].values.max() == pytest.approx(0.0368, abs=1e-10)
     assert result.effort.steps < 400
 
 
