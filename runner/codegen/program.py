@@ -114,7 +114,7 @@ class Program:
     unwritten: tuple[MemoryLayout, Request] | None = None
     """What it takes to write the deferred procedures."""
     _patience: float = inf
-    """For how many more seconds they may run unoptimised."""
+    """For how many more seconds the first may run unoptimised."""
     _replaced: list[Kernel] = field(default_factory=list)
     """Another thread may still be running one."""
 
@@ -132,25 +132,24 @@ class Program:
 
     def load_deferred(self, number: int) -> None:
         with _extending:
-            # Only a hard model needs more than the first, and a study has many runs.
-            self._write(number, may_hurry=self.lanes == 1 and number == 0)
+            may_hurry = self.lanes == 1 and number == 0  # only a hard model needs more, and a study has many runs
+            self._write(number, may_hurry)
             if number not in self.deferred_kernels:
                 self.deferred_kernels[number] = Kernel(*(source := self.deferred_sources[number]))
-                if not source.optimise and self.lanes == 1:
-                    self._patience = min(self._patience, _PATIENCE_A_BYTE * len(source.text))
+                if may_hurry and not source.optimise:
+                    self._patience = _PATIENCE_A_BYTE * len(source.text)
 
     def note_running(self, seconds: float) -> bool:
-        """Optimise the deferred procedures once their runs have proved long. Gives whether it has just done so."""
+        """Optimise the first deferred procedure once its runs have proved long. Gives whether it has just done so."""
         self._patience -= seconds
         if self._patience > 0 or not self.unwritten:
             return False
         layout, request = self.unwritten
         with _extending, collector_paused():
             self._patience = inf
-            for number in [each for each in self.deferred_kernels if not self.deferred_sources[each].optimise]:
-                source = _source(layout, [layout.deferred[number]], request._replace(expected_ticks=inf))
-                self._replaced.append(self.deferred_kernels[number])
-                self.deferred_sources[number], self.deferred_kernels[number] = source, Kernel(*source)
+            source = _source(layout, layout.deferred[:1], request._replace(expected_ticks=inf))
+            self._replaced.append(self.deferred_kernels[0])
+            self.deferred_sources[0], self.deferred_kernels[0] = source, Kernel(*source)
         return True
 
     def _write_all(self) -> None:
@@ -163,6 +162,8 @@ class Program:
         self._write_all()
         for number in self.deferred_sources:
             self.load_deferred(number)
+        if self._patience < inf:
+            self.note_running(self._patience)
         _ = self.kernel
 
     def __getstate__(self) -> dict[str, Any]:
