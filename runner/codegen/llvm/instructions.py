@@ -20,6 +20,8 @@ _INTRINSICS = {
 _TWO_52_BITS = 0x433 << 52
 _OF_ANGLES = ("sin", "cos", "atan2")
 """An angle seldom changes its octant from one call to the next, so that in one lane a branch beats a select."""
+_MOST_INLINED = 3
+"""Arctangents, as of one attitude. A call makes a feedback loop wait for spills, but copies are slow to compile."""
 _PREDICTABLE = '!0 = !{!"branch_weights", i32 1, i32 2000}'
 
 
@@ -31,6 +33,7 @@ class Module:
     python: dict[tuple[str, str], int]
     """The number of each call to Python."""
     parts: dict[str, str] = field(default_factory=dict)
+    inlined: int = 0
 
     def text(self) -> str:
         return "\n".join([*self.parts.values(), _PREDICTABLE])
@@ -54,16 +57,12 @@ class Module:
         name = f"{op}.{lanes}"
         if name not in self.parts:
             code = Code(self, lanes)
-            code.select_hint = ", !prof !0" if lanes == 1 and op in _OF_ANGLES else ""
-            inputs = [symbol() for _ in range(OPERATIONS[op].arity or 0)]
-            code.numbers |= {node: f"%a{index}" for index, node in enumerate(inputs)}
-            (result,) = ELEMENTARY[op](*[Traced([node], ()) for node in inputs]).items
-            for node in ancestors([result])[len(inputs) :]:
-                code.arithmetic(node)
+            inputs = [f"%a{index}" for index in range(OPERATIONS[op].arity or 0)]
+            result = code.written_out(op, inputs)
             if op in ("sin", "cos"):
                 code.return_exactly_if_large(op, result)
-            code.lines.append(f"ret {code.real} {code.number(result)}")
-            arguments = ", ".join(f"{code.real} %a{index}" for index in range(len(inputs)))
+            code.lines.append(f"ret {code.real} {result}")
+            arguments = ", ".join(f"{code.real} {each}" for each in inputs)
             self.parts[name] = code.function(f"internal fastcc {code.real} @{name}({arguments}) memory(none)")
         return name
 
@@ -75,7 +74,7 @@ class Code:
         self.module, self.lanes = module, lanes
         self.real, self.truth, self.word = (self.vector(kind) for kind in ("double", "i1", "i64"))
         self.lines: list[str] = []
-        self.select_hint = ""
+        self._select_hint = ""
         self._callees: dict[str, str] = {}
         self.numbers: dict[Value, str] = {}
         self.truths: dict[Value, str] = {}
@@ -123,7 +122,9 @@ class Code:
         return self.truths[value]
 
     def choose(self, flag: str, if_true: str, if_false: str) -> str:
-        return self.emit(f"select {self.truth} {flag}, {self.real} {if_true}, {self.real} {if_false}{self.select_hint}")
+        return self.emit(
+            f"select {self.truth} {flag}, {self.real} {if_true}, {self.real} {if_false}{self._select_hint}"
+        )
 
     def in_any_lane(self, flag: str) -> str:
         if self.lanes == 1:
@@ -169,7 +170,21 @@ class Code:
             f"call {self.real} {self.callee(function)}({', '.join([f'{self.real} {each}' for each in operands])})"
         )
 
+    def written_out(self, op: str, operands: list[str]) -> str:
+        """sin, exp or the like, as the arithmetic that it consists of."""
+        inputs = [symbol() for _ in operands]
+        self.numbers |= dict(zip(inputs, operands, strict=True))
+        (result,) = ELEMENTARY[op](*[Traced([node], ()) for node in inputs]).items
+        self._select_hint = ", !prof !0" if self.lanes == 1 and op in _OF_ANGLES else ""
+        for node in ancestors([result])[len(inputs) :]:
+            self.arithmetic(node)
+        self._select_hint = ""
+        return self.number(result)
+
     def elementary(self, op: str, operands: list[str]) -> str:
+        if op == "atan2" and self.module.optimise and self.module.inlined < _MOST_INLINED:
+            self.module.inlined += 1
+            return self.written_out(op, operands)
         arguments = ", ".join(f"{self.real} {each}" for each in operands)
         return self.emit(f"call fastcc {self.real} {self.callee(self.module.elementary(op, self.lanes))}({arguments})")
 
@@ -178,10 +193,10 @@ class Code:
         calls = [", ".join(f"double {self.lane(each, lane)}" for each in operands) for lane in range(self.lanes)]
         return self.from_lanes([self.emit(f"call double @{name}({arguments}) nobuiltin") for arguments in calls])
 
-    def return_exactly_if_large(self, op: str, result: Node) -> None:
+    def return_exactly_if_large(self, op: str, result: str) -> None:
         large = self.emit(f"fcmp ogt {self.real} {self.intrinsic('fabs', ['%a0'])}, {self.constant(LARGEST_ANGLE)}")
         label = self.begin_if(self.in_any_lane(large))
-        self.end_if(label, f"ret {self.real} {self.choose(large, self.c_library(op, ['%a0']), self.number(result))}")
+        self.end_if(label, f"ret {self.real} {self.choose(large, self.c_library(op, ['%a0']), result)}")
 
     def arithmetic(self, node: Node) -> None:
         op, args = node.op, node.args
