@@ -66,10 +66,10 @@ def as_matrix(value: Signal) -> Signal:
 
 
 def is_positive_definite(symmetric: Signal) -> bool:
-    """By elimination, which unlike eigenvalues can be traced."""
+    """By elimination, which unlike eigenvalues can be traced. Only the upper triangle counts."""
     spend_on_numbers(len(symmetric) ** 3 / 10)
     while len(symmetric) > 1 and symmetric[0, 0] > 0:
-        symmetric = symmetric[1:, 1:] - np.outer(symmetric[1:, 0], symmetric[0, 1:] / symmetric[0, 0])
+        symmetric = symmetric[1:, 1:] - np.outer(symmetric[0, 1:], symmetric[0, 1:] / symmetric[0, 0])
     return bool(symmetric[0, 0] > 0)
 
 

@@ -168,7 +168,8 @@ def concrete(value: Any, variables: Mapping[str, Any], runs: tuple[int, ...] = (
     if type(value) is not Traced:
         return value
     items = evaluate(value.items, partial(_element, variables, runs))
-    array = np.stack([np.broadcast_to(item, runs) for item in items], axis=-1).reshape(runs + value.shape)
+    array = np.stack([np.broadcast_to(item, runs) for item in items], axis=-1) if runs else np.array(items, dtype=float)
+    array = array.reshape(runs + value.shape)
     return array if array.ndim else float(array)
 
 
