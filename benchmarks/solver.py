@@ -80,9 +80,7 @@ def lanes(folder: Path) -> None:
             lambda d=diagram, n=name, v=values: seconds(lambda: d.batch(vary={n: v}, workers=1).table),
         ]
         alone, together = in_turns(jobs, 3)
-        print(
-            f"a study over {name}, from {ends[0]} to {ends[1]}, is {alone / together:.1f} times as fast as its runs alone"
-        )
+        print(f"a study over {name} in {ends} is {alone / together:.1f} times as fast as its runs alone")
 
 
 def substeps() -> None:
