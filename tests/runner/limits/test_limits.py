@@ -69,7 +69,8 @@ AT_ONCE = {
     "outer product": (TIME + ONE_BLOCK + f"parameters: {{v: {vector(2000)}, p: 'transpose([v]) @ [v]'}}", "1,000,000"),
     "diag of a signal": (TIME + fed("{type: Expression, inputs: [u], value: 'diag(u)[0]'}", WIDE), "1,000,000"),
     "coupled copies": (
-        TIME + "blocks: {c: {type: Integrator, copies: 10000}, last: {type: Mux}, u: {type: Clock}}\n"
+        TIME + "blocks:\n  last: {type: Mux}\n  u: {type: Clock}\n"
+        f"  c: {{type: ODE, copies: 10000, inputs: [u], equations: {{x': 'sum(sin(u * {list(range(200))}))'}}}}\n"
         "connections: [u -> last.in1, 'c[:-1] -> last.in2', last -> c]",
         "c: its 10,000 copies must be compiled one by one",
     ),
