@@ -19,7 +19,7 @@ class Relocation:
 
     def __init__(self, memory: CopyMemory, lanes: int = 1) -> None:
         self.memory, self.lanes = memory, lanes
-        self.lane = Packed.lane_numbers(lanes)
+        self.lane = Packed.lane_numbers(lanes).load()
         self._procedures: dict[Procedure, Procedure] = {}
 
     def procedure(self, old: Procedure) -> Procedure:
@@ -44,7 +44,6 @@ class _Mover:
         self.common: dict[tuple, Node] = {}
         """The arithmetic on the counter, which comes first."""
         self._moved: dict[Node, Node] = {}
-        self._lane = relocation.lane.load()
 
     def _computed(self, op: str, *args: Value) -> Value:
         value = apply(op, *args)
@@ -53,7 +52,7 @@ class _Mover:
     def _place(self) -> Value:
         """Among all the copies, and the lanes to spare."""
         first = self._computed("mul", self.counter, float(self.relocation.lanes))
-        return self._computed("add", first, self._lane) if self.is_in_lanes else first
+        return self._computed("add", first, self.relocation.lane) if self.is_in_lanes else first
 
     def _number(self) -> Value:
         has_spare_lanes = self.memory.padded > self.memory.count

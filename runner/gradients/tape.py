@@ -9,8 +9,9 @@ import numpy as np
 from ..ir.control import Array, Scalar
 from ..ir.nodes import ALWAYS, VARIES, Cells, Node, Packed, Value, ancestors, read, write
 from ..ir.simplify import rebuild
-from ..ir.tracing import Traced, traced
+from ..ir.tracing import traced
 from ..model.memory import TICK
+from .steps import scalar
 from .tick_graph import TickGraph
 
 Sources = Mapping[Node, Callable[[], Value]]
@@ -75,7 +76,7 @@ class Tape:
     def hoist(self) -> None:
         """Compute what depends only on parameters, once for all ticks."""
         for node, cells in self._constants.items():
-            Array.on(cells)[0] = Traced([node], ())
+            Array.on(cells)[0] = scalar(node)
 
     def _place(self, tick: Any, first: Any) -> tuple[Any, Any]:
         """A tick's lane, and where its group starts. The lane is the same wherever the tape begins."""
