@@ -12,6 +12,7 @@ from pydantic import model_validator
 
 from ..block import Surroundings
 from ..marine.dvl import DVL, BeamGeometry, BeamReader, describe_geometry
+from ..maths import chosen
 from ..ports import Port, Signal
 from ..quantities import BodyVelocity
 from ..streams import Stream
@@ -117,7 +118,7 @@ class LearnedEstimator(BeamReader):
         if not _agree(self.directions, known := self._trained_geometry.directions):
             beams = known @ np.linalg.pinv(self.directions) @ beams
         after = State(*graph(beams, usable, imu, x.memory))
-        return after if training.coasts else State(*(np.where(usable, *pair) for pair in zip(after, x, strict=True)))
+        return after if training.coasts else chosen(usable, after, x)
 
     def _pooled(self, stream: Stream) -> Signal:
         assert stream.period is not None

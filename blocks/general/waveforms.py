@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field, PositiveFloat, model_validator
 
 from ..block import EVERY_STEP, TICK_TOLERANCE, Block, Discrete, Event, Sampling, Surroundings
-from ..maths import lookup, unless_missing
+from ..maths import chosen, lookup, unless_missing
 from ..parameters import NonNegative, Positive, Vector
 from ..ports import Signal
 from .lookups import Breakpoints, Rows, check_table, interpolated, row_at
@@ -103,7 +103,7 @@ class PWM(Block):
     def update(self, x: Cycle, u: Signal, t: float, dt: float) -> Cycle:
         number = np.floor((t + TICK_TOLERANCE * dt) / self.period)
         fresh = Cycle(number, number * self.period, u)
-        return Cycle(*(np.where(number != x.number, new, old) for new, old in zip(fresh, x, strict=True)))
+        return chosen(number != x.number, fresh, x)
 
     def state_events(self, x: Cycle, u: Signal, t: float, dt: float) -> list[Event]:
         # A period that starts on a tick is left to `update`, which sees the duty of that tick.
