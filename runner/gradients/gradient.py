@@ -12,7 +12,6 @@ from ...blocks.networks.graph import Graph
 from ...blocks.networks.network import Network
 from ...common.arrays import element_names
 from ...common.collector import collector_paused
-from ...common.suggest import suggestion
 from ..codegen.lanes import lanes_for
 from ..errors import DiagramError, Place, Problem, UsageError, expect
 from ..ir.nodes import Variable
@@ -24,7 +23,7 @@ from ..running.loaded import LoadedDiagram
 from ..running.planning import Plan, Planner
 from ..studies.cases import Cases
 from ..studies.groups import check_cases, groups, variables_of
-from ..studies.settings import StudySettings, plan_cases
+from ..studies.settings import StudySettings, check_reported, plan_cases
 from .backward import GradientProgram, Target, compile_gradient
 from .checkpoints import differentiate
 
@@ -51,11 +50,9 @@ class NoGradient(DiagramError):
 
 
 def _target(model: Model, name: str) -> Target:
-    for whole, tap in model.report.items():
-        if name in (names := element_names(whole, model.widths.signal(tap).shape)):
-            return Target(name, tap, names.index(name))
-    fix = suggestion(name, model.report_columns) if model.report else "Add it under `report`."
-    raise UsageError(f"The diagram reports no single number '{name}'. {fix}")
+    check_reported(model, name)
+    columns = ((tap, element_names(whole, model.widths.signal(tap).shape)) for whole, tap in model.report.items())
+    return next(Target(name, tap, names.index(name)) for tap, names in columns if name in names)
 
 
 class Differentiable:
